@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.oko</groupId><artifactId>oko-parent</artifactId><version>1.0.0-SNAPSHOT</version><relativePath>../../../pom.xml</relativePath></parent>
+  <artifactId>oko-anti-ddos-core</artifactId>
+
+  <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-pipeline</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-p0f</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.oko</groupId><artifactId>oko-parent</artifactId><version>1.0.0-SNAPSHOT</version><relativePath>../../pom.xml</relativePath></parent>
+  <artifactId>oko-pipeline</artifactId>
+
+  <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-bpf</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-packet</artifactId><version>${project.version}</version></dependency>
+  </dependencies>
+</project>
