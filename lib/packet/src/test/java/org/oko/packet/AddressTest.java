@@ -45,10 +45,15 @@ class AddressTest {
             IpPrefix prefix = new IpPrefix(IpAddress.of(bytes), length);
             assertThat(IpPrefix.parse(prefix.toString())).isEqualTo(prefix);
             assertThat(new BigInteger(1, prefix.mask()).bitCount()).isEqualTo(length);
-            assertThat(prefix.contains(prefix.last())).isTrue();
+            assertThat(number(prefix.last()).subtract(number(prefix.address())))
+                .isEqualTo(BigInteger.TWO.pow(bytes.length * 8 - length).subtract(BigInteger.ONE));
             int flipped = random.nextInt(bytes.length * 8);
             bytes[flipped / 8] ^= (byte) (0x80 >> flipped % 8);
             assertThat(prefix.contains(IpAddress.of(bytes))).isEqualTo(flipped >= length);
         }
+    }
+
+    private static BigInteger number(IpAddress address) {
+        return new BigInteger(1, address.mappedBytes());
     }
 }
