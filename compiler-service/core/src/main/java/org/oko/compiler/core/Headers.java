@@ -1,0 +1,33 @@
+package org.oko.compiler.core;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The headers that every program may include. */
+public final class Headers {
+    private static final Map<String, String> ALL = Stream.of("oko.h", "oko_base.h", "oko_maps.h", "oko_packet.h",
+            "oko_tcp.h", "stdbool.h", "stddef.h", "stdint.h")
+        .collect(Collectors.toUnmodifiableMap(Function.identity(), Headers::load));
+
+    private Headers() {
+    }
+
+    /** Their text by file name. */
+    public static Map<String, String> all() {
+        return ALL;
+    }
+
+    private static String load(String name) {
+        try (InputStream in = Headers.class.getResourceAsStream("include/" + name)) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
