@@ -1,0 +1,57 @@
+package org.oko.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.oko.tools.cli.BadInputException;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.cli.Output;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
+public final class BenchCommand implements Callable<Integer> {
+    private static final List<String> NAMES =
+        List.of("compile", "plugin", "switch", "mitigation", "firewall", "dapper", "kernel", "scale");
+
+    @Mixin
+    private final Output output = new Output();
+    @Parameters(paramLabel = "NAME",
+        description = "compile, plugin, switch, mitigation, firewall, dapper, kernel or scale. Default: all.")
+    private List<String> names = new ArrayList<>();
+    @Option(names = "--quick", description = "Use fewer repetitions.")
+    private boolean quick;
+    @Option(names = "--state", paramLabel = "DIR",
+        description = "Use the controller in this state folder, and replace its config, instead of booting one.")
+    private Optional<Path> state = Optional.empty();
+
+    @Override
+    public Integer call() throws Exception {
+        for (String name : names) {
+            if (!NAMES.contains(name)) {
+                throw new BadInputException("there is no benchmark '" + name + "'; choose from " + NAMES);
+            }
+        }
+        int status = 0;
+        for (String name : names.isEmpty() ? NAMES : names) {
+            try (var run = new Run(output, state, quick)) {
+                load(name).run(run);
+            } catch (FailedException e) {
+                output.progress("oko bench " + name + ": " + e.getMessage());
+                status = 1;
+            }
+        }
+        return status;
+    }
+
+    private static Benchmark load(String name) throws ReflectiveOperationException {
+        String folder = name.equals("switch") ? "vswitch" : name;
+        String type = Character.toUpperCase(name.charAt(0)) + name.substring(1) + "Benchmark";
+        return Class.forName("org.oko.bench." + folder + "." + type).asSubclass(Benchmark.class)
+            .getConstructor().newInstance();
+    }
+}

@@ -1,0 +1,230 @@
+package org.oko.tools.run;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.oko.tools.cli.FailedException;
+
+/** One controller node, Karaf and its sidecar, known by its state folder. It may or may not be running. */
+public final class Controller implements AutoCloseable {
+    private static final Duration BOOT_LIMIT = Duration.ofMinutes(8);
+    private static final String SETTINGS = "settings.json";
+
+    private final Path state;
+    private final Settings settings;
+    private final Daemon karaf;
+    private final Daemon sidecar;
+    private final HttpClient http;
+
+    public Controller(Path state, Settings settings) {
+        this.state = state.toAbsolutePath().normalize();
+        this.settings = settings;
+        karaf = new Daemon(this.state, "controller");
+        sidecar = new Daemon(this.state, "sidecar");
+        var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(Duration.ofSeconds(10));
+        if (!settings.tls().isEmpty()) {
+            client.sslContext(new TlsStores(Path.of(settings.tls())).clientContext());
+        }
+        http = client.build();
+    }
+
+    /** The node in a state folder, with the settings of its last start. */
+    public static Controller in(Path state) {
+        try {
+            return new Controller(state, Settings.load(state.resolve(SETTINGS)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A node with empty state, not yet started, that is killed and deleted when this process exits. */
+    public static Controller temporary(Settings settings) {
+        return Cleanup.atExit(new Controller(Folders.temporary("oko-state"), settings));
+    }
+
+    public Path state() {
+        return state;
+    }
+
+    /** Karaf's own folder, with {@code etc}, {@code log}, the datastore and {@code oko-data}. */
+    public Path base() {
+        return state.resolve("controller");
+    }
+
+    public Path logFile() {
+        return base().resolve("log/karaf.log");
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Secrets secrets() {
+        return new Secrets(state.resolve("secrets"));
+    }
+
+    public Daemon karaf() {
+        return karaf;
+    }
+
+    public Daemon sidecar() {
+        return sidecar;
+    }
+
+    /** Where Oko switches connect. */
+    public InetSocketAddress okoPort() {
+        return new InetSocketAddress(settings.reachableAddress(), Settings.OKO_PORT);
+    }
+
+    /** Where plain OpenFlow switches connect. */
+    public InetSocketAddress plainPort() {
+        return new InetSocketAddress(settings.reachableAddress(), Settings.PLAIN_PORT);
+    }
+
+    public String dashboardUrl() {
+        return settings.httpUrl() + "/oko/";
+    }
+
+    /** A client that is logged in as the administrator. */
+    public Restconf restconf() {
+        return new Restconf(http, settings.httpUrl(), Secrets.ADMIN, secrets().password(Secrets.ADMIN));
+    }
+
+    /** Starts whichever of Karaf and the sidecar is not running, and returns when both are ready. */
+    public Controller start() {
+        return launch().awaitReady();
+    }
+
+    /** Starts them without waiting, as the members of a new cluster must. */
+    public Controller launch() {
+        if (!Files.isDirectory(Installation.karafHome())) {
+            throw new FailedException("the Karaf distribution is missing from " + Installation.karafHome());
+        }
+        try {
+            boolean bootKaraf = !karaf.running();
+            if (bootKaraf) {
+                requireFree(settings.address(), Settings.HTTP_PORT, Settings.OKO_PORT, Settings.PLAIN_PORT);
+                requireFree(settings.localAddress(), Settings.CONSOLE_PORT, 8182, 6633, 2550, 1099);
+                Folders.createPrivate(state);
+                secrets().generate();
+                new KarafBase(base(), settings, secrets()).write();
+                settings.save(state.resolve(SETTINGS));
+            }
+            if (!sidecar.running()) {
+                requireFree(settings.localAddress(), Settings.COMPILER_PORT);
+                sidecar.start(new ProcessBuilder(Installation.java("org.oko.compiler.server.Main",
+                    "--address", settings.localAddress(), "--port", Integer.toString(Settings.COMPILER_PORT),
+                    "--token-file", secrets().tokenFile().toString())));
+            }
+            if (bootKaraf) {
+                karaf.start(karafProgram("karaf", List.of("server")));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
+    }
+
+    public Controller awaitReady() {
+        Wait.until("the controller; see " + logFile(), BOOT_LIMIT, () -> {
+            if (!karaf.running()) {
+                throw new FailedException("the controller stopped; see " + logFile() + "\n" + karaf.output().strip());
+            }
+            return ready();
+        });
+        Wait.until("the sidecar", BOOT_LIMIT, () -> {
+            if (!sidecar.running()) {
+                throw new FailedException("the sidecar stopped: " + sidecar.output().strip());
+            }
+            return accepts(new InetSocketAddress(settings.localAddress(), Settings.COMPILER_PORT));
+        });
+        return this;
+    }
+
+    /** Whether the controller is healthy and RESTCONF answers. */
+    public boolean ready() {
+        try {
+            Restconf restconf = restconf();
+            return restconf.send("GET", "/health", "").ok()
+                && restconf.send("GET", "/rests/yang-library-version", "").ok();
+        } catch (UncheckedIOException notListening) {
+            return false;
+        }
+    }
+
+    /** Runs Karaf console commands, one a line, and returns what they print. */
+    public String console(String commands) {
+        return tryConsole(commands).output();
+    }
+
+    public Child.Result tryConsole(String commands) {
+        Child.Result result = Child.start(consoleClient("-b")).send(commands).finish(Duration.ofMinutes(5));
+        return new Child.Result(result.status(), result.output().replaceAll("\u001B\\[[0-9;?]*[a-zA-Z]|\r", ""));
+    }
+
+    ProcessBuilder consoleClient(String... options) {
+        var arguments = new ArrayList<>(List.of("-h", settings.localAddress(),
+            "-a", Integer.toString(Settings.CONSOLE_PORT), "-u", Secrets.ADMIN,
+            "-k", secrets().consoleKey().toString()));
+        arguments.addAll(List.of(options));
+        ProcessBuilder client = karafProgram("client", arguments);
+        client.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        return client;
+    }
+
+    /** Shuts both processes down in order. */
+    public void stop() {
+        karaf.stop();
+        sidecar.stop();
+    }
+
+    /** Kills both processes. What the controller has accepted survives this too. */
+    @Override
+    public void close() {
+        karaf.kill();
+        sidecar.kill();
+    }
+
+    private ProcessBuilder karafProgram(String name, List<String> arguments) {
+        var command = new ArrayList<>(List.of(Installation.karafHome().resolve("bin").resolve(name).toString()));
+        command.addAll(arguments);
+        var builder = new ProcessBuilder(command).directory(base().toFile());
+        builder.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"),
+            "KARAF_BASE", base().toString(), "KARAF_LOG", base().resolve("log").toString(), "KARAF_EXEC", "exec",
+            "CHECK_ROOT_INSTANCE_RUNNING", "false",
+            "KARAF_OPTS", "-Dkaraf.shutdown.port=-1 -Djava.net.preferIPv4Stack=true",
+            "JAVA_OPTS", "-Xms512m -Xmx2g -XX:+UseG1GC " + String.join(" ", Installation.javaOptions())));
+        return builder;
+    }
+
+    private static void requireFree(String address, int... ports) {
+        for (int port : ports) {
+            try (var probe = new ServerSocket()) {
+                probe.bind(new InetSocketAddress(address, port));
+            } catch (IOException e) {
+                throw new FailedException("cannot listen on port " + port + " of " + address + " (" + e.getMessage()
+                    + "). Stop what uses it ('oko down' stops an earlier 'oko up'), or set OKO_ADDRESS to another "
+                    + "address, such as 127.0.0.2", e);
+            }
+        }
+    }
+
+    private static boolean accepts(InetSocketAddress address) {
+        try (var socket = new Socket()) {
+            socket.connect(address, 1000);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package org.oko.tools.run;
+
+import java.util.LinkedHashMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.oko.tools.cli.Output;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show the controller's state, addresses and login. Exits with 1 unless it is ready.")
+public final class StatusCommand implements Callable<Integer> {
+    @Mixin
+    private final Output output = new Output();
+    @Mixin
+    private final StateOption state = new StateOption();
+
+    @Option(names = "--show-password", description = "Also print the passwords.")
+    private boolean showPassword;
+
+    @Override
+    public Integer call() {
+        return report(state.controller(), showPassword, output);
+    }
+
+    /** Prints the node's status, and returns 0 if it is ready. */
+    public static int report(Controller controller, boolean showPassword, Output output) {
+        boolean running = controller.karaf().running();
+        boolean ready = running && controller.ready();
+        var status = new LinkedHashMap<String, Object>();
+        status.put("controller", ready ? "ready" : running ? "starting" : "stopped");
+        status.put("sidecar", controller.sidecar().running() ? "running" : "stopped");
+        if (running) {
+            status.put("restconf_url", controller.settings().httpUrl() + "/rests");
+            status.put("dashboard_url", controller.dashboardUrl());
+            status.put("compiler_url", controller.settings().compilerUrl());
+            status.put("openflow_port", Settings.OKO_PORT);
+            status.put("log", controller.logFile().toString());
+            status.put("user", Secrets.ADMIN);
+            if (showPassword) {
+                status.put("password", controller.secrets().password(Secrets.ADMIN));
+                status.put("read_only_user", Secrets.VIEWER);
+                status.put("read_only_password", controller.secrets().password(Secrets.VIEWER));
+                status.put("compiler_token", controller.secrets().compilerToken());
+            }
+        }
+        output.report(status, status.entrySet().stream()
+            .map(entry -> "%-19s %s".formatted(entry.getKey(), entry.getValue())).collect(Collectors.joining("\n")));
+        return ready ? 0 : 1;
+    }
+}

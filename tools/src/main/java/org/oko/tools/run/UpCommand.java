@@ -1,0 +1,70 @@
+package org.oko.tools.run;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.cli.Output;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Start the controller and the compiler sidecar, and return when they are ready. "
+    + "Options are remembered for the next start; an empty value resets one.")
+public final class UpCommand implements Callable<Integer> {
+    @Mixin
+    private final Output output = new Output();
+    @Mixin
+    private final StateOption state = new StateOption();
+
+    @Option(names = "--address", paramLabel = "IPV4",
+        description = "Where RESTCONF, the dashboard and OpenFlow listen. Default: $OKO_ADDRESS, else 127.0.0.1.")
+    private Optional<String> address = Optional.empty();
+    @Option(names = "--features", paramLabel = "NAME", split = ",",
+        description = "The Karaf features to boot with. Default: odl-oko-all.")
+    private @Nullable List<String> features;
+    @Option(names = "--members", paramLabel = "IPV4", split = ",",
+        description = "Every node of the cluster, in the same order on each.")
+    private @Nullable List<String> members;
+    @Option(names = "--compilers", paramLabel = "URL", split = ",",
+        description = "More sidecars, which must have this node's token.")
+    private @Nullable List<String> compilers;
+    @Option(names = "--tls", paramLabel = "DIR",
+        description = "Use TLS for HTTP and mutual TLS for OpenFlow, with the stores in this folder.")
+    private Optional<String> tls = Optional.empty();
+
+    @Override
+    public Integer call() {
+        Controller last = state.controller();
+        var controller = new Controller(last.state(), merge(last.settings()));
+        boolean wasRunning = last.karaf().running();
+        if (wasRunning && !controller.settings().equals(last.settings())) {
+            throw new FailedException("the controller runs with other settings; run 'oko down' first");
+        }
+        output.progress(wasRunning ? "The controller is running already." : "Starting the controller...");
+        try {
+            controller.start();
+        } catch (FailedException e) {
+            if (!wasRunning) {
+                controller.close();
+            }
+            throw e;
+        }
+        return StatusCommand.report(controller, false, output);
+    }
+
+    private Settings merge(Settings last) {
+        Settings defaults = Settings.on(Installation.defaultAddress());
+        List<String> boot = given(features, last.features());
+        return new Settings(address.map(text -> text.isBlank() ? defaults.address() : text.strip())
+            .orElse(last.address()), boot.isEmpty() ? defaults.features() : boot,
+            given(members, last.members()), given(compilers, last.compilers()),
+            tls.map(dir -> dir.isBlank() ? "" : Path.of(dir).toAbsolutePath().toString()).orElse(last.tls()));
+    }
+
+    private static List<String> given(@Nullable List<String> values, List<String> otherwise) {
+        return values == null ? otherwise : values.stream().map(String::strip).filter(one -> !one.isEmpty()).toList();
+    }
+}
