@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** The headers that every program may include. */
 public final class Headers {
     private static final Map<String, String> ALL = Stream.of("oko.h", "oko_base.h", "oko_maps.h", "oko_packet.h",
-            "oko_tcp.h", "stdbool.h", "stddef.h", "stdint.h")
+            "oko_tcp.h", "oko_p0f.h", "stdbool.h", "stddef.h", "stdint.h")
         .collect(Collectors.toUnmodifiableMap(Function.identity(), Headers::load));
 
     private Headers() {
