@@ -1,0 +1,130 @@
+package org.oko.bpf;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.oko.bpf.elf.ObjectReader;
+import org.oko.bpf.elf.ObjectWriter;
+
+/** A filter program with its maps: the contents of an ELF object. Immutable, and not yet known to be safe. */
+public final class BpfObject {
+    public static final int MAX_ELF_SIZE = 16 << 20;
+    public static final int MAX_INSTRUCTIONS = 65_535;
+    public static final int MAX_MAPS = 64;
+
+    private final List<Insn> code;
+    private final List<MapDef> maps;
+    private final ReadOnlyData data;
+    private final NavigableMap<Integer, SourceLine> lines;
+    private final AtomicReference<byte[]> elf = new AtomicReference<>();
+
+    private BpfObject(List<Insn> code, List<MapDef> maps, ReadOnlyData data, NavigableMap<Integer, SourceLine> lines) {
+        if (code.size() > MAX_INSTRUCTIONS) {
+            throw new BpfException("the program has " + code.size() + " instructions; the limit is "
+                + MAX_INSTRUCTIONS);
+        }
+        if (maps.size() > MAX_MAPS) {
+            throw new BpfException("the program has " + maps.size() + " maps; the limit is " + MAX_MAPS);
+        }
+        this.code = List.copyOf(code);
+        this.maps = List.copyOf(maps);
+        this.data = data;
+        this.lines = Collections.unmodifiableNavigableMap(new TreeMap<>(lines));
+    }
+
+    /** Makes an object of its parts. A line holds from its instruction up to the next line's. */
+    public static BpfObject of(List<Insn> code, List<MapDef> maps, ReadOnlyData data,
+            NavigableMap<Integer, SourceLine> lines) {
+        return new BpfObject(code, maps, data, lines);
+    }
+
+    /** Reads an ELF object, or throws a {@link BpfException} that says what is wrong with it. */
+    public static BpfObject parse(byte[] elf) {
+        byte[] copy = elf.clone();
+        BpfObject object = ObjectReader.read(copy);
+        object.elf.set(copy);
+        return object;
+    }
+
+    /** The SHA-256 of an ELF object, in hex. */
+    public static String hash(byte[] elf) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(elf));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    public String hash() {
+        return hash(elf());
+    }
+
+    /** The bytes that were parsed, or else a fresh object file, which is the same for the same contents. */
+    public byte[] elf() {
+        return elf.updateAndGet(known -> known == null ? ObjectWriter.write(this) : known).clone();
+    }
+
+    /** The same program, written anew without DWARF. It keeps layouts and source lines. */
+    public BpfObject compact() {
+        return of(code, maps, data, lines);
+    }
+
+    public List<Insn> code() {
+        return code;
+    }
+
+    /** The maps that the code uses. The index is the map's id. */
+    public List<MapDef> maps() {
+        return maps;
+    }
+
+    public Optional<MapDef> findMap(String name) {
+        return maps.stream().filter(map -> map.name().equals(name)).findFirst();
+    }
+
+    public MapDef map(String name) {
+        return findMap(name).orElseThrow(() -> new BpfException("the program has no map '" + name + "'; it has "
+            + maps.stream().map(MapDef::name).toList()));
+    }
+
+    public int mapId(String name) {
+        return maps.indexOf(map(name));
+    }
+
+    public ReadOnlyData data() {
+        return data;
+    }
+
+    /** The global {@code const volatile} integers, which {@link #withConstants} can change. */
+    public Map<String, Long> constants() {
+        return data.values();
+    }
+
+    /** A variant of the program with other constants. It has to be verified again. */
+    public BpfObject withConstants(Map<String, Long> values) {
+        return of(code, maps, data.with(values), lines);
+    }
+
+    /**
+     * Whether packet reads that the verifier cannot prove safe are checked at run time instead of refused. A read past
+     * the end then ends the program with 0.
+     */
+    public boolean guardedReads() {
+        return data.guardedReads();
+    }
+
+    public NavigableMap<Integer, SourceLine> lines() {
+        return lines;
+    }
+
+    public Optional<SourceLine> sourceOf(int instruction) {
+        return Optional.ofNullable(lines.floorEntry(instruction)).map(Map.Entry::getValue);
+    }
+}
