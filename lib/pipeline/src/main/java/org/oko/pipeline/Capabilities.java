@@ -2,21 +2,23 @@ package org.oko.pipeline;
 
 import java.util.EnumSet;
 import java.util.Set;
+import org.oko.bpf.Target;
 
 /**
  * What a switch can do. Apps ask this, and never which kind of switch it is.
  *
+ * @param target what its programs must be compiled for
  * @param staleVerdicts whether a packet can skip a program and get an earlier packet's verdict
  * @param ruleBudget how many more rules with programs it takes
  * @param maxDumpBytes the most that {@code 20 + Σ(16 + entries × (key + value))} may be in a dump
  */
-public record Capabilities(Set<Feature> features, boolean staleVerdicts, int ruleBudget,
+public record Capabilities(Set<Feature> features, Target target, boolean staleVerdicts, int ruleBudget,
         long maxDumpBytes) {
     /** Our own switch. */
-    public static final Capabilities EXTENDED = new Capabilities(EnumSet.allOf(Feature.class), false,
+    public static final Capabilities EXTENDED = new Capabilities(EnumSet.allOf(Feature.class), Target.EXTENDED, false,
         Integer.MAX_VALUE, Long.MAX_VALUE);
     /** Upstream Oko, freshly started. */
-    public static final Capabilities UPSTREAM = new Capabilities(Set.of(), true, 255, 65_535);
+    public static final Capabilities UPSTREAM = new Capabilities(Set.of(), Target.UPSTREAM, true, 255, 65_535);
 
     /** The extensions. The ordinal is the bit in the capabilities reply. */
     public enum Feature {
@@ -45,6 +47,6 @@ public record Capabilities(Set<Feature> features, boolean staleVerdicts, int rul
     }
 
     public Capabilities withRuleBudget(int rules) {
-        return new Capabilities(features, staleVerdicts, rules, maxDumpBytes);
+        return new Capabilities(features, target, staleVerdicts, rules, maxDumpBytes);
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.oko.packet.IpPrefix;
 
 /**
  * Masked header fields, immutable and compared by content. Each {@code with}-style method returns a narrower copy, and
@@ -65,9 +66,17 @@ public final class Match {
         return ethType(ARP);
     }
 
+    public Match source(IpPrefix prefix) {
+        return source(prefix.address().bytes(), prefix.length());
+    }
+
     /** Matches a source prefix, given as 4 or 16 bytes, and with it the IP version. */
     public Match source(byte[] address, int prefixLength) {
         return prefix(Field.IPV4_SRC, Field.IPV6_SRC, address, prefixLength);
+    }
+
+    public Match destination(IpPrefix prefix) {
+        return destination(prefix.address().bytes(), prefix.length());
     }
 
     /** Matches a destination prefix, given as 4 or 16 bytes, and with it the IP version. */

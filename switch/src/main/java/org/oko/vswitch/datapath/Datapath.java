@@ -1,0 +1,99 @@
+package org.oko.vswitch.datapath;
+
+import java.util.List;
+import java.util.Map;
+import org.oko.bpf.BpfMap;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.MapDef;
+import org.oko.pipeline.RuleStats;
+import org.oko.vswitch.flow.Flow;
+import org.oko.vswitch.flow.FlowAction;
+
+/**
+ * What moves packets by the agent's tables. The agent makes one call at a time, those on maps included, while packets
+ * flow; keeping the two apart is the datapath's job.
+ *
+ * <p>On start-up the agent opens the maps, loads the programs and commits the rules that it saved, all under their old
+ * ids, and then calls {@link #start}. A datapath that outlived the last agent goes on forwarding meanwhile.
+ *
+ * <p>A packet starts in table 0 with metadata 0. In each table the rules are tried in the order given, and the first
+ * applies whose match holds and whose program, if it has one, returns 1. A miss drops the packet.
+ */
+public interface Datapath extends AutoCloseable {
+    /** The ordinal is the code in the capabilities reply. */
+    enum Kind {
+        JVM, KERNEL
+    }
+
+    /** What packets cause. Calls may come from any thread, and never block. */
+    interface Listener {
+        /**
+         * A rule sent a packet to the controller.
+         *
+         * @param metadata as it was before that rule's own write
+         * @param frame holds the first {@code captured} bytes of the {@code length}, and is valid during the call only
+         */
+        void packetIn(Flow flow, int inPort, long metadata, byte[] frame, int offset, int captured, int length);
+
+        /** A SEND_MAPS action ran. Further ones need no call until the agent has taken the program's marks. */
+        void mapsMarked(int program);
+    }
+
+    Kind kind();
+
+    /** Whether the maps and counters of the last agent are still there. */
+    boolean resumed();
+
+    /** Starts forwarding and reporting, and discards whatever the last agent left that this one has not claimed. */
+    void start(Listener listener) throws DatapathException;
+
+    /** The ports as they are now. */
+    List<Port> ports();
+
+    /** Returns the map that the last agent left under this id, or else a new and empty one. */
+    BpfMap openMap(long id, MapDef def) throws DatapathException;
+
+    /** Frees a map that no loaded program uses. */
+    void deleteMap(long id);
+
+    /** Verifies and loads a program. The maps are open ones, in the order of the object's map ids. */
+    void load(int program, BpfObject object, List<Long> mapIds) throws DatapathException;
+
+    /** Frees a program that no committed rule names. */
+    void unload(int program);
+
+    /**
+     * Replaces all rules at once: each packet sees the old tables or the new, and after the return only the new. If it
+     * throws, the old ones stay.
+     *
+     * @param tables the rules of each table that has any, best first; an unchanged table is the same list as last time
+     */
+    void commit(Map<Integer, List<Flow>> tables) throws DatapathException;
+
+    /** Returns and clears the maps that SEND_MAPS actions have marked, as a bit for each map id. */
+    int takeMarks(int program);
+
+    /** Applies outputs to a frame from the controller. The port is a real one, or {@code Ports.CONTROLLER}. */
+    void packetOut(int inPort, List<FlowAction.Output> outputs, byte[] frame);
+
+    /** What a rule has matched. That stays readable after its removal, until {@link #forget}; then it is zero. */
+    RuleStats flowCounters(long flowId);
+
+    void forget(long flowId);
+
+    long runs(int program);
+
+    TableCounters tableCounters(int table);
+
+    PortCounters portCounters(int port);
+
+    /** What the datapath has lost on the way to the agent, by a name such as {@code ring_buffer_full}. */
+    Map<String, Long> losses();
+
+    /** Stops forwarding for good, and takes everything off the interfaces. {@link #close} follows. */
+    void detach() throws DatapathException;
+
+    /** Lets go. A datapath that can outlive the agent goes on forwarding. */
+    @Override
+    void close();
+}
