@@ -13,11 +13,12 @@ typedef long long s64;
 /* The controller shows and reads map fields of these types by their meaning. All are in network byte order. */
 typedef u16 oko_be16;
 typedef u32 oko_be32;
-typedef u32 oko_ipv4;
-typedef struct { u8 bytes[6]; } oko_mac;
-typedef struct { u64 words[2]; } oko_ipv6;
+typedef u32 oko_ipv4_addr;
+typedef oko_ipv4_addr oko_ipv4;
+typedef struct oko_mac_addr { u8 bytes[6]; } oko_mac;
+typedef struct oko_ipv6_addr { u64 words[2]; } oko_ipv6;
 /* An address of either family. IPv4 is kept as ::ffff:a.b.c.d. */
-typedef struct { u64 words[2]; } oko_ip;
+typedef struct oko_ip_addr { u64 words[2]; } oko_ip;
 
 /* What entry() returns. With OKO_NO_MATCH the switch goes on to rules of lower priority. */
 #define OKO_NO_MATCH 0
@@ -45,6 +46,13 @@ OKO_INLINE u64 oko_opaque(u64 value)
     return value;
 }
 
+/* Has a variable computed here. In a long unrolled loop clang otherwise puts work off until the stack overflows. */
+#ifdef OKO_UPSTREAM
+#define OKO_SETTLE(variable) asm volatile("" : "+r"(variable))
+#else
+#define OKO_SETTLE(variable) ((void)0)
+#endif
+
 /* A 64-bit literal. The upstream verifier refuses arithmetic on a literal of 0x80000000 or more. */
 #ifdef OKO_UPSTREAM
 #define OKO_U64(x) \
@@ -52,12 +60,6 @@ OKO_INLINE u64 oko_opaque(u64 value)
 #else
 #define OKO_U64(x) ((u64)(x))
 #endif
-
-/* A 32-bit unsigned constant that can be changed by name in the compiled object, without compiling again. */
-#define OKO_CONSTANT(name, initial) ({ \
-    u64 oko_value_; \
-    asm("oko_constant." #name ".%=:\n%0 = %1\n%0 <<= 32\n%0 >>= 32" : "=r"(oko_value_) : "i"((s32)(initial))); \
-    oko_value_; })
 
 /*
  * Comparisons that yield 1 or 0, for operands below 2^63. The upstream verifier walks every path, so each `if`

@@ -108,6 +108,19 @@ OKO_INLINE u64 oko_p0f_option_(const struct oko_packet *packet, u64 at, u64 end,
     syn->layout[2] = oko_select(live, syn->layout[2] << 8 | syn->layout[1] >> 56, syn->layout[2]);
     syn->layout[1] = oko_select(live, syn->layout[1] << 8 | syn->layout[0] >> 56, syn->layout[1]);
     syn->layout[0] = oko_select(live, syn->layout[0] << 8 | kind, syn->layout[0]);
+    OKO_SETTLE(syn->mss);
+    OKO_SETTLE(syn->scale);
+    OKO_SETTLE(syn->has_timestamp);
+    OKO_SETTLE(syn->padding);
+    OKO_SETTLE(syn->quirks);
+    OKO_SETTLE(syn->option_count);
+    OKO_SETTLE(syn->layout[0]);
+    if (OKO_P0F_OPTIONS > 8) {
+        OKO_SETTLE(syn->layout[1]);
+        OKO_SETTLE(syn->layout[2]);
+    } else {
+        syn->layout[1] = syn->layout[2] = 0;
+    }
     return oko_select(taken, at + size, end);
 }
 
