@@ -23,6 +23,7 @@
     <module>oko-plugin/openflow</module>
     <module>oko-plugin/impl</module>
     <module>oko-plugin/northbound</module>
+    <module>oko-plugin/web</module>
     <module>apps/anti-ddos/core</module>
     <module>apps/anti-ddos/odl</module>
     <module>apps/firewall/core</module>
@@ -30,6 +31,8 @@
     <module>apps/dapper/core</module>
     <module>apps/dapper/odl</module>
     <module>dashboard</module>
+    <module>features/repository</module>
+    <module>features/karaf</module>
     <module>tools</module>
     <module>benchmarks</module>
     <module>system-tests</module>

@@ -36,9 +36,9 @@ final class KarafBase {
         writeListeners();
         writeCredentials();
         writeFeatures();
-        if (!settings.members().isEmpty()) {
-            writeCluster();
-        }
+        set("org.ops4j.pax.logging.cfg", Map.of("log4j2.appender.rolling.fileName", "${karaf.log}/karaf.log",
+            "log4j2.appender.rolling.filePattern", "${karaf.log}/karaf.log.%i"));
+        writeCluster();
         dropStaleCache();
         Files.createDirectories(base.resolve("data/tmp"));
         Files.createDirectories(base.resolve("log"));
@@ -61,7 +61,6 @@ final class KarafBase {
         set("org.opendaylight.restconf.nb.rfc8040.cfg", Map.of("bind-address", local));
         rebind(INITIAL + "default-openflow-connection-config.xml", settings.address());
         rebind(INITIAL + "legacy-openflow-connection-config.xml", local);
-        rebind("configuration/initial/pekko.conf", local);
         set("org.oko.plugin.cfg", Map.of("address", settings.address()));
         boolean tls = !settings.tls().isEmpty();
         set("org.ops4j.pax.web.cfg", Map.of("org.ops4j.pax.web.listening.addresses", settings.address(),
@@ -91,15 +90,18 @@ final class KarafBase {
     }
 
     private void writeCluster() throws IOException {
-        List<String> members = settings.members();
+        boolean alone = settings.members().isEmpty();
+        String self = alone ? settings.localAddress() : settings.address();
+        List<String> members = alone ? List.of(self) : settings.members();
         String seeds = members.stream().map(member -> "\"pekko://opendaylight-cluster-data@" + member + ":2550\"")
             .collect(Collectors.joining(", "));
+        Files.createDirectories(base.resolve("configuration/initial"));
         Files.writeString(base.resolve("configuration/initial/pekko.conf"), """
             odl-cluster-data.pekko {
               remote.artery.canonical { hostname = "%s", port = 2550 }
               cluster { seed-nodes = [%s], roles = ["member-%d"] }
             }
-            """.formatted(settings.address(), seeds, members.indexOf(settings.address()) + 1));
+            """.formatted(self, seeds, members.indexOf(self) + 1));
         String replicas = IntStream.rangeClosed(1, members.size()).mapToObj(number -> "\"member-" + number + "\"")
             .collect(Collectors.joining(", "));
         var shards = new StringBuilder("module-shards = [\n");

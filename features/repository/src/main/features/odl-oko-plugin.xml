@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<features xmlns="http://karaf.apache.org/xmlns/features/v1.6.0" name="odl-oko-plugin-${project.version}">
+  <repository>mvn:org.opendaylight.openflowplugin/odl-openflowplugin-southbound/0.20.1/xml/features</repository>
+  <repository>mvn:org.opendaylight.openflowplugin/odl-openflowplugin-app-forwardingrules-manager/0.20.1/xml/features</repository>
+  <repository>mvn:org.opendaylight.netconf/odl-restconf/9.0.1/xml/features</repository>
+  <repository>mvn:org.opendaylight.netconf/odl-restconf-openapi/9.0.1/xml/features</repository>
+  <repository>mvn:org.opendaylight.odlparent/odl-jackson-2/14.1.3/xml/features</repository>
+  <feature name="odl-oko-plugin" description="Oko :: Plugin" version="${project.version}">
+    <feature>odl-openflowplugin-southbound</feature>
+    <feature>odl-openflowplugin-app-forwardingrules-manager</feature>
+    <feature>odl-restconf</feature>
+    <feature>odl-restconf-openapi</feature>
+    <feature>odl-jackson-2</feature>
+    <bundle>mvn:org.ow2.asm/asm/9.8</bundle>
+    <bundle>mvn:org.oko/oko-bpf/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-packet/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-p0f/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-pipeline/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-compiler-client/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-api/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-openflow/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-impl/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-northbound/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-web/${project.version}</bundle>
+  </feature>
+</features>
