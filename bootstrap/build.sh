@@ -3,8 +3,8 @@
 maven_version=3.9.16
 build_packages=(clang:clang node:nodejs npm:npm)
 lab_packages=(ip:iproute2 nsenter:util-linux sysctl:procps ethtool:ethtool socat:socat hping3:hping3 curl:curl
-    ping:iputils-ping iperf3:iperf3 p0f:p0f '/usr/lib/*/libbpf.so.1:libbpf1')
-peer_packages=(tshark:tshark tcpdump:tcpdump nft:nftables conntrack:conntrack nmap:nmap chromium:chromium jq:jq
+    tcpdump:tcpdump tcpreplay:tcpreplay ping:iputils-ping iperf3:iperf3 p0f:p0f '/usr/lib/*/libbpf.so.1:libbpf1')
+peer_packages=(tshark:tshark nft:nftables conntrack:conntrack nmap:nmap chromium:chromium jq:jq
     ovs-vswitchd:openvswitch-switch llvm-objdump:llvm bpftool:bpftool python3:python3 openssl:openssl)
 bench_packages=(tcptrace:tcptrace fastnetmon:fastnetmon)
 
@@ -49,8 +49,7 @@ build() {
         echo "$root" > "$root/target/started"
         cd "$root"
         "$OKO_MAVEN" -B -ntp -nsu -Dmaven.test.skip=true "$@" 2>&1 < /dev/null 9>&- | tee "$log" \
-            | sed -un 's/^\[INFO\] Building .* \(oko-[a-z0-9-]*\) .*\(\[[0-9/]*\]\)$/oko:   \2 \1/p
-                s/^\[INFO\] Building \(oko-[a-z0-9-]*\) .* \(\[[0-9/]*\]\)$/oko:   \2 \1/p' >&2 \
+            | sed -un 's/^\[INFO\] Building \(oko-[a-z0-9-]*\) .* \(\[[0-9/]*\]\)$/oko:   \2 \1/p' >&2 \
             || { grep -m 30 '^\[ERROR' "$log" >&2; die "the build failed; see $log"; }
         cp -p target/started target/built-tools
         cp -p target/started "target/$stamp"
@@ -62,12 +61,11 @@ prepare() {
     [[ " $* " != *" --help "* ]] || command=
     [ -z "${OKO_NO_BUILD:-}" ] || return 0
     case $command in
-        test) need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}"; use_maven ;;
         bench) need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}" "${bench_packages[@]}" ;;
         demo | lab) [ "$(id -u)" != 0 ] || need "${build_packages[@]}" "${lab_packages[@]}" ;;
     esac
     case $command in
-        demo | up | lab | bench | package | test) build built-all install ;;
+        demo | up | lab | bench | package) build built-all install ;;
         # These must reach a running controller without waiting for a build.
         down | status | console) [ -f "$root/target/built-tools" ] || build built-tools package -pl benchmarks -am ;;
         *) build built-tools package -pl benchmarks -am ;;
