@@ -1,6 +1,7 @@
 package org.oko.tools.run;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -34,6 +35,9 @@ public final class UpCommand implements Callable<Integer> {
     @Option(names = "--tls", paramLabel = "DIR",
         description = "Use TLS for HTTP and mutual TLS for OpenFlow, with the stores in this folder.")
     private Optional<String> tls = Optional.empty();
+    @Option(names = "--foreground",
+        description = "Stay, stop both processes on a signal, and fail if either ends. For service managers.")
+    private boolean foreground;
 
     @Override
     public Integer call() {
@@ -44,6 +48,9 @@ public final class UpCommand implements Callable<Integer> {
             throw new FailedException("the controller runs with other settings; run 'oko down' first");
         }
         output.progress(wasRunning ? "The controller is running already." : "Starting the controller...");
+        if (foreground) {
+            Cleanup.atExit(controller::stop);
+        }
         try {
             controller.start();
         } catch (FailedException e) {
@@ -52,7 +59,15 @@ public final class UpCommand implements Callable<Integer> {
             }
             throw e;
         }
-        return StatusCommand.report(controller, false, output);
+        int status = StatusCommand.report(controller, false, output);
+        if (foreground) {
+            output.flush();
+            while (controller.karaf().running() && controller.sidecar().running()) {
+                Wait.pause(Duration.ofSeconds(1));
+            }
+            throw new FailedException((controller.karaf().running() ? "the sidecar" : "the controller") + " ended");
+        }
+        return status;
     }
 
     private Settings merge(Settings last) {

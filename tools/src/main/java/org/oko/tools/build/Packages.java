@@ -1,0 +1,71 @@
+package org.oko.tools.build;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Folders;
+import org.oko.tools.run.Installation;
+
+/** The offline archive and the KAR. */
+public final class Packages {
+    private static final String NAME = "oko";
+    private static final List<String> SHIPPED = List.of("oko", "bootstrap/toolchain.sh", "README.md", "LICENSE",
+        "docs", "examples", "apps/firewall/examples", "packaging");
+
+    private Packages() {
+    }
+
+    /** Writes {@code oko.tar.gz}: controller, sidecar, switch, the {@code oko} script and the manual. */
+    public static Path archive(Path folder) throws IOException {
+        Path root = Installation.root();
+        Path classPath = root.resolve("benchmarks/target/classpath.txt");
+        if (!Files.exists(classPath)) {
+            throw new FailedException("packages are made from a source checkout, and " + root + " is none");
+        }
+        Path staging = Folders.temporary("oko-package");
+        Path top = staging.resolve(NAME);
+        for (String name : SHIPPED) {
+            link(root.resolve(name), top.resolve(name));
+        }
+        link(Installation.karafHome(), top.resolve("controller"));
+        for (String jar : Files.readString(classPath).strip().split(File.pathSeparator)) {
+            String name = jar.substring(jar.lastIndexOf('/') + 1).replaceFirst("^(oko-[a-z0-9-]+?)-\\d.*", "$1.jar");
+            link(Path.of(jar), top.resolve("lib").resolve(name));
+        }
+        Path archive = Files.createDirectories(folder).resolve(NAME + ".tar.gz").toAbsolutePath();
+        // Nearly all of it is jars, which harder compression does not shrink.
+        Child.check("tar", "--create", "--dereference", "--hard-dereference", "--owner=0", "--group=0",
+            "--use-compress-program=gzip -1", "--file", archive.toString(), "--directory", staging.toString(), NAME);
+        Folders.delete(staging);
+        return archive;
+    }
+
+    /** Writes {@code oko.kar}: our bundles and features. Installing it starts none, so that each app is a choice. */
+    public static Path kar(Path folder) throws IOException {
+        Path repository = Installation.karafHome().resolve("system");
+        var manifest = new Manifest();
+        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+        manifest.getMainAttributes().putValue("Karaf-Feature-Start", "false");
+        Path kar = Files.createDirectories(folder).resolve(NAME + ".kar").toAbsolutePath();
+        try (var out = new JarOutputStream(Files.newOutputStream(kar), manifest)) {
+            for (Path file : Folders.files(repository.resolve("org/oko"))) {
+                out.putNextEntry(new JarEntry("repository/" + repository.relativize(file)));
+                Files.copy(file, out);
+            }
+        }
+        return kar;
+    }
+
+    private static void link(Path target, Path name) throws IOException {
+        Folders.createParents(name);
+        Files.createSymbolicLink(name, target);
+    }
+}

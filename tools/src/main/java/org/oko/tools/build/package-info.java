@@ -1,0 +1,2 @@
+/** Turns a built checkout into the packages that users install. */
+package org.oko.tools.build;
