@@ -140,6 +140,11 @@ public final class Controller implements AutoCloseable {
             if (!karaf.running()) {
                 throw new FailedException("the controller stopped; see " + logFile() + "\n" + karaf.output().strip());
             }
+            // Karaf stays up when its boot features fail, and only says so.
+            karaf.output().lines().filter(line -> line.matches(".*(ResolutionException|No matching features).*"))
+                .findFirst().ifPresent(line -> {
+                    throw new FailedException("the controller cannot install its features: " + line);
+                });
             return ready();
         });
         Wait.until("the sidecar", BOOT_LIMIT, () -> {
