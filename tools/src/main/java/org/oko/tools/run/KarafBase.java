@@ -100,6 +100,7 @@ final class KarafBase {
             odl-cluster-data.pekko {
               remote.artery.canonical { hostname = "%s", port = 2550 }
               cluster { seed-nodes = [%s], roles = ["member-%d"] }
+              persistence.snapshot-store.local { use-lz4-compression = false, lz4-blocksize = 256KB }
             }
             """.formatted(self, seeds, members.indexOf(self) + 1));
         String replicas = IntStream.rangeClosed(1, members.size()).mapToObj(number -> "\"member-" + number + "\"")
