@@ -141,7 +141,7 @@ public final class Controller implements AutoCloseable {
                 throw new FailedException("the controller stopped; see " + logFile() + "\n" + karaf.output().strip());
             }
             // Karaf stays up when its boot features fail, and only says so.
-            karaf.output().lines().filter(line -> line.matches(".*(ResolutionException|No matching features).*"))
+            karaf.output().lines().filter(line -> line.matches(".*(Unable to resolve root|No matching features).*"))
                 .findFirst().ifPresent(line -> {
                     throw new FailedException("the controller cannot install its features: " + line);
                 });

@@ -42,6 +42,7 @@ final class KarafBase {
         dropStaleCache();
         Files.createDirectories(base.resolve("data/tmp"));
         Files.createDirectories(base.resolve("log"));
+        Files.createDirectories(base.resolve("deploy"));
     }
 
     private void copyMissing(String folder) throws IOException {
