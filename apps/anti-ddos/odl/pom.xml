@@ -7,6 +7,7 @@
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-anti-ddos-core</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-api</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-compiler-client</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-inet-types</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-yang-types</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>

@@ -1,0 +1,267 @@
+package org.oko.antiddos.core.engine;
+
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.model.Attack;
+import org.oko.antiddos.core.model.AttackQuery;
+import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.MitigationReport;
+import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.model.Settings;
+import org.oko.antiddos.core.model.Status;
+import org.oko.antiddos.core.stage.Blueprint;
+import org.oko.antiddos.core.stage.SampleReader;
+import org.oko.p0f.Database;
+import org.oko.pipeline.MapEntry;
+
+/**
+ * The anti-DDoS app of one node. Every method is for the one thread that the executor stands for. No switch is touched
+ * until both {@link #configure} and {@link #restore} have been called, so a restart never opens a gap.
+ */
+public final class Engine implements AutoCloseable {
+    /** How often to call {@link #tick}. */
+    public static final long TICK_MS = 50;
+    private static final int TICKS_A_REVIEW = (int) (Guard.REVIEW_MS / TICK_MS);
+    private static final int TICKS_A_SECOND = (int) (1000 / TICK_MS);
+    private static final int SECONDS_BETWEEN_ATTACK_SAVES = 2;
+    private static final int SECONDS_BETWEEN_BASELINE_SAVES = 15;
+
+    private final InstantSource clock;
+    private final Executor thread;
+    private final Store store;
+    private final Database systems;
+    private final Observer observer;
+    private final Book book;
+    private final Lifecycle lifecycle;
+    private final Filters filters;
+    private final Map<String, Guard> guards = new TreeMap<>();
+    private final Map<String, Link> links = new TreeMap<>();
+    private @Nullable Settings settings;
+    private boolean restored;
+    private boolean started;
+    private boolean syncQueued;
+    private boolean closed;
+    private long ticks;
+
+    public Engine(InstantSource clock, Executor thread, FilterCompiler compiler, Store store, Database systems,
+            Observer observer) {
+        this.clock = clock;
+        this.thread = thread;
+        this.store = store;
+        this.systems = systems;
+        this.observer = observer;
+        book = new Book(observer, this::syncSoon,
+            tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, true)));
+        lifecycle = new Lifecycle(book, observer);
+        filters = new Filters(compiler, clock, thread, this::syncSoon);
+    }
+
+    public void configure(Settings changed) {
+        settings = changed;
+        long now = clock.millis();
+        Set<String> names = changed.services().stream().map(Service::name).collect(Collectors.toSet());
+        for (Guard guard : List.copyOf(guards.values())) {
+            if (!names.contains(guard.service().name())) {
+                book.of(guard.service().name()).forEach(tracked -> lifecycle.withdraw(tracked, now, "its service is gone"));
+                List.of(Kind.values()).forEach(kind -> guard.incidents().end(kind, now, true));
+                guards.remove(guard.service().name());
+            }
+        }
+        store.retainBaselines(names);
+        for (Service service : changed.services()) {
+            guards.computeIfAbsent(service.name(), absent -> new Guard(service, lifecycle, store, systems))
+                .configure(service, now);
+        }
+        syncSoon();
+    }
+
+    /** Takes the stored mitigations: at the start, and whenever any member changes them. */
+    public void restore(Collection<Mitigation> stored) {
+        book.restore(stored, clock.millis());
+        if (!restored) {
+            restored = true;
+            syncSoon();
+        }
+    }
+
+    public void attach(Device device) {
+        detach(device.id());
+        links.put(device.id(), new Link(device, thread, new Sink()));
+        book.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
+        syncSoon();
+    }
+
+    public void detach(String id) {
+        Optional.ofNullable(links.remove(id)).ifPresent(Link::close);
+    }
+
+    /** Takes the merged status of the other members, so that a flood over their switches and ours is one flood. */
+    public void hearFromOthers(Status others) {
+        Map<String, Long> rates = new HashMap<>();
+        others.services().forEach(service -> rates.put(service.name(), service.unmitigatedRate()));
+        guards.forEach((name, guard) -> guard.rateElsewhere(rates.getOrDefault(name, 0L)));
+        for (MitigationReport report : others.mitigations()) {
+            book.find(report.mitigation().id()).ifPresent(tracked -> tracked.activeAt(report.lastActive()));
+        }
+    }
+
+    public void tick() {
+        if (!started || closed) {
+            return;
+        }
+        long now = clock.millis();
+        ticks++;
+        filters.tick(now);
+        guards.values().forEach(guard -> guard.detect(now));
+        if (ticks % TICKS_A_REVIEW == 0) {
+            guards.values().forEach(guard -> guard.review(now, !links.isEmpty()));
+        }
+        if (ticks % TICKS_A_SECOND == 0) {
+            everySecond(now, ticks / TICKS_A_SECOND);
+        }
+    }
+
+    private void everySecond(long now, long second) {
+        guards.values().forEach(guard -> guard.age(now, !links.isEmpty()));
+        book.all().stream().filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > 5000)
+            .forEach(orphan -> lifecycle.withdraw(orphan, now, "its service is gone"));
+        if (links.values().stream().anyMatch(Link::hasFailed)) {
+            syncSoon();
+        }
+        if (second % SECONDS_BETWEEN_ATTACK_SAVES == 0) {
+            saveAttacks();
+        }
+        if (second % SECONDS_BETWEEN_BASELINE_SAVES == 0) {
+            saveBaselines();
+        }
+    }
+
+    public Operator operator() {
+        return new Operator(guards, lifecycle, clock);
+    }
+
+    public Status status() {
+        long now = clock.millis();
+        noteAll();
+        return new Status(guards.values().stream().map(guard -> guard.status(now)).toList(),
+            links.values().stream().map(Link::status).toList(),
+            book.all().stream().map(tracked -> tracked.report(false)).toList(),
+            guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList());
+    }
+
+    /** This node's attacks, in no order. */
+    public List<Attack> attacks(AttackQuery query) {
+        saveAttacks();
+        return store.attacks(query);
+    }
+
+    /** A pcap file of an attack's samples. */
+    public Optional<byte[]> capture(String attack) {
+        saveAttacks();
+        return store.capture(attack);
+    }
+
+    /** Leaves the rules in force. */
+    @Override
+    public void close() {
+        closed = true;
+        List.copyOf(links.keySet()).forEach(this::detach);
+        saveAttacks();
+        saveBaselines();
+    }
+
+    /** Changes made in one go reach a switch in one go. */
+    private void syncSoon() {
+        if (!syncQueued) {
+            syncQueued = true;
+            thread.execute(this::sync);
+        }
+    }
+
+    private void sync() {
+        syncQueued = false;
+        Settings present = settings;
+        if (present == null || !restored || closed) {
+            return;
+        }
+        long now = clock.millis();
+        guards.values().forEach(guard -> guard.followBook(now));
+        if (!started) {
+            started = true;
+            guards.values().forEach(guard -> lifecycle.follow(guard.service(), now));
+            closeAbandonedAttacks();
+        }
+        List<Mitigation> mitigations = book.mitigations();
+        filters.retain(mitigations);
+        for (Link link : links.values()) {
+            Blueprint blueprint = link.plan(present, mitigations, filters);
+            if (!filters.isAwaited()) {
+                link.apply(blueprint);
+            }
+        }
+    }
+
+    /** Attacks that were under way when this node stopped, and have no mitigation now. */
+    private void closeAbandonedAttacks() {
+        Set<String> open = status().attacks().stream().map(Attack::id).collect(Collectors.toSet());
+        store.attacks(AttackQuery.ALL).stream().filter(attack -> attack.end() == 0 && !open.contains(attack.id()))
+            .forEach(attack -> store.save(attack.abandoned()));
+    }
+
+    private void noteAll() {
+        book.all().forEach(tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, false)));
+    }
+
+    private void saveAttacks() {
+        noteAll();
+        guards.values().forEach(guard -> guard.incidents().save());
+    }
+
+    private void saveBaselines() {
+        guards.forEach((name, guard) -> store.save(name, guard.syns().baseline()));
+    }
+
+    private Optional<Guard> guardOf(Mitigation mitigation) {
+        return Optional.ofNullable(guards.get(mitigation.service()));
+    }
+
+    private final class Sink implements Link.Sink {
+        @Override
+        public void samples(String service, SampleReader reader, List<MapEntry> entries) {
+            Guard guard = guards.get(service);
+            if (guard != null) {
+                long now = clock.millis();
+                reader.read(entries, now, guard::add, flow -> guard.syns().completed(flow, now));
+                guard.detect(now);
+            }
+        }
+
+        @Override
+        public void drops(String id, String source, long count) {
+            book.find(id).map(Tracked::drops).or(() -> guards.values().stream()
+                .filter(guard -> id.equals(Blueprint.synLimitId(guard.service().name()))).map(Guard::synLimitDrops)
+                .findAny()).ifPresent(meter -> meter.read(source, count));
+        }
+
+        @Override
+        public void confirmed(Mitigation mitigation) {
+            long now = clock.millis();
+            if (book.find(mitigation.id()).filter(tracked -> tracked.confirm(now)).isPresent()) {
+                observer.announce(Event.about(mitigation, Event.Type.MITIGATION_INSTALLED, now,
+                    mitigation.remedy().describe()));
+            }
+        }
+    }
+}

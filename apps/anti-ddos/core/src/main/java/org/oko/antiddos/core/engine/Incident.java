@@ -1,0 +1,123 @@
+package org.oko.antiddos.core.engine;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.oko.antiddos.core.detect.Sample;
+import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.model.Attack;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.model.MitigationReport;
+import org.oko.antiddos.core.model.Service;
+import org.oko.packet.Headers;
+import org.oko.packet.IpPrefix;
+import org.oko.packet.PcapWriter;
+
+/** The record of an attack that is under way. */
+final class Incident {
+    private static final int MAX_SAMPLES = 256;
+    private static final int MAX_MITIGATIONS = 64;
+    /** As much as the sampler captures. */
+    private static final int SNAP_LENGTH = 150;
+
+    private final Attack opening;
+    private final Set<String> victims;
+    private final Set<String> switches;
+    private final LinkedHashMap<String, MitigationReport> mitigations = new LinkedHashMap<>();
+    private final Map<String, Long> droppedEarlier = new LinkedHashMap<>();
+    private final List<Sample> samples = new ArrayList<>();
+    private int savedSamples;
+    private long start;
+    private long lastActive;
+    private long peakRate;
+
+    /** Goes on from a stored record if there is one. */
+    Incident(String id, Service service, Kind kind, long now, Store store) {
+        opening = store.attack(id).orElseGet(() -> new Attack(id, service.name(),
+            service.prefixes().stream().map(IpPrefix::toString).toList(), kind, now, now, 0, 0, List.of(), List.of(),
+            List.of()));
+        victims = new LinkedHashSet<>(opening.victims());
+        switches = new LinkedHashSet<>(opening.switches());
+        opening.mitigations().forEach(report -> mitigations.put(report.mitigation().id(), report));
+        savedSamples = store.capture(id).isPresent() ? MAX_SAMPLES : 0;
+        start = opening.start();
+        lastActive = now;
+        peakRate = opening.peakRate();
+    }
+
+    String id() {
+        return opening.id();
+    }
+
+    long lastActive() {
+        return lastActive;
+    }
+
+    void activeAt(long time, double rate) {
+        lastActive = Math.max(lastActive, time);
+        peakRate = Math.max(peakRate, Math.round(rate));
+    }
+
+    /** Keeps up to {@code quota} of the samples, so that later vectors find room too. */
+    void witness(List<Sample> flood, int quota) {
+        Headers headers = new Headers();
+        for (Sample sample : flood) {
+            start = Math.min(start, sample.time());
+            switches.add(sample.device());
+            if (victims.size() < Attack.MAX_VICTIMS && headers.parse(sample.frame()).isIp()) {
+                victims.add(headers.destination().toString());
+            }
+        }
+        samples.addAll(flood.subList(0, Math.min(Math.min(quota, flood.size()), MAX_SAMPLES - samples.size())));
+    }
+
+    /** A signature that comes back within one attack keeps its first time and its drops. */
+    void note(MitigationReport report) {
+        String id = report.mitigation().id();
+        MitigationReport before = mitigations.get(id);
+        if (before != null && before.mitigation().created() != report.mitigation().created()) {
+            droppedEarlier.put(id, before.dropped());
+        }
+        long dropped = Math.max(droppedEarlier.getOrDefault(id, 0L) + report.dropped(),
+            before == null ? 0 : before.dropped());
+        long installed = before == null || before.installed() == 0 ? report.installed() : before.installed();
+        if (before != null || mitigations.size() < MAX_MITIGATIONS) {
+            mitigations.put(id, new MitigationReport(report.mitigation(), installed, dropped, report.lastActive(),
+                report.withdrawn()));
+        }
+        lastActive = Math.max(lastActive, report.lastActive());
+    }
+
+    Attack snapshot(boolean over) {
+        return new Attack(opening.id(), opening.service(), opening.prefixes(), opening.kind(), start,
+            opening.detected(), over ? lastActive : 0, peakRate, List.copyOf(victims), List.copyOf(switches),
+            List.copyOf(mitigations.values()));
+    }
+
+    void save(Store store, boolean over) {
+        store.save(snapshot(over));
+        if (samples.size() > savedSamples) {
+            savedSamples = samples.size();
+            store.saveCapture(id(), pcap());
+        }
+    }
+
+    private byte[] pcap() {
+        var bytes = new ByteArrayOutputStream();
+        try (PcapWriter writer = PcapWriter.create(bytes, SNAP_LENGTH)) {
+            for (Sample sample : samples.stream().sorted((a, b) -> Long.compare(a.time(), b.time())).toList()) {
+                writer.write(TimeUnit.MILLISECONDS.toNanos(sample.time()), sample.frame());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+}

@@ -1,0 +1,74 @@
+package org.oko.antiddos.core.engine;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.model.Attack;
+import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.model.Names;
+import org.oko.antiddos.core.model.Service;
+
+/** The attacks under way on one service: at most one of each kind. */
+final class Incidents {
+    private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss.SSS")
+        .withZone(ZoneOffset.UTC);
+
+    private final Store store;
+    private final Observer observer;
+    private final Map<Kind, Incident> open = new EnumMap<>(Kind.class);
+
+    Incidents(Store store, Observer observer) {
+        this.store = store;
+        this.observer = observer;
+    }
+
+    Optional<Incident> of(Kind kind) {
+        return Optional.ofNullable(open.get(kind));
+    }
+
+    /** The attack of this kind, which is announced if it is new. */
+    Incident start(Service service, Kind kind, long now, double rate) {
+        if (!open.containsKey(kind)) {
+            String id = service.name() + "-" + Names.of(kind) + "-" + STAMP.format(Instant.ofEpochMilli(now));
+            join(id, service, kind, now);
+            observer.announce(new Event(Event.Type.ATTACK_STARTED, now, service.name(), id, null,
+                kind + " flood on " + service.name() + " at " + Math.round(rate) + " packets a second or more"));
+        }
+        Incident incident = open.get(kind);
+        incident.activeAt(now, rate);
+        return incident;
+    }
+
+    /** Takes up an attack that began before a restart or on another member. */
+    void join(String id, Service service, Kind kind, long now) {
+        open.computeIfAbsent(kind, absent -> new Incident(id, service, kind, now, store));
+    }
+
+    void end(Kind kind, long now, boolean announce) {
+        Incident incident = open.remove(kind);
+        if (incident == null) {
+            return;
+        }
+        incident.save(store, true);
+        Attack attack = incident.snapshot(true);
+        if (announce) {
+            observer.announce(new Event(Event.Type.ATTACK_ENDED, now, attack.service(), attack.id(), null,
+                kind + " flood on " + attack.service() + " is over: it peaked at " + attack.peakRate()
+                    + " packets a second, and " + attack.dropped() + " were dropped"));
+        }
+    }
+
+    void save() {
+        open.values().forEach(incident -> incident.save(store, false));
+    }
+
+    List<Attack> snapshots() {
+        return open.values().stream().map(incident -> incident.snapshot(false)).toList();
+    }
+}

@@ -1,0 +1,107 @@
+package org.oko.antiddos.core.engine;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.Mitigation.Decision;
+import org.oko.antiddos.core.model.Remedy;
+import org.oko.antiddos.core.model.Response;
+import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.stage.Matcher;
+
+/** How a mitigation is proposed, decided and withdrawn. */
+record Lifecycle(Book book, Observer observer) {
+    /** A flood that returns within this many of its waits is pulsing, and the next wait is twice as long. */
+    private static final int PULSE_WINDOW = 10;
+    private static final int MAX_PATIENCE = 16;
+    /** A mitigation that has been idle for this long gives way when the service has no room for a new one. */
+    private static final long EVICTABLE_MS = 2000;
+
+    /** Whether there is room for one more, if need be at the cost of the one that has been idle the longest. */
+    boolean makeRoom(Service service, long now) {
+        List<Tracked> held = book.of(service.name());
+        if (held.size() < Matcher.SLOTS) {
+            return true;
+        }
+        Optional<Tracked> idle = held.stream()
+            .filter(tracked -> !tracked.mitigation().manual() && tracked.quietFor(now) >= EVICTABLE_MS)
+            .max(Comparator.comparingLong(tracked -> tracked.quietFor(now)));
+        idle.ifPresent(tracked -> withdraw(tracked, now, "its flood has stopped and its room is needed"));
+        return idle.isPresent();
+    }
+
+    Tracked propose(Service service, Remedy remedy, String attack, long now) {
+        String id = Mitigation.id(service.name(), remedy, false);
+        int patience = book.gone(id)
+            .filter(gone -> now - gone.time() < PULSE_WINDOW * wait(service, gone.mitigation()))
+            .map(gone -> Math.min(MAX_PATIENCE, 2 * gone.mitigation().patience())).orElse(1);
+        return record(new Mitigation(service.name(), remedy, attack, decisionOf(service.response()), now, 0, patience,
+            book.nextRevision(id, now)), now);
+    }
+
+    void decide(Tracked tracked, Decision decision, long now) {
+        record(tracked.mitigation().decided(decision, now), now);
+    }
+
+    /** Applies a change of mode to what no operator has decided. */
+    void follow(Service service, long now) {
+        Decision wanted = decisionOf(service.response());
+        for (Tracked tracked : book.of(service.name())) {
+            Decision decision = tracked.mitigation().decision();
+            boolean settled = decision == Decision.APPROVED || decision == Decision.REJECTED
+                || decision == Decision.ENFORCED && wanted == Decision.AWAITING_APPROVAL;
+            if (!settled && decision != wanted) {
+                decide(tracked, wanted, now);
+            }
+        }
+    }
+
+    /** Acts on what is due. Silence means nothing while no switch is there to report. */
+    void expire(Service service, Tracked tracked, long now, boolean watching) {
+        Mitigation mitigation = tracked.mitigation();
+        Response response = service.response();
+        if (mitigation.manual()) {
+            if (now >= mitigation.expires()) {
+                withdraw(tracked, now, "it has expired");
+            }
+        } else if (watching && tracked.quietFor(now) >= wait(service, mitigation)) {
+            withdraw(tracked, now, "its flood has stopped");
+        } else if (mitigation.decision() == Decision.AWAITING_APPROVAL
+                && now - mitigation.revision() >= response.approvalTimeout().toMillis()) {
+            decide(tracked, response.mitigateUnanswered() ? Decision.ENFORCED : Decision.REJECTED, now);
+        }
+    }
+
+    void withdraw(Tracked tracked, long now, String why) {
+        observer.announce(Event.about(tracked.mitigation(), Event.Type.MITIGATION_WITHDRAWN, now,
+            tracked.id() + " is withdrawn after " + tracked.drops().total() + " drops: " + why));
+        book.remove(tracked, now);
+    }
+
+    /** One that is enforced is announced later, when a switch has it. */
+    private Tracked record(Mitigation mitigation, long now) {
+        Tracked tracked = book.put(mitigation, now);
+        Optional<Event.Type> news = switch (mitigation.decision()) {
+            case MONITORED -> Optional.of(Event.Type.MITIGATION_PROPOSED);
+            case AWAITING_APPROVAL -> Optional.of(Event.Type.APPROVAL_NEEDED);
+            case REJECTED -> Optional.of(Event.Type.MITIGATION_REJECTED);
+            case ENFORCED, APPROVED -> Optional.empty();
+        };
+        news.ifPresent(type -> observer.announce(Event.about(mitigation, type, now, mitigation.remedy().describe())));
+        return tracked;
+    }
+
+    private static long wait(Service service, Mitigation mitigation) {
+        return service.response().quietTime().toMillis() * mitigation.patience();
+    }
+
+    private static Decision decisionOf(Response response) {
+        return switch (response.mode()) {
+            case MONITOR -> Decision.MONITORED;
+            case APPROVAL -> Decision.AWAITING_APPROVAL;
+            case AUTOMATIC -> Decision.ENFORCED;
+        };
+    }
+}

@@ -1,0 +1,67 @@
+package org.oko.antiddos.core.engine;
+
+import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.MitigationReport;
+
+/** A mitigation with what this node knows of its effect. */
+final class Tracked {
+    private final String id;
+    private final DropMeter drops;
+    private Mitigation mitigation;
+    private long installed;
+    private long lastActive;
+    private long watchedSince;
+
+    Tracked(Mitigation mitigation, long now) {
+        this.id = mitigation.id();
+        this.mitigation = mitigation;
+        this.drops = new DropMeter(mitigation.created());
+        this.lastActive = mitigation.created();
+        this.watchedSince = now;
+    }
+
+    String id() {
+        return id;
+    }
+
+    Mitigation mitigation() {
+        return mitigation;
+    }
+
+    void replace(Mitigation changed) {
+        mitigation = changed;
+        if (!changed.enforced()) {
+            installed = 0;
+        }
+    }
+
+    DropMeter drops() {
+        return drops;
+    }
+
+    /** Returns whether this is the first switch to confirm it. */
+    boolean confirm(long now) {
+        boolean first = installed == 0 && mitigation.enforced();
+        if (first) {
+            installed = now;
+        }
+        return first;
+    }
+
+    void activeAt(long time) {
+        lastActive = Math.max(lastActive, time);
+    }
+
+    /** Silence counts only from now, because until now the flood may have gone unseen. */
+    void watchFrom(long now) {
+        watchedSince = now;
+    }
+
+    long quietFor(long now) {
+        return now - Math.max(lastActive, watchedSince);
+    }
+
+    MitigationReport report(boolean withdrawn) {
+        return new MitigationReport(mitigation, installed, drops.total(), lastActive, withdrawn);
+    }
+}

@@ -1,0 +1,2 @@
+/** Ties detection to switches, on one thread. Imports nothing of OpenDaylight. */
+package org.oko.antiddos.core.engine;

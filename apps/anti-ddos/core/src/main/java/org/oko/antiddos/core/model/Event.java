@@ -1,0 +1,17 @@
+package org.oko.antiddos.core.model;
+
+import org.eclipse.jdt.annotation.Nullable;
+
+/** Something that an operator wants to hear of. */
+public record Event(Type type, long time, String service, @Nullable String attack, @Nullable String mitigation,
+        String message) {
+    /** What happened. */
+    public enum Type {
+        ATTACK_STARTED, ATTACK_ENDED, FLASH_CROWD, MITIGATION_PROPOSED, APPROVAL_NEEDED, MITIGATION_INSTALLED,
+        MITIGATION_REJECTED, MITIGATION_WITHDRAWN
+    }
+
+    public static Event about(Mitigation mitigation, Type type, long time, String message) {
+        return new Event(type, time, mitigation.service(), mitigation.attack(), mitigation.id(), message);
+    }
+}

@@ -1,0 +1,44 @@
+package org.oko.antiddos.core.model;
+
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import org.eclipse.jdt.annotation.Nullable;
+
+/**
+ * A remedy for one service and what has been decided about it. This is all that a restarted controller, or another
+ * member of the cluster, needs to keep it in force.
+ *
+ * @param attack the id of the attack that caused it, or null if an operator added it
+ * @param expires 0 if it lasts as long as the flood
+ * @param patience how many quiet times must pass before it is withdrawn
+ * @param revision grows with each change, so that the later of two copies wins
+ */
+public record Mitigation(String service, Remedy remedy, @Nullable String attack, Decision decision, long created,
+        long expires, int patience, long revision) {
+    /** Whether switches are to enforce it. */
+    public enum Decision {
+        MONITORED, AWAITING_APPROVAL, REJECTED, ENFORCED, APPROVED
+    }
+
+    /** The same wherever and whenever the same packets are meant, so two members that find one flood agree. */
+    public static String id(String service, Remedy remedy, boolean manual) {
+        byte[] subject = (remedy.kind() + " " + remedy.signature() + " " + manual).getBytes(StandardCharsets.UTF_8);
+        return service + "-" + UUID.nameUUIDFromBytes(subject).toString().substring(0, 8);
+    }
+
+    public String id() {
+        return id(service, remedy, manual());
+    }
+
+    public boolean manual() {
+        return attack == null;
+    }
+
+    public boolean enforced() {
+        return decision == Decision.ENFORCED || decision == Decision.APPROVED;
+    }
+
+    public Mitigation decided(Decision other, long now) {
+        return new Mitigation(service, remedy, attack, other, created, expires, patience, Math.max(now, revision + 1));
+    }
+}

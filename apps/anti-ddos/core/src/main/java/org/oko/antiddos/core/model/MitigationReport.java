@@ -1,0 +1,31 @@
+package org.oko.antiddos.core.model;
+
+/**
+ * A mitigation and its effect.
+ *
+ * @param installed when a switch first confirmed it, or 0
+ * @param lastActive when its flood was last seen
+ */
+public record MitigationReport(Mitigation mitigation, long installed, long dropped, long lastActive,
+        boolean withdrawn) {
+    /** What users see. */
+    public enum State {
+        MONITORED, AWAITING_APPROVAL, REJECTED, INSTALLING, ACTIVE, WITHDRAWN
+    }
+
+    public State state() {
+        return switch (mitigation.decision()) {
+            case MONITORED -> State.MONITORED;
+            case AWAITING_APPROVAL -> withdrawn ? State.WITHDRAWN : State.AWAITING_APPROVAL;
+            case REJECTED -> State.REJECTED;
+            case ENFORCED, APPROVED -> withdrawn ? State.WITHDRAWN : installed == 0 ? State.INSTALLING : State.ACTIVE;
+        };
+    }
+
+    /** Adds what another member of the cluster reports of the same mitigation. */
+    public MitigationReport merge(MitigationReport other) {
+        return new MitigationReport(mitigation.revision() >= other.mitigation.revision() ? mitigation : other.mitigation,
+            Reports.earliest(installed, other.installed), dropped + other.dropped,
+            Math.max(lastActive, other.lastActive), withdrawn && other.withdrawn);
+    }
+}

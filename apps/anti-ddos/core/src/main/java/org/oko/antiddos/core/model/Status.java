@@ -1,0 +1,45 @@
+package org.oko.antiddos.core.model;
+
+import java.util.List;
+import org.eclipse.jdt.annotation.Nullable;
+
+/** Everything that is going on now, on one member of the cluster or, merged, on all. */
+public record Status(List<OfService> services, List<OfSwitch> switches, List<MitigationReport> mitigations,
+        List<Attack> attacks) {
+    public static final Status EMPTY = new Status(List.of(), List.of(), List.of(), List.of());
+
+    /** From the least to the most alarming. */
+    public enum Condition {
+        LEARNING, NORMAL, FLASH_CROWD, UNDER_ATTACK
+    }
+
+    /** How far a switch is with the latest change. */
+    public enum Progress {
+        PENDING, ACTIVE, FAILED
+    }
+
+    /**
+     * One service. Rates are SYNs a second.
+     *
+     * @param unmitigatedRate the part of {@code synRate} that no mitigation covers
+     */
+    public record OfService(String name, Condition condition, long synRate, long unmitigatedRate, long normalRate,
+            long threshold, long synLimitDropped) {
+        OfService merge(OfService other) {
+            return new OfService(name, condition.compareTo(other.condition) >= 0 ? condition : other.condition,
+                synRate + other.synRate, unmitigatedRate + other.unmitigatedRate, normalRate + other.normalRate,
+                Math.max(threshold, other.threshold), synLimitDropped + other.synLimitDropped);
+        }
+    }
+
+    /** One switch. */
+    public record OfSwitch(String id, Progress progress, @Nullable String error, Settings.Method method,
+            List<String> switchedOff) {
+    }
+
+    public Status merge(Status other) {
+        return new Status(Reports.join(services, other.services, OfService::name, OfService::merge),
+            Reports.join(switches, other.switches, OfSwitch::id, (one, another) -> one),
+            Reports.joinMitigations(mitigations, other.mitigations), Attack.merge(attacks, other.attacks));
+    }
+}

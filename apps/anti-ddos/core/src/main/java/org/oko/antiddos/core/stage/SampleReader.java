@@ -1,0 +1,110 @@
+package org.oko.antiddos.core.stage;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.oko.antiddos.core.detect.Sample;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.bpf.Field;
+import org.oko.bpf.Layout;
+import org.oko.pipeline.MapEntry;
+
+/** Turns the records of one sampler on one switch into samples on the controller's clock. */
+public final class SampleReader {
+    public static final String MAP = "samples";
+    private static final Layout LAYOUT = Program.SAMPLER.map(MAP).value();
+    private static final Field TIME = LAYOUT.field("time");
+    private static final Field SEEN = LAYOUT.field("seen");
+    private static final Field FLOW = LAYOUT.field("flow");
+    private static final Field WEIGHT = LAYOUT.field("weight");
+    private static final Field LENGTH = LAYOUT.field("length");
+    private static final Field KIND = LAYOUT.field("kind");
+    private static final Field BUCKET = LAYOUT.field("bucket");
+    private static final Field CAPTURED = LAYOUT.field("captured");
+    private static final Field FRAME = LAYOUT.field("frame");
+    private static final Kind[] KINDS = Kind.values();
+    private static final int MAX_BUCKETS = 16;
+    private static final int MAX_FRAME = 2048;
+    /** Over a longer gap, records were lost, and what was counted cannot be placed in time. */
+    private static final long MAX_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** The least delay is taken from recent batches only, so that clocks may drift and step. */
+    private static final long OFFSET_MEMORY_MS = 10_000;
+
+    private final String device;
+    private final boolean ring;
+    private final long[] lastTime = new long[MAX_BUCKETS];
+    private final long[] lastSeen = new long[MAX_BUCKETS];
+    private long offset = Long.MAX_VALUE;
+    private long nextOffset = Long.MAX_VALUE;
+    private long offsetSince;
+    private boolean primed;
+
+    /** A ring is read again and again, and its first reading is of unknown age. */
+    public SampleReader(String device, boolean ring) {
+        this.device = device;
+        this.ring = ring;
+        this.primed = !ring;
+    }
+
+    public void read(List<MapEntry> entries, long now, Consumer<Sample> samples, LongConsumer completedFlows) {
+        List<byte[]> records = entries.stream().map(MapEntry::value).filter(this::isNew)
+            .sorted(Comparator.<byte[]>comparingLong(TIME::get).thenComparingLong(SEEN::get)).toList();
+        if (primed && !records.isEmpty()) {
+            synchronise(now, millis(records.getLast()));
+        }
+        for (byte[] record : records) {
+            if (WEIGHT.get(record) == 0) {
+                completedFlows.accept(FLOW.get(record));
+                continue;
+            }
+            long volume = advance(record);
+            if (primed) {
+                samples.accept(new Sample(millis(record) + offset, device, KINDS[(int) KIND.get(record)], volume,
+                    WEIGHT.get(record), FLOW.get(record), frame(record)));
+            }
+        }
+        primed = true;
+    }
+
+    private boolean isNew(byte[] record) {
+        if (record.length != LAYOUT.size() || BUCKET.get(record) >= MAX_BUCKETS || KIND.get(record) >= KINDS.length) {
+            return false;
+        }
+        return !ring || WEIGHT.get(record) != 0 && SEEN.get(record) > lastSeen[(int) BUCKET.get(record)];
+    }
+
+    /** Times come from the switch, so a pause of the controller does not look like a burst. */
+    private void synchronise(long now, long newest) {
+        if (now - offsetSince > OFFSET_MEMORY_MS) {
+            offset = now - offsetSince > 2 * OFFSET_MEMORY_MS ? Long.MAX_VALUE : nextOffset;
+            nextOffset = Long.MAX_VALUE;
+            offsetSince = now;
+        }
+        nextOffset = Math.min(nextOffset, now - newest);
+        offset = Math.min(offset, nextOffset);
+    }
+
+    private long advance(byte[] record) {
+        int bucket = (int) BUCKET.get(record);
+        long seen = SEEN.get(record);
+        boolean follows = lastSeen[bucket] != 0 && seen >= lastSeen[bucket]
+            && TIME.get(record) - lastTime[bucket] <= MAX_GAP_NANOS;
+        long volume = follows ? seen - lastSeen[bucket] : WEIGHT.get(record);
+        lastSeen[bucket] = seen;
+        lastTime[bucket] = TIME.get(record);
+        return volume;
+    }
+
+    private static long millis(byte[] record) {
+        return TimeUnit.NANOSECONDS.toMillis(TIME.get(record));
+    }
+
+    private static byte[] frame(byte[] record) {
+        byte[] frame = new byte[(int) Math.min(LENGTH.get(record), MAX_FRAME)];
+        int captured = (int) Math.min(Math.min(CAPTURED.get(record), FRAME.size()), frame.length);
+        System.arraycopy(record, FRAME.offset(), frame, 0, captured);
+        return frame;
+    }
+}
