@@ -12,6 +12,8 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.oko.bpf.elf.ObjectReader;
 import org.oko.bpf.elf.ObjectWriter;
+import org.oko.bpf.verify.Analysis;
+import org.oko.bpf.verify.Proof;
 
 /** A filter program with its maps: the contents of an ELF object. Immutable, and not yet known to be safe. */
 public final class BpfObject {
@@ -24,6 +26,7 @@ public final class BpfObject {
     private final ReadOnlyData data;
     private final NavigableMap<Integer, SourceLine> lines;
     private final AtomicReference<byte[]> elf = new AtomicReference<>();
+    private final AtomicReference<Proof> proof = new AtomicReference<>();
 
     private BpfObject(List<Insn> code, List<MapDef> maps, ReadOnlyData data, NavigableMap<Integer, SourceLine> lines) {
         if (code.size() > MAX_INSTRUCTIONS) {
@@ -73,7 +76,9 @@ public final class BpfObject {
 
     /** The same program, written anew without DWARF. It keeps layouts and source lines. */
     public BpfObject compact() {
-        return of(code, maps, data, lines);
+        BpfObject copy = of(code, maps, data, lines);
+        copy.proof.set(proof.get());
+        return copy;
     }
 
     public List<Insn> code() {
@@ -110,6 +115,11 @@ public final class BpfObject {
     /** A variant of the program with other constants. It has to be verified again. */
     public BpfObject withConstants(Map<String, Long> values) {
         return of(code, maps, data.with(values), lines);
+    }
+
+    /** What our verifier proved of the program, worked out once. Throws a {@link RefusedException} if it is unsafe. */
+    public Proof proof() {
+        return proof.updateAndGet(known -> known == null ? Analysis.prove(this) : known);
     }
 
     /**

@@ -35,4 +35,12 @@ public enum Helper {
     public int arguments() {
         return arguments;
     }
+
+    /** The bytes that a map helper reads through its argument 1 (r2) or 2 (r3). */
+    public int bytesRead(MapDef map, int argument) {
+        if (this == ADD || argument == 2) {
+            return map.valueSize();
+        }
+        return this == LOOKUP ? map.lookupSize() : map.keySize();
+    }
 }

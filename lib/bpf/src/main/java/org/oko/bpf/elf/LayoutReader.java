@@ -18,7 +18,7 @@ final class LayoutReader {
     private static final int MAX_ELEMENTS = 1024;
     private static final int MAX_STEPS = 16_384;
     private static final int MAX_NAME = 256;
-    private static final Pattern DECORATION = Pattern.compile("^(oko_|__)|_t$");
+    private static final Pattern DECORATION = Pattern.compile("^(oko_|__)|(_addr)?(_t)?$");
 
     private final Btf btf;
     private final String role;
@@ -43,10 +43,10 @@ final class LayoutReader {
     static String typedefOf(Kind kind, int size) {
         return switch (kind) {
             case BIG_ENDIAN -> "be" + size * Byte.SIZE;
-            case IPV4 -> "ipv4_addr";
-            case IPV6 -> "ipv6_addr";
-            case IP -> "ip_addr";
-            case MAC -> "mac_addr";
+            case IPV4 -> "ipv4";
+            case IPV6 -> "ipv6";
+            case IP -> "ip";
+            case MAC -> "mac";
             default -> "";
         };
     }

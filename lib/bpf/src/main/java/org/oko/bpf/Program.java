@@ -1,0 +1,44 @@
+package org.oko.bpf;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.oko.bpf.vm.Compiler;
+import org.oko.bpf.vm.Interpreter;
+
+/** A verified program bound to its maps. One thread at a time may use it, or any of its maps. */
+public interface Program {
+    /** Longer frames are shown to the program cut to this length. */
+    int MAX_LENGTH = (1 << 20) - 1;
+
+    /** A program that counts its work. */
+    interface Counting extends Program {
+        /** The instructions executed by all runs so far. */
+        long instructions();
+    }
+
+    /** Makes an empty map for each one that the object declares, in the order of their ids. */
+    static List<BpfMap> createMaps(BpfObject object, LongSupplier clock) {
+        return object.maps().stream().map(def -> BpfMap.create(def, clock)).toList();
+    }
+
+    /** Verifies the program and compiles it to JVM bytecode. The maps come from {@link BpfMap#create}. */
+    static Program compile(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
+        return Compiler.instantiate(object, maps, clock);
+    }
+
+    /** Verifies the program and interprets it, which starts at once and runs several times slower. */
+    static Counting interpret(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
+        return new Interpreter(object, maps, clock);
+    }
+
+    /** Runs the program on a frame and returns its result; 1 is a match. It allocates only to grow a map. */
+    long run(byte[] frame, int offset, int length);
+
+    List<BpfMap> maps();
+
+    BpfMap map(String name);
+
+    /** Sets where the lines of the printf helper go. By default they are dropped. */
+    void onPrint(Consumer<String> printer);
+}

@@ -1,0 +1,164 @@
+package org.oko.bpf.verify;
+
+import static org.oko.bpf.Insn.R0;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.Finding;
+import org.oko.bpf.Insn;
+import org.oko.bpf.LengthPrologue;
+import org.oko.bpf.RefusedException;
+
+/**
+ * Follows a program from its entry until no state is left, which proves that it ends and that each instruction is safe.
+ * It first merges all paths that meet. If that loses too much, it tries again and keeps more of them apart.
+ */
+public final class Analysis {
+    /** The steps that one verification may take, retries included. A run takes no more instructions than this. */
+    public static final int BUDGET = 4_000_000;
+    /** The rounds of one loop, summed over the rounds of those around it. */
+    public static final int MAX_ROUNDS = 8192;
+
+    private static final int[] PATHS_KEPT_APART = {1, 8, 64};
+
+    private final BpfObject object;
+    private final Flow flow;
+    private final Context context;
+    private final int width;
+    private final Proof proof;
+    private final Transfer transfer;
+    private final Branching branching;
+    private final TreeMap<Integer, List<State>> waiting = new TreeMap<>();
+    private final Map<Integer, Integer> rounds = new HashMap<>();
+    private int pc;
+
+    private Analysis(BpfObject object, Flow flow, Context context, int width) {
+        this.object = object;
+        this.flow = flow;
+        this.context = context;
+        this.width = width;
+        proof = new Proof(flow, object.code().size());
+        transfer = new Transfer(object, context, proof);
+        branching = new Branching(context);
+    }
+
+    /** Proves a program safe, or throws a {@link RefusedException}. */
+    public static Proof prove(BpfObject object) {
+        int entry = LengthPrologue.entryOf(object.code());
+        Structure.check(object, entry);
+        Flow flow = new Flow(object.code(), entry);
+        Context context = new Context();
+        Finding finding = null;
+        for (int width : PATHS_KEPT_APART) {
+            Analysis analysis = new Analysis(object, flow, context, width);
+            try {
+                return analysis.run();
+            } catch (Refusal refusal) {
+                if (finding == null || !context.exhausted()) {
+                    finding = refusal.at(object, analysis.pc);
+                }
+            }
+        }
+        throw new RefusedException(finding);
+    }
+
+    private Proof run() {
+        enqueue(flow.placeOf(flow.entry()), State.initial(context));
+        while (!waiting.isEmpty()) {
+            Map.Entry<Integer, List<State>> next = waiting.pollFirstEntry();
+            int at = flow.at(next.getKey());
+            pc = at < 0 ? ~at : at;
+            if (at < 0 && rounds.merge(pc, 1, Integer::sum) > MAX_ROUNDS) {
+                throw new Refusal("this loop may not end within " + MAX_ROUNDS + " rounds",
+                    "count the rounds, and leave the loop at a small constant");
+            }
+            for (State state : next.getValue()) {
+                if (at < 0) {
+                    enqueue(flow.placeOf(~at), state);
+                } else {
+                    pc = at;
+                    follow(state);
+                }
+            }
+        }
+        return proof;
+    }
+
+    /** Follows a state to the next place where paths part or meet. */
+    private void follow(State state) {
+        while (true) {
+            context.spend(1);
+            if (context.exhausted()) {
+                throw new Refusal("the program is too complex to verify in " + BUDGET + " steps",
+                    "lower the bounds of its loops, or split it");
+            }
+            proof.reach(pc);
+            Insn insn = object.code().get(pc);
+            if (insn.form() == Insn.Form.GOTO) {
+                go(insn.target(pc), state);
+            } else if (insn.form() == Insn.Form.BRANCH) {
+                State jumping = state.copy();
+                if (branching.assume(jumping, insn, true)) {
+                    proof.go(pc, true);
+                    go(insn.target(pc), jumping);
+                }
+                if (!branching.assume(state, insn, false)) {
+                    return;
+                }
+                proof.go(pc, false);
+            } else {
+                transfer.apply(state, pc, insn);
+            }
+            if (!insn.fallsThrough()) {
+                return;
+            }
+            int next = pc + insn.slots();
+            if (flow.isTarget(next) || flow.isLoopHead(next)) {
+                go(next, state);
+                return;
+            }
+            pc = next;
+        }
+    }
+
+    private void go(int to, State state) {
+        state.keepOnly(flow.live(to));
+        enqueue(flow.placeAfter(pc, to), state);
+    }
+
+    private void enqueue(int place, State state) {
+        List<State> states = waiting.computeIfAbsent(place, key -> new ArrayList<>());
+        int nearest = 0;
+        int distance = Integer.MAX_VALUE;
+        for (int i = 0; width > 1 && distance > 0 && i < states.size(); i++) {
+            context.spend(4);
+            int candidate = Join.distance(states.get(i), state);
+            if (candidate < distance) {
+                distance = candidate;
+                nearest = i;
+            }
+        }
+        if (distance > 0 && states.size() < width) {
+            states.add(state);
+        } else if (!endsAtOnce(place, states.get(nearest), state)) {
+            states.set(nearest, Join.of(context, states.get(nearest), state));
+        }
+    }
+
+    /** Most paths end in a shared "return constant", which is the same for every state and needs no merge. */
+    private boolean endsAtOnce(int place, State kept, State state) {
+        int at = flow.at(place);
+        if (at < 0) {
+            return false;
+        }
+        Insn insn = object.code().get(at);
+        if (insn.form() == Insn.Form.EXIT) {
+            return kept.peek(R0).isScalar() && state.peek(R0).isScalar();
+        }
+        return insn.form() == Insn.Form.ALU && flow.live(at) == 0 && object.code().get(at + 1).opcode() == Insn.EXIT;
+    }
+}

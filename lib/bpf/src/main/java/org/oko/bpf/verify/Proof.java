@@ -1,0 +1,111 @@
+package org.oko.bpf.verify;
+
+import java.util.Arrays;
+import java.util.BitSet;
+
+/** What the verifier found out about each instruction of a safe program. Compilers use it to make better code. */
+public final class Proof {
+    private static final int OPERANDS = 3;
+
+    /**
+     * All that an operand can be.
+     *
+     * @param kinds a bit for each {@link Kind}
+     * @param maps a bit for each map id
+     * @param lo the least number, or offset of a pointer
+     */
+    public record Operand(int kinds, long maps, long lo, long hi) {
+        static final Operand NONE = new Operand(0, 0, Long.MAX_VALUE, Long.MIN_VALUE);
+
+        public boolean may(Kind kind) {
+            return (kinds >> kind.ordinal() & 1) != 0;
+        }
+
+        public boolean is(Kind kind) {
+            return kinds == 1 << kind.ordinal();
+        }
+
+        public boolean isConstant() {
+            return lo == hi;
+        }
+
+        /** The id of the only map, or -1. */
+        public int map() {
+            return Long.bitCount(maps) == 1 ? Long.numberOfTrailingZeros(maps) : -1;
+        }
+    }
+
+    private final Flow flow;
+    private final Operand[] operands;
+    private final BitSet reached = new BitSet();
+    private final BitSet taken = new BitSet();
+    private final BitSet passed = new BitSet();
+    private final BitSet guarded = new BitSet();
+
+    Proof(Flow flow, int size) {
+        this.flow = flow;
+        operands = new Operand[size * OPERANDS];
+        Arrays.fill(operands, Operand.NONE);
+    }
+
+    /** Where runs start. */
+    public int entry() {
+        return flow.entry();
+    }
+
+    public boolean reached(int pc) {
+        return reached.get(pc);
+    }
+
+    /** Whether a conditional jump can go the given way. */
+    public boolean canGo(int pc, boolean jump) {
+        return (jump ? taken : passed).get(pc);
+    }
+
+    /** Whether a packet read needs a check at run time. */
+    public boolean guarded(int pc) {
+        return guarded.get(pc);
+    }
+
+    /** A bit for each register that the instruction, or a later one, may read before it is written. */
+    public int live(int pc) {
+        return flow.live(pc);
+    }
+
+    /** Whether a jump leads here. */
+    public boolean isTarget(int pc) {
+        return flow.isTarget(pc);
+    }
+
+    /** Whether each round of a loop starts here. */
+    public boolean isLoopHead(int pc) {
+        return flow.isLoopHead(pc);
+    }
+
+    /**
+     * For a memory access, operand 0 is the pointer, without the instruction's offset. For a call, operands 0 to 2 are
+     * r1 to r3. For an addition, a subtraction or an or, they are the destination and the source.
+     */
+    public Operand operand(int pc, int index) {
+        return operands[pc * OPERANDS + index];
+    }
+
+    Operand note(int pc, int index, Value value) {
+        Operand old = operand(pc, index);
+        operands[pc * OPERANDS + index] = new Operand(old.kinds() | 1 << value.kind().ordinal(),
+            old.maps() | value.maps(), Math.min(old.lo(), value.range().lo()), Math.max(old.hi(), value.range().hi()));
+        return operand(pc, index);
+    }
+
+    void reach(int pc) {
+        reached.set(pc);
+    }
+
+    void go(int pc, boolean jump) {
+        (jump ? taken : passed).set(pc);
+    }
+
+    void guard(int pc) {
+        guarded.set(pc);
+    }
+}

@@ -1,0 +1,158 @@
+package org.oko.bpf.vm;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bpf.BpfException;
+import org.oko.bpf.BpfMap;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.Insn;
+import org.oko.bpf.Program;
+import org.oko.bpf.map.Bytes;
+import org.oko.bpf.map.Lookup3;
+import org.oko.bpf.map.MemoryMap;
+
+/**
+ * The memory and the helpers of a running program. An address is a region number, shifted up, plus an index into that
+ * region's array. The verifier has proved each access in bounds, and the JVM checks the array's bounds again.
+ */
+abstract class Machine implements Program {
+    static final int REGION_SHIFT = 40;
+    static final long PACKET = 1L << REGION_SHIFT;
+    static final long STACK = 2L << REGION_SHIFT;
+    static final long DATA = 3L << REGION_SHIFT;
+    static final int FIRST_MAP = 4;
+
+    final byte[] stack = new byte[Insn.STACK_SIZE];
+    final byte[] data;
+    final MemoryMap[] maps;
+    byte[] frame = {};
+    int frameStart;
+    int frameEnd;
+
+    private final BpfObject object;
+    private final LongSupplier clock;
+    private @Nullable Consumer<String> printer;
+
+    Machine(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
+        this.object = object;
+        this.clock = clock;
+        this.data = object.data().bytes();
+        if (maps.size() != object.maps().size()) {
+            throw new BpfException("the program has " + object.maps().size() + " maps, not " + maps.size());
+        }
+        this.maps = new MemoryMap[maps.size()];
+        for (int id = 0; id < this.maps.length; id++) {
+            if (!(maps.get(id) instanceof MemoryMap map) || !map.def().sameShape(object.maps().get(id))) {
+                throw new BpfException("map '" + object.maps().get(id).name() + "' is bound to one of another type "
+                    + "or size");
+            }
+            this.maps[id] = map;
+        }
+    }
+
+    /** The value of a 64-bit immediate. A map is the address of its values. */
+    static long wide(Insn insn, Insn second) {
+        return switch (insn.src()) {
+            case Insn.WIDE_MAP -> (long) (FIRST_MAP + insn.imm()) << REGION_SHIFT;
+            case Insn.WIDE_DATA -> DATA + insn.imm();
+            default -> insn.wide(second);
+        };
+    }
+
+    /** Runs the program with these values in r1 and r2. */
+    abstract long execute(long packet, long length);
+
+    @Override
+    public final long run(byte[] bytes, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, bytes.length);
+        int shown = Math.min(length, MAX_LENGTH);
+        frame = bytes;
+        frameStart = offset;
+        frameEnd = offset + shown;
+        return execute(PACKET + offset, shown);
+    }
+
+    @Override
+    public final List<BpfMap> maps() {
+        return List.of(maps);
+    }
+
+    @Override
+    public final BpfMap map(String name) {
+        return maps[object.mapId(name)];
+    }
+
+    @Override
+    public final void onPrint(Consumer<String> newPrinter) {
+        printer = newPrinter;
+    }
+
+    final byte[] region(long address) {
+        int region = (int) (address >>> REGION_SHIFT);
+        return switch (region) {
+            case 1 -> frame;
+            case 2 -> stack;
+            case 3 -> data;
+            default -> maps[region - FIRST_MAP].values();
+        };
+    }
+
+    final boolean inFrame(long address, int size) {
+        return address >= PACKET + frameStart && address <= PACKET + frameEnd - size;
+    }
+
+    final long atomic(long address, long operand, long expected, int operation, int size) {
+        byte[] bytes = region(address);
+        long old = Bytes.get(bytes, (int) address, size);
+        long value = switch (operation & ~Insn.ATOMIC_FETCH) {
+            case 0x00 -> old + operand;
+            case 0x40 -> old | operand;
+            case 0x50 -> old & operand;
+            case 0xa0 -> old ^ operand;
+            case 0xe0 -> operand;
+            default -> old == (size == Long.BYTES ? expected : expected & 0xffff_ffffL) ? operand : old;
+        };
+        Bytes.set(bytes, (int) address, size, value);
+        return old;
+    }
+
+    final long lookup(long map, long key) {
+        int at = mapAt(map).find(region(key), (int) key);
+        return at < 0 ? 0 : map + at;
+    }
+
+    final long update(long map, long key, long value) {
+        return mapAt(map).put(region(key), (int) key, region(value), (int) value);
+    }
+
+    final long delete(long map, long key) {
+        return mapAt(map).remove(region(key), (int) key);
+    }
+
+    final long add(long map, long value) {
+        return mapAt(map).append(region(value), (int) value);
+    }
+
+    final long time() {
+        return clock.getAsLong();
+    }
+
+    final long hash(long address, long size) {
+        return Lookup3.hash(region(address), (int) address, (int) size) & 0xffff_ffffL;
+    }
+
+    final long printf(long format, long first, long second, long third, long fourth) {
+        Consumer<String> out = printer;
+        if (out != null) {
+            out.accept(Printf.format(region(format), (int) format, first, second, third, fourth));
+        }
+        return 0;
+    }
+
+    private MemoryMap mapAt(long map) {
+        return maps[(int) (map >>> REGION_SHIFT) - FIRST_MAP];
+    }
+}
