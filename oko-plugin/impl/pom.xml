@@ -10,5 +10,12 @@
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>binding-data-codec-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.infrautils</groupId><artifactId>diagstatus-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.controller</groupId><artifactId>sal-clustering-commons</artifactId><version>11.0.2</version></dependency>
+    <dependency><groupId>org.opendaylight.controller</groupId><artifactId>repackaged-pekko</artifactId><version>11.0.2</version></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.framework</artifactId><scope>provided</scope></dependency>
   </dependencies>
 </project>

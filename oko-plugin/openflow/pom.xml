@@ -15,5 +15,9 @@
     <dependency><groupId>org.opendaylight.openflowplugin.model</groupId><artifactId>model-flow-service</artifactId></dependency>
     <dependency><groupId>org.opendaylight.openflowplugin.openflowjava</groupId><artifactId>openflow-protocol-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.openflowplugin.openflowjava</groupId><artifactId>openflow-protocol-spi</artifactId></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.framework</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.opendaylight.openflowplugin</groupId><artifactId>openflowplugin-impl</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.opendaylight.openflowplugin.openflowjava</groupId><artifactId>openflow-protocol-impl</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

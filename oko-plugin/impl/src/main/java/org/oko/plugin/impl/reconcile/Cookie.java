@@ -1,0 +1,67 @@
+package org.oko.plugin.impl.reconcile;
+
+import java.util.Optional;
+import org.oko.pipeline.Stage;
+import org.oko.plugin.openflow.wire.Wire;
+
+/**
+ * The cookie of one of the plugin's rules. It holds a digest of the whole rule, so comparing cookies compares rules,
+ * however a switch chooses to print their matches.
+ *
+ * <pre>16 bits "OK" | 3 bits stage | 3 bits kind | 42 bits digest</pre>
+ */
+public record Cookie(Stage stage, Kind kind, long digest) {
+    public static final long STAGE_MASK = -1L << 45;
+
+    static final long KIND_MASK = -1L << 42;
+    static final long DIGEST_MASK = ~KIND_MASK;
+
+    private static final Stage[] STAGES = Stage.values();
+    private static final Kind[] KINDS = Kind.values();
+
+    /** What a rule is for. The order is stored on switches. */
+    public enum Kind {
+        /** A bypass, an exemption or the forwarding rule. */
+        FRAME,
+        /** The gate's last rule, leading past the stage or into one of its banks. */
+        ENTRY_PAST, ENTRY_A, ENTRY_B,
+        /** A declared rule or a table miss, in one of the banks. */
+        BANK_A, BANK_B,
+        /** Never matches. Says which instance a program is, on a switch that cannot list its programs. */
+        PROGRAM_NOTE,
+        /** Never matches. Says which configured entries a map holds. */
+        ENTRIES_NOTE;
+
+        boolean isEntry() {
+            return this == ENTRY_PAST || this == ENTRY_A || this == ENTRY_B;
+        }
+
+        boolean isBank() {
+            return this == BANK_A || this == BANK_B;
+        }
+
+        boolean isNote() {
+            return this == PROGRAM_NOTE || this == ENTRIES_NOTE;
+        }
+    }
+
+    public Cookie {
+        digest &= DIGEST_MASK;
+    }
+
+    /** Empty for a rule of somebody else's. */
+    public static Optional<Cookie> parse(long bits) {
+        int stage = (int) (bits >>> 45) & 7;
+        return Wire.isOwnCookie(bits) && stage < STAGES.length
+            ? Optional.of(new Cookie(STAGES[stage], KINDS[(int) (bits >>> 42) & 7], bits)) : Optional.empty();
+    }
+
+    /** The bits under {@link #STAGE_MASK}. */
+    public static long of(Stage stage) {
+        return Wire.OWN_COOKIE | (long) stage.ordinal() << 45;
+    }
+
+    public long bits() {
+        return of(stage) | (long) kind.ordinal() << 42 | digest;
+    }
+}

@@ -1,0 +1,97 @@
+package org.oko.plugin.openflow.wire;
+
+import com.google.common.collect.Lists;
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A request of this project's extensions. Only {@link #capabilities()} may be sent before the switch has agreed. */
+public record Extension(int subtype, byte[] payload, boolean hasReply) implements Request {
+    public static final int VERSION = 1;
+
+    static final int CAPABILITIES_REPLY = 2;
+    static final int LIST_REPLY = 6;
+    static final int MAP_DATA = 10;
+    static final int SEND_MAPS = 11;
+
+    private static final int CAPABILITIES_REQUEST = 1;
+    private static final int LOAD = 3;
+    private static final int UNLOAD = 4;
+    private static final int LIST_REQUEST = 5;
+    private static final int MAP_DUMP = 7;
+    private static final int MAP_LOOKUP = 8;
+    private static final int MAP_DELETE = 9;
+    private static final int BATCH = 12;
+    private static final int ROOM = Wire.MAX_MESSAGE - Wire.EXPERIMENTER_HEADER;
+
+    public static Extension capabilities() {
+        return new Extension(CAPABILITIES_REQUEST, Wire.bytes(out -> out.writeShort(VERSION).writeZero(2)), true);
+    }
+
+    /** LOAD, in as many parts as it needs. The bindings give the shared name by map id. */
+    public static List<Extension> load(int program, String label, Map<Integer, String> bindings, byte[] elf) {
+        return parts(LOAD, Wire.bytes(out -> {
+            Wire.writeString(out.writeShort(program), label);
+            out.writeShort(bindings.size());
+            new TreeMap<>(bindings).forEach((map, name) -> Wire.writeString(out.writeShort(map), name));
+            out.writeBytes(elf);
+        }));
+    }
+
+    public static Extension unload(int program) {
+        return new Extension(UNLOAD, Wire.bytes(out -> out.writeShort(program).writeZero(2)), false);
+    }
+
+    public static Extension listPrograms() {
+        return new Extension(LIST_REQUEST, new byte[0], true);
+    }
+
+    public static Extension dump(int program, int map, boolean clear) {
+        return new Extension(MAP_DUMP,
+            Wire.bytes(out -> out.writeShort(program).writeShort(map).writeShort(clear ? 1 : 0).writeZero(2)), true);
+    }
+
+    public static List<Extension> lookup(int program, int map, int keySize, List<byte[]> keys) {
+        return keyed(MAP_LOOKUP, program, map, keySize, keys);
+    }
+
+    public static List<Extension> delete(int program, int map, int keySize, List<byte[]> keys) {
+        return keyed(MAP_DELETE, program, map, keySize, keys);
+    }
+
+    /** BATCH, in as many parts as it needs: packets see all of these changes or none. */
+    public static List<Extension> batch(List<FlowMod> changes) {
+        return parts(BATCH, Request.encode(changes, 0));
+    }
+
+    @Override
+    public int type() {
+        return Wire.EXPERIMENTER;
+    }
+
+    @Override
+    public void writeBody(ByteBuf out) {
+        out.writeInt(Wire.EXTENSIONS).writeInt(subtype).writeBytes(payload);
+    }
+
+    private static List<Extension> keyed(int subtype, int program, int map, int keySize, List<byte[]> keys) {
+        return Lists.partition(keys, Math.max(1, (ROOM - 12) / Math.max(1, keySize))).stream()
+            .map(part -> new Extension(subtype, Wire.bytes(out -> {
+                out.writeShort(program).writeShort(map).writeInt(keySize).writeInt(part.size());
+                part.forEach(out::writeBytes);
+            }), subtype == MAP_LOOKUP)).toList();
+    }
+
+    private static List<Extension> parts(int subtype, byte[] whole) {
+        List<Extension> parts = new ArrayList<>();
+        for (int offset = 0; offset < whole.length; offset += ROOM - 8) {
+            int from = offset;
+            int length = Math.min(ROOM - 8, whole.length - from);
+            parts.add(new Extension(subtype,
+                Wire.bytes(out -> out.writeInt(whole.length).writeInt(from).writeBytes(whole, from, length)), false));
+        }
+        return parts;
+    }
+}

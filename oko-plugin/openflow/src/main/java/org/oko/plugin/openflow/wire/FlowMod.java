@@ -1,0 +1,71 @@
+package org.oko.plugin.openflow.wire;
+
+import io.netty.buffer.ByteBuf;
+
+/**
+ * The dialect's FLOW_MOD, which is 8 bytes longer than the standard one.
+ *
+ * <pre>
+ * header | cookie | mask | table | command | idle | hard | priority | buffer | port | group | flags |
+ * be16 filter_prog | be16 importance | pad 6 | match | instructions
+ * </pre>
+ *
+ * @param match OXM fields, from {@link Oxm}
+ * @param instructions from {@link Instructions}
+ */
+public record FlowMod(Command command, long cookie, long cookieMask, int table, int priority, int idleTimeout,
+        int hardTimeout, int flags, int program, byte[] match, byte[] instructions) implements Request {
+    public static final int ALL_TABLES = 0xff;
+    public static final int MAX_TIMEOUT = 0xffff;
+    /** Where the standard message has 2 bytes of padding and the dialect its 10 bytes. */
+    private static final int PROGRAM_OFFSET = 46;
+    private static final byte[] NOTHING = {};
+
+    /** In the order of their numbers on the wire. */
+    public enum Command { ADD, MODIFY, MODIFY_STRICT, DELETE, DELETE_STRICT }
+
+    public static FlowMod add(long cookie, int table, int priority, int hardTimeout, int program, byte[] match,
+            byte[] instructions) {
+        return new FlowMod(Command.ADD, cookie, 0, table, priority, 0, hardTimeout, 0, program, match, instructions);
+    }
+
+    /** Carries no cookie mask, with which upstream Oko would miss a rule that has a program. */
+    public static FlowMod deleteStrict(int table, int priority, byte[] match) {
+        return new FlowMod(Command.DELETE_STRICT, 0, 0, table, priority, 0, 0, 0, 0, match, NOTHING);
+    }
+
+    public static FlowMod deleteByCookie(int table, long cookie, long mask) {
+        return new FlowMod(Command.DELETE, cookie, mask, table, 0, 0, 0, 0, 0, NOTHING, NOTHING);
+    }
+
+    @Override
+    public int type() {
+        return Wire.FLOW_MOD;
+    }
+
+    @Override
+    public void writeBody(ByteBuf out) {
+        out.writeLong(cookie).writeLong(cookieMask).writeByte(table).writeByte(command.ordinal());
+        out.writeShort(idleTimeout).writeShort(hardTimeout).writeShort(priority);
+        out.writeInt(Wire.ANY).writeInt(Wire.ANY).writeInt(Wire.ANY).writeShort(flags);
+        writeProgram(out, program);
+        Wire.writeMatch(out, match);
+        out.writeBytes(instructions);
+    }
+
+    /** Rewrites every standard FLOW_MOD in a buffer into the dialect. */
+    public static void fromStandard(ByteBuf standard, int program, ByteBuf out) {
+        while (standard.isReadable()) {
+            ByteBuf message = standard.readSlice(standard.getUnsignedShort(standard.readerIndex() + 2));
+            int start = out.writerIndex();
+            out.writeBytes(message, PROGRAM_OFFSET);
+            writeProgram(out, program);
+            out.writeBytes(message.skipBytes(2));
+            out.setShort(start + 2, out.writerIndex() - start);
+        }
+    }
+
+    private static void writeProgram(ByteBuf out, int program) {
+        out.writeShort(program).writeZero(8);
+    }
+}
