@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.oko.bpf.Target;
 
 /**
  * The build step for bundled programs: {@code BuildPrograms SOURCE OUT} turns each {@code NAME.c} into
@@ -24,15 +25,22 @@ public final class BuildPrograms {
         for (Path file : sources) {
             try {
                 CSource source = CSource.read(file, Map.of());
-                String name = source.name().replaceFirst("\\.c$", "");
-                Files.write(out.resolve(name + ".extended.o"), new Clang().compile(source, false).elf());
+                build(source, Target.EXTENDED, out);
                 if (source.text().lines().noneMatch(line -> line.strip().equals("// oko-targets: extended"))) {
-                    Files.write(out.resolve(name + ".upstream.o"), new Clang().compile(source, true).elf());
+                    build(source, Target.UPSTREAM, out);
                 }
             } catch (CompileException e) {
-                System.err.println(file + "\n" + e.getMessage());
+                System.err.println(e.getMessage());
                 System.exit(1);
             }
         }
+    }
+
+    private static void build(CSource source, Target target, Path out) throws IOException, CompileException {
+        String name = source.name().replaceFirst("\\.c$", "") + "." + target.label() + ".o";
+        System.err.println("Compiling " + name);
+        Compiled compiled = new Compiler().compile(source, Map.of(), target);
+        compiled.warnings().forEach(System.err::println);
+        Files.write(out.resolve(name), compiled.object().elf());
     }
 }
