@@ -35,6 +35,13 @@ public interface CompilerClient {
      */
     CompletableFuture<CompiledProgram> compileC(String name, String source, Map<String, String> defines, Target target);
 
+    /**
+     * As {@link #compileC}, but the object still has its {@code const volatile} constants. Set them with
+     * {@code withConstants}, and pass the result through {@code Verifier.prepare} before loading it.
+     */
+    CompletableFuture<CompiledProgram> compileTemplate(String name, String source, Map<String, String> defines,
+            Target target);
+
     /** Each configured sidecar, as it was last seen. */
     List<SidecarState> state();
 }

@@ -76,6 +76,12 @@ public final class CompilerClientComponent implements CompilerClient {
     }
 
     @Override
+    public CompletableFuture<CompiledProgram> compileTemplate(String name, String source, Map<String, String> defines,
+            Target target) {
+        return running.client().compileTemplate(name, source, defines, target);
+    }
+
+    @Override
     public List<SidecarState> state() {
         return running.client().state();
     }

@@ -68,9 +68,14 @@ public final class HttpCompilerClient implements CompilerClient, AutoCloseable {
     @Override
     public CompletableFuture<CompiledProgram> compileC(String name, String source, Map<String, String> defines,
             Target target) {
-        ObjectNode body = JSON.createObjectNode().put("name", name).put("source", source).put("target", target.label());
-        defines.forEach(body.putObject("defines")::put);
-        return compile("/v1/programs", body, patience.clangTimeout());
+        return compile("/v1/programs", source(name, source, defines, target), patience.clangTimeout());
+    }
+
+    @Override
+    public CompletableFuture<CompiledProgram> compileTemplate(String name, String source, Map<String, String> defines,
+            Target target) {
+        return compile("/v1/programs", source(name, source, defines, target).put("template", true),
+            patience.clangTimeout());
     }
 
     @Override
@@ -94,6 +99,12 @@ public final class HttpCompilerClient implements CompilerClient, AutoCloseable {
     public void close() {
         calls.shutdownNow();
         http.shutdownNow();
+    }
+
+    private static ObjectNode source(String name, String source, Map<String, String> defines, Target target) {
+        ObjectNode body = JSON.createObjectNode().put("name", name).put("source", source).put("target", target.label());
+        defines.forEach(body.putObject("defines")::put);
+        return body;
     }
 
     private static ObjectNode signatures(List<Entry> entries, boolean synAck, Target target) {

@@ -3,12 +3,14 @@ package org.oko.compiler.core;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Finding;
 import org.oko.bpf.RefusedException;
 import org.oko.bpf.SourceLine;
 import org.oko.bpf.Target;
+import org.oko.bpf.Verdict;
 import org.oko.bpf.Verifier;
 import org.oko.compiler.core.CompileException.Reason;
 import org.oko.compiler.core.direct.DirectBackend;
@@ -47,6 +49,16 @@ public final class Compiler {
         return new Compiled(variant(output.elf(), constants, target).object(), output.warnings());
     }
 
+    /**
+     * Compiles C into an object from which {@link #variant} makes programs. It is verified for the target, but lacks
+     * the upstream work-arounds, which fold the constants into the code.
+     */
+    public Compiled template(CSource source, Target target) throws CompileException {
+        Clang.Output output = clang.compile(source, target == Target.UPSTREAM);
+        variant(output.elf(), Map.of(), target);
+        return new Compiled(BpfObject.parse(output.elf()).compact(), output.warnings());
+    }
+
     /** Changes the constants of an object without compiling it again, and makes it ready for the target. */
     public Compiled variant(byte[] elf, Map<String, Long> constants, Target target) throws CompileException {
         return explained(() -> {
@@ -60,14 +72,19 @@ public final class Compiler {
         try {
             return work.get();
         } catch (RefusedException e) {
-            throw new CompileException(Reason.REFUSED, List.of(diagnostic(e.finding(), "error")));
+            throw new CompileException(Reason.REFUSED, diagnostics(e.verdict()));
         } catch (BpfException e) {
             throw new CompileException(Reason.INVALID, e.getMessage());
         }
     }
 
-    /** A verifier's finding in the form of clang's. */
-    public static Diagnostic diagnostic(Finding finding, String severity) {
+    /** A verifier's findings in the form of clang's, the refusal first. */
+    public static List<Diagnostic> diagnostics(Verdict verdict) {
+        return Stream.concat(Stream.ofNullable(verdict.refusal()).map(finding -> diagnostic(finding, "error")),
+            verdict.warnings().stream().map(finding -> diagnostic(finding, "warning"))).toList();
+    }
+
+    private static Diagnostic diagnostic(Finding finding, String severity) {
         SourceLine source = finding.source();
         if (source == null) {
             return new Diagnostic("", 0, 0, severity, finding.text());
