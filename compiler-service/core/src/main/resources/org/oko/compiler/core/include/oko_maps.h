@@ -54,12 +54,27 @@ static void (*const oko_helper_printf)(const char *format, ...) = (void *)7;
 /* Makes a pointer to the wrong type a compile error. */
 #define OKO_AS_(member, pointer) ({ const __typeof__((member)[0]) *oko_typed_ = (pointer); oko_typed_; })
 
+OKO_INLINE void *oko_lookup_(void *map, const void *key)
+{
+    void *found = oko_helper_lookup(map, key);
+#ifdef OKO_UPSTREAM
+    /* That verifier trusts only copies made after the test for null, and clang likes to spill before it. */
+    if (found) {
+        void *tested;
+        asm volatile("%0 = %1" : "=&r"(tested) : "r"(found));
+        __builtin_assume(tested != 0);
+        return tested;
+    }
+#endif
+    return found;
+}
+
 /* A pointer to the value, which may be written, or 0. Test it before use. */
-#define oko_lookup(map, k) ((__typeof__((map).value[0]) *)oko_helper_lookup(&(map), OKO_AS_((map).key, k)))
+#define oko_lookup(map, k) ((__typeof__((map).value[0]) *)oko_lookup_(&(map), OKO_AS_((map).key, k)))
 
 /* For a Bloom filter, non-zero if the element may be present; for a sketch, its count. */
 #define oko_estimate(map, element) ({ \
-    u32 *oko_found_ = oko_helper_lookup(&(map), OKO_AS_((map).key, element)); \
+    u32 *oko_found_ = oko_lookup_(&(map), OKO_AS_((map).key, element)); \
     oko_found_ ? *oko_found_ : 0; })
 
 /* These three return 0 on success. An insert into a full map fails. */
