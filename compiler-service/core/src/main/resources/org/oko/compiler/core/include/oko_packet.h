@@ -167,9 +167,8 @@ OKO_INLINE int oko_parse_ipv6(struct oko_packet *packet, u64 offset)
 /* The EtherType behind any VLAN tags, or 0 for a runt frame. Sets `frame`, `length` and `ip`. */
 OKO_INLINE u64 oko_parse_ethernet(struct oko_packet *packet, const void *frame, u64 length)
 {
-    packet->frame = frame;
-    packet->length = length;
-    packet->ip = 14;
+    /* Every field gets a value, so that no path leaves one unset, not even a path that is never taken. */
+    *packet = (struct oko_packet){ .frame = frame, .length = length, .ip = 14 };
     if (length < 14 + 4 * OKO_MAX_VLAN_TAGS) {
         return 0;
     }
