@@ -1,0 +1,195 @@
+package org.oko.vswitch.agent;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.oko.bpf.MapDef;
+import org.oko.pipeline.Capabilities;
+import org.oko.vswitch.datapath.Datapath;
+import org.oko.vswitch.state.Limits;
+import org.oko.vswitch.state.LoadedProgram;
+import org.oko.vswitch.state.SwitchMap;
+import org.oko.vswitch.state.SwitchState;
+import org.oko.vswitch.wire.ErrorCode;
+import org.oko.vswitch.wire.FlowCodec;
+import org.oko.vswitch.wire.In;
+import org.oko.vswitch.wire.OpenFlow;
+import org.oko.vswitch.wire.Out;
+import org.oko.vswitch.wire.Parts;
+import org.oko.vswitch.wire.Refusal;
+import org.oko.vswitch.wire.Request;
+
+/** Answers the messages of the extensions. */
+final class Extensions {
+    static final int SEND_MAPS = 11;
+
+    private static final int CAPABILITIES_REQUEST = 1;
+    private static final int CAPABILITIES_REPLY = 2;
+    private static final int LOAD = 3;
+    private static final int UNLOAD = 4;
+    private static final int LIST_REQUEST = 5;
+    private static final int LIST_REPLY = 6;
+    private static final int MAP_DUMP = 7;
+    private static final int MAP_LOOKUP = 8;
+    private static final int MAP_DELETE = 9;
+    private static final int MAP_DATA = 10;
+    private static final int BATCH = 12;
+    private static final int COUNTERS_REQUEST = 13;
+    private static final int COUNTERS_REPLY = 14;
+    private static final int VERSION = 1;
+    private static final int CLEAR = 1;
+    private static final int ALL_FEATURES = (1 << Capabilities.Feature.values().length) - 1;
+
+    private final SwitchState state;
+    private final Datapath datapath;
+    private final Supplier<Map<String, Long>> counters;
+
+    Extensions(SwitchState state, Datapath datapath, Supplier<Map<String, Long>> counters) {
+        this.state = state;
+        this.datapath = datapath;
+        this.counters = counters;
+    }
+
+    /** Returns the map data that the caller is to send, if the answer is that. */
+    Optional<MapStream> answer(Session session, Request request, int subtype, In body) throws Refusal {
+        if (subtype != CAPABILITIES_REQUEST && !session.hasExtensions()) {
+            throw ErrorCode.BAD_EXPERIMENTER_TYPE.because("Capabilities come first");
+        }
+        if (subtype == LOAD || subtype == UNLOAD || subtype == MAP_DELETE || subtype == BATCH) {
+            session.requireWriter();
+        }
+        In in = body.failingWith(session.hasExtensions() ? ErrorCode.MALFORMED : ErrorCode.BAD_LENGTH);
+        switch (subtype) {
+            case CAPABILITIES_REQUEST -> capabilities(session, request, in);
+            case LOAD -> load(session.payload(LOAD).add(in, Limits.PROGRAM_BYTES));
+            case UNLOAD -> {
+                in.expectRemaining(4);
+                state.unload(in.u16());
+            }
+            case LIST_REQUEST -> Parts.of(state.programs().all().stream().map(this::describe).toList(),
+                (flags, count) -> reply(request, LIST_REPLY).u16(flags).u16(count)).forEach(session::send);
+            case MAP_DUMP -> {
+                return Optional.of(dump(session, request, in));
+            }
+            case MAP_LOOKUP -> {
+                return Optional.of(lookup(request, in));
+            }
+            case MAP_DELETE -> delete(in);
+            case BATCH -> batch(session.payload(BATCH).add(in, Limits.BATCH_BYTES));
+            case COUNTERS_REQUEST -> {
+                Map<String, Long> values = counters.get();
+                Out out = reply(request, COUNTERS_REPLY).u16(values.size());
+                values.forEach((name, value) -> out.string(name).u64(value));
+                session.send(out.finish());
+            }
+            default -> throw ErrorCode.BAD_EXPERIMENTER_TYPE.because("Unknown subtype " + subtype);
+        }
+        return Optional.empty();
+    }
+
+    private static Out reply(Request request, int subtype) {
+        return Out.experimenter(OpenFlow.EXTENSIONS, subtype, request.xid());
+    }
+
+    private void capabilities(Session session, Request request, In in) throws Refusal {
+        in.skip(4);
+        session.enableExtensions();
+        session.send(reply(request, CAPABILITIES_REPLY).u16(VERSION).u16(datapath.kind().ordinal()).u32(ALL_FEATURES)
+            .u32(Limits.PROGRAM_BYTES).u32(Limits.BATCH_BYTES).u32(Limits.PROGRAMS).u32(Limits.RULES)
+            .u32(MapPusher.INTERVAL_MILLISECONDS).pad(4).u64(state.stateId()).finish());
+    }
+
+    private void load(Optional<In> payload) throws Refusal {
+        if (payload.isEmpty()) {
+            return;
+        }
+        In in = payload.get();
+        int program = in.u16();
+        String label = in.string();
+        Map<Integer, String> bindings = new HashMap<>();
+        for (int count = in.u16(); count > 0; count--) {
+            bindings.put(in.u16(), in.string());
+        }
+        state.load(program, label, bindings, in.rest());
+    }
+
+    private byte[] describe(LoadedProgram program) {
+        Out out = new Out().u16(program.id()).u16(program.maps().size()).u32(state.flows().rulesNaming(program.id()))
+            .u64(datapath.runs(program.id())).bytes(HexFormat.of().parseHex(program.object().hash()))
+            .string(program.label());
+        for (SwitchMap map : program.maps()) {
+            MapDef def = map.def();
+            out.u32(def.type().id()).u32(def.keySize()).u32(def.valueSize()).u32(def.maxEntries())
+                .string(map.sharedName());
+        }
+        return out.toBytes();
+    }
+
+    private MapStream stream(Request request, In in) throws Refusal {
+        return new MapStream(state.programs(), new MapStream.Source(MAP_DATA, request.xid(), in.u16(), in.u16()));
+    }
+
+    private MapStream dump(Session session, Request request, In in) throws Refusal {
+        in.expectRemaining(8);
+        MapStream stream = stream(request, in);
+        boolean clear = (in.u16() & CLEAR) != 0;
+        if (clear) {
+            session.requireWriter();
+        }
+        return stream.withAllEntries(clear);
+    }
+
+    private MapStream lookup(Request request, In in) throws Refusal {
+        MapStream stream = stream(request, in);
+        keys(stream.map(), in).forEach(key -> stream.map().lookup(key, stream::add));
+        return stream;
+    }
+
+    private void delete(In in) throws Refusal {
+        SwitchMap map = state.programs().map(in.u16(), in.u16());
+        for (byte[] key : keys(map, in)) {
+            map.delete(key);
+        }
+    }
+
+    private static List<byte[]> keys(SwitchMap map, In in) throws Refusal {
+        int size = in.u32();
+        in.expectRemaining(Integer.toUnsignedLong(size) * Integer.toUnsignedLong(in.u32()));
+        map.requireSize("key", size, map.def().lookupSize());
+        List<byte[]> keys = new ArrayList<>();
+        while (in.remaining() > 0) {
+            keys.add(in.bytes(size));
+        }
+        return keys;
+    }
+
+    private void batch(Optional<In> payload) throws Refusal {
+        if (payload.isEmpty()) {
+            return;
+        }
+        In in = payload.get();
+        for (int position = 0; in.remaining() > 0; position++) {
+            try {
+                state.apply(FlowCodec.readFlowMod(nextFlowMod(in), true));
+            } catch (Refusal e) {
+                state.undo();
+                throw ErrorCode.BATCH_REFUSED.because("Rule " + position + " of the batch: " + e.getMessage());
+            }
+        }
+        state.commit();
+    }
+
+    private static Request nextFlowMod(In in) throws Refusal {
+        int version = in.u8();
+        int type = in.u8();
+        int length = in.u16();
+        if (version != OpenFlow.VERSION || type != OpenFlow.FLOW_MOD) {
+            throw ErrorCode.MALFORMED.because("It has version " + version + " and type " + type + ", so is no FLOW_MOD");
+        }
+        return new Request(Out.message(type, in.u32()).bytes(in.bytes(length - OpenFlow.HEADER)).finish());
+    }
+}

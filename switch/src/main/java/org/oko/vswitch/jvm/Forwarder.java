@@ -1,0 +1,147 @@
+package org.oko.vswitch.jvm;
+
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.pipeline.Field;
+import org.oko.pipeline.classify.FlowKey;
+import org.oko.vswitch.datapath.Datapath;
+import org.oko.vswitch.datapath.Normal;
+import org.oko.vswitch.datapath.PortCounters;
+import org.oko.vswitch.datapath.TableCounters;
+import org.oko.vswitch.flow.Flow;
+import org.oko.vswitch.flow.FlowAction;
+import org.oko.vswitch.flow.Instructions;
+import org.oko.vswitch.flow.Ports;
+
+/** The packet path: takes one frame at a time through the tables and out of the ports, without allocating. */
+final class Forwarder {
+    private final PortGroup ports;
+    private final LongSupplier clock;
+    private final @Nullable MacTable stations;
+    private final Counter[] received;
+    private final Counter[] sent;
+    private final long[] lookups = new long[Flow.TABLES];
+    private final long[] misses = new long[Flow.TABLES];
+    private final long[] key = FlowKey.create();
+    private Table[] tables = new Table[Flow.TABLES];
+    private Datapath.Listener listener;
+
+    Forwarder(PortGroup ports, Normal normal, LongSupplier clock) {
+        this.ports = ports;
+        this.clock = clock;
+        stations = normal == Normal.LEARNING ? new MacTable() : null;
+        received = new Counter[ports.describe().size() + 1];
+        sent = new Counter[received.length];
+        Arrays.setAll(received, port -> new Counter());
+        Arrays.setAll(sent, port -> new Counter());
+        Arrays.fill(tables, Table.EMPTY);
+    }
+
+    void listen(Datapath.Listener target) {
+        listener = target;
+    }
+
+    Table table(int number) {
+        return tables[number];
+    }
+
+    void replace(Table[] newTables) {
+        tables = newTables;
+    }
+
+    void receive(Frame frame) {
+        received[frame.inPort()].count(frame.length());
+        process(frame);
+    }
+
+    void packetOut(Frame frame, int port) {
+        if (port == Ports.TABLE) {
+            process(frame);
+        } else {
+            FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
+            output(frame, port);
+        }
+    }
+
+    private void process(Frame frame) {
+        FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
+        int table = 0;
+        while (table != Instructions.STOP) {
+            lookups[table]++;
+            Table.Entry entry = tables[table].find(key, frame);
+            if (entry == null) {
+                misses[table]++;
+                return;
+            }
+            entry.counter().count(frame.length());
+            for (FlowAction action : entry.actions()) {
+                apply(entry, action, frame);
+            }
+            FlowKey.writeMetadata(key, entry.metadata(), entry.metadataMask());
+            table = entry.nextTable();
+        }
+    }
+
+    private void apply(Table.Entry entry, FlowAction action, Frame frame) {
+        Filter filter = entry.filter();
+        if (action instanceof FlowAction.Output output) {
+            if (output.port() == Ports.CONTROLLER) {
+                listener.packetIn(entry.flow(), frame.inPort(), FlowKey.get(key, Field.METADATA), frame.data(),
+                    frame.offset(), Math.min(frame.length(), output.maxLength()), frame.length());
+            } else {
+                output(frame, output.port());
+            }
+        } else if (action instanceof FlowAction.SendMaps send && filter != null && filter.mark(send.maps())) {
+            listener.mapsMarked(entry.flow().program());
+        }
+    }
+
+    private void output(Frame frame, int port) {
+        switch (port) {
+            case Ports.IN_PORT -> send(frame, frame.inPort());
+            case Ports.FLOOD, Ports.ALL -> flood(frame);
+            case Ports.NORMAL -> normal(frame);
+            default -> sendOnward(frame, port);
+        }
+    }
+
+    private void normal(Frame frame) {
+        int port = stations == null ? MacTable.FLOOD : stations.forward(key, frame.inPort(), clock.getAsLong());
+        if (port == MacTable.FLOOD) {
+            flood(frame);
+        } else {
+            sendOnward(frame, port);
+        }
+    }
+
+    private void flood(Frame frame) {
+        for (int port = 1; port < sent.length; port++) {
+            sendOnward(frame, port);
+        }
+    }
+
+    private void sendOnward(Frame frame, int port) {
+        if (port != frame.inPort()) {
+            send(frame, port);
+        }
+    }
+
+    private void send(Frame frame, int port) {
+        if (port > 0 && port < sent.length) {
+            sent[port].count(frame.length());
+            ports.send(port, frame);
+        }
+    }
+
+    TableCounters tableCounters(int table) {
+        long missed = misses[table];
+        return new TableCounters(lookups[table], lookups[table] - missed);
+    }
+
+    PortCounters portCounters(int port) {
+        long lost = ports.sendDrops(port);
+        return new PortCounters(received[port].packets(), received[port].bytes(), ports.receiveDrops(port),
+            sent[port].packets() - lost, sent[port].bytes(), lost);
+    }
+}

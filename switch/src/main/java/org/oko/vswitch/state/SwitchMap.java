@@ -1,0 +1,124 @@
+package org.oko.vswitch.state;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.function.BiConsumer;
+import org.oko.bpf.BpfMap;
+import org.oko.bpf.MapDef;
+import org.oko.pipeline.MapEntry;
+import org.oko.vswitch.wire.ErrorCode;
+import org.oko.vswitch.wire.Refusal;
+
+/**
+ * A map as controllers use it. With a state directory it remembers the entries that they wrote, because those are
+ * policy, and must be back after a reboot.
+ */
+public final class SwitchMap {
+    private final long id;
+    private final String sharedName;
+    private final BpfMap map;
+    private final boolean remembers;
+    private final SequencedMap<ByteBuffer, byte[]> written = new LinkedHashMap<>();
+    private boolean unsaved;
+
+    SwitchMap(long id, String sharedName, BpfMap map, boolean remembers) {
+        this.id = id;
+        this.sharedName = sharedName;
+        this.map = map;
+        this.remembers = remembers;
+    }
+
+    long id() {
+        return id;
+    }
+
+    /** Empty if the map belongs to one program. */
+    public String sharedName() {
+        return sharedName;
+    }
+
+    public MapDef def() {
+        return map.def();
+    }
+
+    public int size() {
+        return map.size();
+    }
+
+    public void requireSize(String what, int given, int expected) throws Refusal {
+        if (given != expected) {
+            throw ErrorCode.WRONG_SIZE.because(
+                "A " + what + " of " + this + " has " + expected + " bytes, not " + Integer.toUnsignedString(given));
+        }
+    }
+
+    public void requireDumpable() throws Refusal {
+        if (!map.dumpable()) {
+            throw ErrorCode.MAP_UNSUPPORTED.because("The entries of " + this + " cannot be listed");
+        }
+    }
+
+    /** Passes the entry to the visitor if there is one. */
+    public void lookup(byte[] key, BiConsumer<byte[], byte[]> visitor) {
+        byte[] value = map.lookup(key);
+        if (value != null) {
+            visitor.accept(key, value);
+        }
+    }
+
+    public void update(byte[] key, byte[] value) throws Refusal {
+        switch (map.update(key, value)) {
+            case BpfMap.OK -> remember(key, value);
+            case BpfMap.FULL -> throw ErrorCode.MAP_FULL.because(
+                "There is no room in " + this + ", which holds " + def().maxEntries() + " entries");
+            case BpfMap.OUT_OF_RANGE -> throw ErrorCode.MAP_FULL.because(
+                "The index is past the end of " + this + ", which holds " + def().maxEntries() + " entries");
+            default -> throw ErrorCode.MAP_UNSUPPORTED.because("A controller cannot write to " + this);
+        }
+    }
+
+    public void delete(byte[] key) throws Refusal {
+        if (map.delete(key) == BpfMap.UNSUPPORTED) {
+            throw ErrorCode.MAP_UNSUPPORTED.because("Entries cannot be deleted from " + this);
+        }
+        unsaved |= written.remove(ByteBuffer.wrap(key)) != null;
+    }
+
+    /** As {@link BpfMap#scan}. */
+    public int scan(int cursor, int limit, BiConsumer<byte[], byte[]> visitor) {
+        return map.scan(cursor, limit, visitor);
+    }
+
+    public void drain(BiConsumer<byte[], byte[]> visitor) {
+        map.drain(visitor);
+        unsaved |= !written.isEmpty();
+        written.clear();
+    }
+
+    void remember(byte[] key, byte[] value) {
+        if (remembers) {
+            written.putLast(ByteBuffer.wrap(key), value);
+            // Entries also leave by expiry and by the program's hand, unseen; the oldest are the likeliest.
+            if (written.size() > def().maxEntries()) {
+                written.pollFirstEntry();
+            }
+            unsaved = true;
+        }
+    }
+
+    boolean hasUnsavedEntries() {
+        return unsaved;
+    }
+
+    List<MapEntry> takeEntriesToSave() {
+        unsaved = false;
+        return written.entrySet().stream().map(entry -> new MapEntry(entry.getKey().array(), entry.getValue())).toList();
+    }
+
+    @Override
+    public String toString() {
+        return def().type().label() + " map '" + def().name() + "'";
+    }
+}
