@@ -11,11 +11,12 @@
     <dependency><groupId>org.opendaylight.openflowplugin.model</groupId><artifactId>model-flow-base</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-spi</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-dom-api</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-gson</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-impl</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
+    <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.framework</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.apache.karaf.shell</groupId><artifactId>org.apache.karaf.shell.core</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-compiler-core</artifactId><version>${project.version}</version><scope>test</scope></dependency>
   </dependencies>
 </project>

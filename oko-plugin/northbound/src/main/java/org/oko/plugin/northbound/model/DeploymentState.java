@@ -1,0 +1,30 @@
+package org.oko.plugin.northbound.model;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Comparator;
+import java.util.List;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.plugin.api.SwitchId;
+
+/** The operational state of one deployment, on all its switches. */
+public record DeploymentState(String name, Status status, @JsonProperty("switch") List<OnSwitch> switches) {
+
+    /**
+     * The deployment on one switch.
+     *
+     * @param changes the steps that a dry run found
+     */
+    public record OnSwitch(String id, Status status, @Nullable Long version, @Nullable String reason,
+            @JsonProperty("change") List<String> changes) {
+        public OnSwitch(String id, Status status, @Nullable Long version, @Nullable String reason) {
+            this(id, status, version, reason, List.of());
+        }
+    }
+
+    /** Takes the worst status of the switches. A deployment that no switch has yet is pending. */
+    public static DeploymentState of(String name, List<OnSwitch> switches) {
+        return new DeploymentState(name,
+            switches.stream().map(OnSwitch::status).max(Comparator.naturalOrder()).orElse(Status.PENDING),
+            switches.stream().sorted(Comparator.comparing(on -> SwitchId.parse(on.id()))).toList());
+    }
+}
