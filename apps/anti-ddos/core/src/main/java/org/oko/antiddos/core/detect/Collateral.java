@@ -14,8 +14,9 @@ import org.oko.p0f.Signature;
  * @param customers recent SYNs that led to connections, which count even before the baseline has them
  * @param bound the share of normal SYNs that a drop may hit
  * @param threshold the service's threshold in SYNs a second
+ * @param hasDatabase whether p0f's database is there; without it, usual options count as an ordinary system
  */
-record Collateral(Baseline baseline, Syns customers, double bound, double threshold) {
+record Collateral(Baseline baseline, Syns customers, double bound, double threshold, boolean hasDatabase) {
     private static final double KNOWN_SHARE = 0.1;
     private static final String SPARED = ", so it is rate-limited and clients seen completing a handshake are spared";
 
@@ -28,12 +29,13 @@ record Collateral(Baseline baseline, Syns customers, double bound, double thresh
         double share = of(signature);
         String hits = String.format(Locale.ROOT, "it would hit %.2f%% of normal SYNs", 100 * share);
         // Half the threshold is traffic that the service is known to bear.
-        long limit = Math.max(1, Math.round(Math.max(threshold / 2, 2 * share * baseline.rate())));
+        long limit = Math.clamp(Math.round(Math.max(threshold / 2, 2 * share * baseline.rate())), 1, Remedy.MAX_RATE);
         String os = commonLabel(flood);
         if (share > bound) {
             return new Remedy(Kind.SYN, signature.toString(), os, limit, share, hits + SPARED);
         }
-        if (!baseline.isMature() && flood.share(Syn::isKnownSystem) >= KNOWN_SHARE) {
+        if (!baseline.isMature()
+                && flood.share(hasDatabase ? Syn::isKnownSystem : Syn::isPlausible) >= KNOWN_SHARE) {
             return new Remedy(Kind.SYN, signature.toString(), os, limit, share,
                 "there is no baseline yet and p0f knows it as an ordinary operating system" + SPARED);
         }

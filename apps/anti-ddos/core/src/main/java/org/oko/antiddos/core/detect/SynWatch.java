@@ -170,7 +170,8 @@ public final class SynWatch {
     }
 
     private Collateral collateral(Thresholds thresholds, double threshold) {
-        return new Collateral(baseline, recent.where(Syn::isCompleted), thresholds.maxCollateral(), threshold);
+        return new Collateral(baseline, recent.where(Syn::isCompleted), thresholds.maxCollateral(), threshold,
+            !systems.entries().isEmpty());
     }
 
     /** The time up to which samples have arrived. */

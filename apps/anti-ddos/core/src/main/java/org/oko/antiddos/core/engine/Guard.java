@@ -36,6 +36,7 @@ final class Guard {
     private Service service;
     private double rateElsewhere;
     private long lastDetection;
+    private long droppedByWithdrawn;
     private boolean crowded;
 
     Guard(Service service, Lifecycle lifecycle, Store store, Database systems) {
@@ -110,6 +111,7 @@ final class Guard {
     }
 
     void note(Tracked tracked, boolean withdrawn) {
+        droppedByWithdrawn += withdrawn ? tracked.drops().total() : 0;
         incidents.of(tracked.mitigation().remedy().kind())
             .ifPresent(incident -> incident.note(tracked.report(withdrawn)));
     }
@@ -183,7 +185,8 @@ final class Guard {
             : crowded ? Condition.FLASH_CROWD : calm;
         return new Status.OfService(service.name(), condition, Math.round(synRate(now)),
             Math.round(syns.unmitigatedRate(now)), Math.round(syns.baseline().rate()), Math.round(threshold()),
-            synLimitDrops.total());
+            synLimitDrops.total(), synLimitDrops.total() + droppedByWithdrawn
+                + book.of(service.name()).stream().mapToLong(tracked -> tracked.drops().total()).sum());
     }
 
     /** A flood is sampled until its drop is in force, and must not count twice in that second. */

@@ -17,7 +17,6 @@ import org.oko.p0f.Signature;
 public final class Operator {
     /** What the timeout of an OpenFlow rule can hold. */
     public static final Duration MAX_DURATION = Duration.ofSeconds(65_535);
-    public static final long MAX_RATE = 100_000_000;
 
     private final Map<String, Guard> guards;
     private final Lifecycle lifecycle;
@@ -36,15 +35,8 @@ public final class Operator {
         if (guard == null) {
             throw new IllegalArgumentException("There is no service '" + service + "'; there are " + guards.keySet());
         }
-        if (kind == Kind.SYN == (signature == null)) {
-            throw new IllegalArgumentException(kind == Kind.SYN ? "A SYN mitigation needs a signature"
-                : "Only SYNs have a signature");
-        }
         if (duration.toSeconds() < 1 || duration.compareTo(MAX_DURATION) > 0) {
             throw new IllegalArgumentException("A duration is from 1 to " + MAX_DURATION.toSeconds() + " seconds");
-        }
-        if (rateLimit < 0 || rateLimit > MAX_RATE) {
-            throw new IllegalArgumentException("A rate limit is from 1 to " + MAX_RATE + " packets a second");
         }
         Remedy assessed = signature == null ? new Remedy(kind, null, null, 0, 0, "")
             : guard.syns().assess(Signature.parse(signature), guard.service().thresholds());

@@ -20,6 +20,12 @@ public record Mitigation(String service, Remedy remedy, @Nullable String attack,
         MONITORED, AWAITING_APPROVAL, REJECTED, ENFORCED, APPROVED
     }
 
+    public Mitigation {
+        if (service == null || remedy == null || decision == null) {
+            throw new IllegalArgumentException("A mitigation needs a service, a remedy and a decision");
+        }
+    }
+
     /** The same wherever and whenever the same packets are meant, so two members that find one flood agree. */
     public static String id(String service, Remedy remedy, boolean manual) {
         byte[] subject = (remedy.kind() + " " + remedy.signature() + " " + manual).getBytes(StandardCharsets.UTF_8);

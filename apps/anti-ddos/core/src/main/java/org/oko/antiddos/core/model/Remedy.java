@@ -1,6 +1,7 @@
 package org.oko.antiddos.core.model;
 
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.p0f.Signature;
 
 /**
  * Which packets to stop, and how.
@@ -12,6 +13,20 @@ import org.eclipse.jdt.annotation.Nullable;
  */
 public record Remedy(Kind kind, @Nullable String signature, @Nullable String os, long rateLimit, double collateral,
         String reason) {
+    /** The most that the compiler takes. */
+    public static final long MAX_RATE = 10_000_000;
+
+    public Remedy {
+        if (kind == null || kind == Kind.SYN == (signature == null)) {
+            throw new IllegalArgumentException(signature == null ? "A SYN mitigation needs a signature"
+                : "Only SYNs have a signature");
+        }
+        if (rateLimit < 0 || rateLimit > MAX_RATE) {
+            throw new IllegalArgumentException("A rate limit is from 1 to " + MAX_RATE + " packets a second");
+        }
+        signature = signature == null ? null : Signature.parse(signature).toString();
+    }
+
     public boolean drops() {
         return rateLimit == 0;
     }

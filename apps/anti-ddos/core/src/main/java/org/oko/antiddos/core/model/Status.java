@@ -22,13 +22,14 @@ public record Status(List<OfService> services, List<OfSwitch> switches, List<Mit
      * One service. Rates are SYNs a second.
      *
      * @param unmitigatedRate the part of {@code synRate} that no mitigation covers
+     * @param dropped packets, by all mitigations and the SYN limit since the engine started
      */
     public record OfService(String name, Condition condition, long synRate, long unmitigatedRate, long normalRate,
-            long threshold, long synLimitDropped) {
+            long threshold, long synLimitDropped, long dropped) {
         OfService merge(OfService other) {
             return new OfService(name, condition.compareTo(other.condition) >= 0 ? condition : other.condition,
                 synRate + other.synRate, unmitigatedRate + other.unmitigatedRate, normalRate + other.normalRate,
-                Math.max(threshold, other.threshold), synLimitDropped + other.synLimitDropped);
+                Math.max(threshold, other.threshold), synLimitDropped + other.synLimitDropped, dropped + other.dropped);
         }
     }
 
