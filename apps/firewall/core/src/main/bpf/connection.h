@@ -1,0 +1,86 @@
+/* The connection table of one zone. */
+#pragma once
+
+#include "flow.h"
+
+#define SIDE_SCALES 0x01         /* it offered window scaling */
+#define SIDE_SACKS 0x02          /* it offered selective acknowledgements */
+#define SIDE_CLOSED_FIRST 0x04
+#define SIDE_UNACKNOWLEDGED 0x08 /* it has data in flight */
+#define SIDE_HAS_ACKED 0x10      /* max_ack is set */
+#define SIDE_LIBERAL 0x20        /* its handshake was missed, so its window cannot be checked */
+
+/* What one end has sent, and may send. */
+struct side {
+    u32 stamp;      /* of the rules that last classed this direction */
+    u32 end;        /* the sequence number after the last that it sent */
+    u32 max_end;    /* the most that its peer's window allows */
+    u32 max_window; /* the largest that it offered; 0 before its first segment */
+    u32 max_ack;
+    u8 scale, flags;
+    u16 unused;
+    u64 packets, bytes;
+};
+
+#define LAST_CHALLENGE 0x40    /* a SYN in last-ack may be answered by an ACK that closes nothing */
+#define LAST_SIMULTANEOUS 0x80
+
+/* The latest segment of note. Its flags hold SIDE_SCALES and SIDE_SACKS too. */
+struct last_segment {
+    u32 sequence, ack, end;
+    u16 window;
+    u8 kind, reply, scale, flags, repeats, unused;
+};
+
+/* Where a connection is counted against the limits of its addresses: see quota.h. */
+struct charge {
+    u32 until, seconds;
+    u16 low_bucket, high_bucket;
+};
+
+#define REPLIED 0x01
+#define ASSURED 0x02 /* the handshake is complete */
+#define ONE_WAY 0x04 /* counted as a sign of asymmetric routing */
+
+struct connection {
+    u64 deadline;
+    u8 state, flags, opened_by_high;
+    u8 cell;    /* of its charge */
+    u32 opened; /* in units of 2^20 ns */
+    struct charge charge;
+    struct last_segment last;
+    struct side original, reply;
+};
+
+OKO_ARRAY(settings, struct settings, 1);
+/* The controller writes the policy's size into the object. */
+OKO_EXPIRING_HASH(connections, struct flow_key, struct connection, 1024);
+
+/* One packet on its way through the tracker. */
+struct visit {
+    const struct settings *settings;
+    struct connection *connection;
+    struct side *sender, *receiver;
+    u64 reply;
+    u64 now;
+};
+
+OKO_INLINE const struct settings *read_settings(void)
+{
+    u64 only = 0;
+    return oko_lookup(settings, &only);
+}
+
+OKO_INLINE void enter(struct visit *visit, struct connection *connection, u64 from_high)
+{
+    visit->connection = connection;
+    visit->reply = from_high != connection->opened_by_high;
+    visit->sender = visit->reply ? &connection->reply : &connection->original;
+    visit->receiver = visit->reply ? &connection->original : &connection->reply;
+}
+
+OKO_INLINE void count_packet(const struct visit *visit, u64 bytes)
+{
+    oko_count(&visit->sender->packets, 1);
+    oko_count(&visit->sender->bytes, bytes);
+}

@@ -1,0 +1,60 @@
+/* From a packet to the key of its connection, which is the same in both directions. */
+#pragma once
+
+#include "settings.h"
+
+/* The ends are sorted. An ICMP query has its id as the asker's port, and its type and code as the other. */
+struct flow_key {
+    oko_ip low, high;
+    u16 low_port, high_port;
+    u8 protocol;
+    u8 high_asks; /* for ICMP, where two hosts may query each other under one id */
+    u16 unused;
+};
+
+OKO_INLINE u64 word_less(u64 a, u64 b)
+{
+#ifdef OKO_UPSTREAM
+    return oko_less(a >> 1, b >> 1) | (oko_equal(a >> 1, b >> 1) & oko_less(a & 1, b & 1));
+#else
+    return a < b;
+#endif
+}
+
+/* Fills the key, and returns 1 if the packet's source is its high end. */
+OKO_INLINE u64 make_key(struct flow_key *key, const struct oko_packet *packet, u64 source_port, u64 destination_port)
+{
+    oko_ip from = packet->source, to = packet->destination;
+    u64 in_first = oko_any(from.words[0] ^ to.words[0]), in_second = oko_any(from.words[1] ^ to.words[1]);
+    u64 from_high = word_less(
+        oko_select(in_first, to.words[0], oko_select(in_second, to.words[1], destination_port)),
+        oko_select(in_first, from.words[0], oko_select(in_second, from.words[1], source_port)));
+    key->low.words[0] = oko_select(from_high, to.words[0], from.words[0]);
+    key->low.words[1] = oko_select(from_high, to.words[1], from.words[1]);
+    key->high.words[0] = oko_select(from_high, from.words[0], to.words[0]);
+    key->high.words[1] = oko_select(from_high, from.words[1], to.words[1]);
+    key->low_port = oko_select(from_high, destination_port, source_port);
+    key->high_port = oko_select(from_high, source_port, destination_port);
+    key->protocol = packet->protocol;
+    key->high_asks = 0;
+    key->unused = 0;
+    return from_high;
+}
+
+OKO_INLINE u64 is_mapped(oko_ip address)
+{
+    return oko_any(address.words[0] | (((address.words[1] >> 16) & 0xffff) ^ 0xffff) | (address.words[1] & 0xffff)) ^ 1;
+}
+
+/* No host takes a packet that is cut short, and an IPv4-mapped address would share the key of an IPv4 flow. */
+OKO_INLINE u64 is_sound(const struct oko_packet *packet)
+{
+    return packet->end <= packet->length
+        && (packet->version == 4 || !(is_mapped(packet->source) | is_mapped(packet->destination)));
+}
+
+/* Whether an IPv6 packet has an extension header other than that of its fragmentation. */
+OKO_INLINE u64 has_extensions(const struct oko_packet *packet)
+{
+    return oko_equal(packet->version, 6) & oko_less(packet->ip + 40 + 8 * packet->fragment, packet->transport);
+}

@@ -1,0 +1,216 @@
+/* The verdict on one packet that the rules have classed. */
+#pragma once
+
+#include "fragments.h"
+#include "icmp.h"
+#include "tcp_track.h"
+
+/* What the tracker needs of a packet that has a connection's key. */
+struct arrival {
+    struct flow_key key;
+    struct segment segment; /* of TCP only */
+    u64 from_high;
+    u64 opens;              /* false for an ICMP reply */
+};
+
+/* An error passes if it quotes a packet of a known connection and goes to that packet's sender, from wherever. */
+OKO_INLINE u64 judge_error(const struct oko_packet *packet, struct flow_key *key)
+{
+    struct oko_packet quoted = { .frame = packet->frame, .length = packet->length };
+    u64 offset = (packet->transport + 8) & 0xffff, from_high;
+    if (!(packet->version == 4 ? oko_parse_ipv4(&quoted, offset) : oko_parse_ipv6(&quoted, offset))
+        || quoted.later_fragment || !oko_ip_equal(quoted.source, packet->destination)) {
+        return DENY(unrelated);
+    }
+    quoted.end = packet->end;
+    enum datagram role = read_key(&quoted, key, &from_high);
+    return (role == DATAGRAM_OPENS || role == DATAGRAM_ANSWERS) && oko_lookup(connections, key)
+        ? PASS(related) : DENY(unrelated);
+}
+
+OKO_INLINE int is_picking_up(const struct visit *visit, const struct tally *tally)
+{
+    return visit->now - tally->enforcing_since < visit->settings->pick_up_seconds * SECOND;
+}
+
+/* PASS(opened) if the packet may make an entry. Sets `reply` if it is the first that we see of an answer. */
+OKO_INLINE u64 judge_opening(struct visit *visit, const struct arrival *arrival, struct tally *tally)
+{
+    const struct settings *settings = visit->settings;
+    u64 kind = arrival->segment.kind;
+    visit->reply = 0;
+    if (kind == KIND_SYN_ACK && settings->may_reply) {
+        if (settings->loose) {
+            visit->reply = 1;
+            return PASS(opened);
+        }
+        oko_count(&tally->stray_answers, 1);
+    }
+    if (!settings->may_open) {
+        return DENY(policy);
+    }
+    if (arrival->key.protocol != OKO_TCP) {
+        return arrival->opens ? PASS(opened) : DENY(no_connection);
+    }
+    return kind == KIND_SYN || (kind == KIND_ACK && (settings->loose || is_picking_up(visit, tally)))
+        ? PASS(opened) : DENY(no_connection);
+}
+
+OKO_INLINE u64 insert(const struct visit *visit, const struct arrival *arrival)
+{
+    u64 low = bucket_of(arrival->key.low), high = bucket_of(arrival->key.high);
+    s64 limit = visit->settings->address_limit;
+    if (limit && (connections_in(low, visit->now) >= limit || connections_in(high, visit->now) >= limit)) {
+        return DENY(address_limit);
+    }
+    struct connection fresh;
+    oko_zero(fresh);
+    fresh.deadline = visit->now + SECOND;
+    fresh.opened = visit->now >> 20;
+    fresh.opened_by_high = arrival->from_high ^ visit->reply;
+    fresh.charge.low_bucket = low;
+    fresh.charge.high_bucket = high;
+    if (arrival->segment.kind == KIND_SYN) {
+        start_side(&fresh.original, &arrival->segment);
+    } else if (arrival->segment.kind == KIND_ACK) {
+        join_side(&fresh.original, &arrival->segment);
+        fresh.original.flags = fresh.reply.flags = SIDE_SACKS | SIDE_LIBERAL;
+    }
+    return oko_update(connections, &arrival->key, &fresh) ? DENY(table_full) : PASS(opened);
+}
+
+/* Finds or makes the packet's connection and enters it, unless the verdict is a denial. */
+OKO_INLINE u64 find_connection(struct visit *visit, const struct arrival *arrival, struct tally *tally)
+{
+    const struct settings *settings = visit->settings;
+    struct connection *connection = oko_lookup(connections, &arrival->key);
+    if (connection) {
+        enter(visit, connection, arrival->from_high);
+        int allowed = visit->reply ? settings->may_reply : settings->may_open;
+        if (allowed && !reopens(visit, &arrival->segment)) {
+            return PASS(established);
+        }
+        if (!allowed && !settings->may_open) {
+            return DENY(policy);
+        }
+        forget(&arrival->key, connection);
+    }
+    u64 verdict = judge_opening(visit, arrival, tally);
+    if (IS_PASS(verdict)) {
+        verdict = insert(visit, arrival);
+    }
+    if (!IS_PASS(verdict)) {
+        return verdict;
+    }
+    connection = oko_lookup(connections, &arrival->key);
+    if (!connection) {
+        return DENY(table_full);
+    }
+    enter(visit, connection, arrival->from_high);
+    return verdict;
+}
+
+OKO_INLINE u64 track(struct visit *visit, struct arrival *arrival, u64 bytes, struct tally *tally)
+{
+    u64 verdict = find_connection(visit, arrival, tally);
+    if (!IS_PASS(verdict)) {
+        return verdict;
+    }
+    struct step step;
+    if (arrival->key.protocol != OKO_TCP) {
+        step = (struct step){ datagram_lifetime(visit, arrival->key.protocol), verdict, 0 };
+    } else if (visit->settings->loose) {
+        step = track_loosely(visit, &arrival->segment);
+    } else {
+        step = track_strictly(visit, &arrival->segment, tally);
+    }
+    if (step.ends) {
+        forget(&arrival->key, visit->connection);
+        return verdict;
+    }
+    if (step.lifetime.seconds) {
+        keep(visit, step.lifetime.seconds, step.lifetime.charged);
+    }
+    if (!IS_PASS(step.verdict)) {
+        return step.verdict;
+    }
+    if (visit->reply) {
+        visit->connection->flags |= REPLIED;
+    }
+    visit->sender->stamp = visit->settings->stamp;
+    count_packet(visit, bytes);
+    return verdict;
+}
+
+/* For a whole packet or a first fragment. */
+OKO_INLINE u64 judge_transport(struct visit *visit, struct oko_packet *packet, struct tally *tally)
+{
+    struct arrival arrival;
+    enum datagram role = read_key(packet, &arrival.key, &arrival.from_high);
+    if (role == DATAGRAM_ERROR) {
+        return judge_error(packet, &arrival.key);
+    }
+    if (role == DATAGRAM_MALFORMED || has_bad_udp_length(packet)) {
+        return DENY(malformed);
+    }
+    if (!visit->settings->may_open && (!visit->settings->may_reply || role >= DATAGRAM_STATELESS)) {
+        return DENY(policy);
+    }
+    if (role >= DATAGRAM_STATELESS) {
+        return role == DATAGRAM_STATELESS ? PASS(stateless) : DENY(no_connection);
+    }
+    arrival.opens = role == DATAGRAM_OPENS;
+    oko_zero(arrival.segment);
+    if (packet->protocol == OKO_TCP) {
+        struct oko_tcp tcp;
+        if (!oko_parse_tcp(packet, &tcp)) {
+            return DENY(malformed);
+        }
+        read_segment(packet, &tcp, &arrival.segment);
+        if (arrival.segment.kind == KIND_BAD) {
+            return DENY(bad_flags);
+        }
+    }
+    return track(visit, &arrival, packet->end - packet->ip, tally);
+}
+
+OKO_INLINE u64 judge(struct visit *visit, const void *frame, u64 length, struct tally *tally, u64 *is_fragment)
+{
+    struct oko_packet packet;
+    if (!oko_parse(&packet, frame, length) || !is_sound(&packet)) {
+        return DENY(malformed);
+    }
+    if (!visit->settings->extension_headers && has_extensions(&packet)) {
+        return DENY(extension_header);
+    }
+    if (packet.fragment && (!visit->settings->fragments || has_extensions(&packet))) {
+        return DENY(fragment);
+    }
+    *is_fragment = packet.fragment;
+    return packet.later_fragment ? PASS(later_fragment) : judge_transport(visit, &packet, tally);
+}
+
+OKO_INLINE u64 track_frame(const void *frame, u64 length)
+{
+    u64 only = 0, is_fragment = 0;
+    struct tally *tally = oko_lookup(tallies, &only);
+    struct visit visit = { .settings = read_settings(), .now = oko_now() };
+    if (!tally || !visit.settings) {
+        return OKO_NO_MATCH;
+    }
+    if (!tally->enforcing_since || visit.settings->log_only) {
+        tally->enforcing_since = visit.now;
+    }
+    u64 verdict = oko_opaque(judge(&visit, frame, length, tally, &is_fragment));
+    /* What follows is rare, and parses the frame again: keeping its headers all this way would overflow the stack. */
+    asm volatile("" ::: "memory");
+    if (is_fragment && IS_PASS(verdict) && !place_in_train(frame, length, visit.now)) {
+        verdict = DENY(fragment);
+    }
+    count_verdict(tally, verdict);
+    if ((!IS_PASS(verdict) || visit.settings->trace) && may_record(tally, visit.settings, visit.now)) {
+        add_record(frame, length, (struct record){
+            .time = visit.now, .verdict = verdict, .enforced = !visit.settings->log_only });
+    }
+    return IS_PASS(verdict);
+}

@@ -1,0 +1,70 @@
+package org.oko.firewall.core.policy;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.oko.packet.Headers;
+import org.oko.packet.IpPrefix;
+
+/** Says which rule decides a flow, without a switch. */
+public final class Evaluator {
+    /** The name under which neighbour discovery passes. */
+    public static final String NEIGHBOUR_DISCOVERY = "(neighbour-discovery)";
+    public static final Range NEIGHBOUR_TYPES = new Range(133, 136);
+
+    /** The rule that decides, which may be {@link Policy#DEFAULT_RULE}. */
+    public record Decision(String rule, boolean accepts) {
+    }
+
+    private final Policy policy;
+    private final BoxIndex index = new BoxIndex();
+
+    public Evaluator(Policy policy) {
+        this.policy = policy;
+        for (int place = 0; place < policy.aces().size(); place++) {
+            index.add(place, policy.aces().get(place));
+        }
+    }
+
+    /** Whether a packet that enters by this port may open the flow. */
+    public Decision decide(Flow flow, String zone, long ingressPort) {
+        return first(flow, zone, ace -> Long.valueOf(ingressPort).equals(ace.ingressPort()));
+    }
+
+    /** The same for an unknown port, giving the flow the benefit of the doubt: for a connection that exists. */
+    public Decision atBest(Flow flow, String zone) {
+        return first(flow, zone, Ace::accepts);
+    }
+
+    /** The same for an unknown port, assuming the worst: for a packet that was denied. */
+    public Decision atWorst(Flow flow, String zone) {
+        return first(flow, zone, ace -> !ace.accepts());
+    }
+
+    private Decision first(Flow flow, String zone, Predicate<Ace> portFits) {
+        if (policy.link().neighbourDiscovery() && flow.protocol() == Headers.ICMPV6 && !flow.source().isV4()
+                && NEIGHBOUR_TYPES.contains(flow.first())) {
+            return new Decision(NEIGHBOUR_DISCOVERY, true);
+        }
+        List<BoxIndex.Entry> found = new ArrayList<>();
+        index.containing(IpPrefix.host(flow.source()), IpPrefix.host(flow.destination()), entries -> {
+            for (BoxIndex.Entry entry : entries) {
+                Ace ace = entry.ace();
+                if (fits(entry.box(), flow) && (ace.zone() == null || zone.equals(ace.zone()))
+                        && (ace.ingressPort() == null || portFits.test(ace))) {
+                    found.add(entry);
+                    return;
+                }
+            }
+        });
+        return found.stream().min(Comparator.comparingInt(BoxIndex.Entry::place))
+            .map(entry -> new Decision(entry.ace().name(), entry.ace().accepts()))
+            .orElse(new Decision(Policy.DEFAULT_RULE, policy.acceptsByDefault()));
+    }
+
+    private static boolean fits(Box box, Flow flow) {
+        return (box.protocol() == Protocols.ANY || box.protocol() == flow.protocol())
+            && box.first().contains(flow.first()) && box.second().contains(flow.second());
+    }
+}

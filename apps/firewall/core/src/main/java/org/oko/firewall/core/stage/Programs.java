@@ -1,0 +1,59 @@
+package org.oko.firewall.core.stage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.TreeMap;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.MapDef;
+
+/** The programs that the build compiled, and the names of their maps. */
+public final class Programs {
+    public static final String CONNECTIONS = "connections";
+    public static final String LOADS = "loads";
+    public static final String TALLIES = "tallies";
+    public static final String RECORDS = "records";
+
+    static final String SETTINGS = "settings";
+    /** The only map of the compact tracker. */
+    static final String ROWS = "rows";
+    static final BpfObject TRACK = load("track.extended.o");
+    static final BpfObject RESUME = load("resume.extended.o");
+    static final BpfObject COMPACT = load("track.upstream.o");
+
+    private Programs() {
+    }
+
+    /** A map of the tracker, with the layouts of its key and value. */
+    public static MapDef map(String name) {
+        return TRACK.map(name);
+    }
+
+    /** The key of an array's element. */
+    public static byte[] index(long index) {
+        MapDef array = map(SETTINGS);
+        byte[] key = new byte[array.keySize()];
+        array.key().fields().getFirst().set(key, index);
+        return key;
+    }
+
+    /** The program's object file with a connection table of that size, and without the weight of source lines. */
+    static byte[] sized(BpfObject program, int connections) {
+        List<MapDef> maps = program.maps().stream().map(map -> !map.name().equals(CONNECTIONS) ? map
+            : new MapDef(map.name(), map.type(), map.keySize(), map.valueSize(), connections, 0, map.key(),
+                map.value())).toList();
+        return BpfObject.of(program.code(), maps, program.data(), new TreeMap<>()).elf();
+    }
+
+    private static BpfObject load(String name) {
+        try (InputStream in = Programs.class.getResourceAsStream("/bpf/" + name)) {
+            if (in == null) {
+                throw new IllegalStateException("The build did not produce " + name);
+            }
+            return BpfObject.parse(in.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package org.oko.firewall.core.state;
+
+import java.util.List;
+import java.util.Map;
+import org.oko.bpf.Field;
+import org.oko.bpf.MapDef;
+import org.oko.firewall.core.policy.Flow;
+import org.oko.firewall.core.policy.Protocols;
+import org.oko.firewall.core.stage.Programs;
+import org.oko.packet.Headers;
+import org.oko.packet.IpAddress;
+import org.oko.pipeline.MapEntry;
+
+/** One entry of a zone's connection table. */
+public record Connection(String zone, MapEntry entry) {
+    /** The TCP states in the order of {@code enum tcp_state}, then those of other protocols. */
+    public static final List<String> STATES = List.of("none", "syn-sent", "syn-received", "established", "fin-wait",
+        "close-wait", "last-ack", "time-wait", "closed", "simultaneous-open", "unreplied", "replied");
+
+    private static final MapDef MAP = Programs.map(Programs.CONNECTIONS);
+    private static final Field LOW = MAP.key().field("low");
+    private static final Field HIGH = MAP.key().field("high");
+    private static final Field LOW_PORT = MAP.key().field("low_port");
+    private static final Field HIGH_PORT = MAP.key().field("high_port");
+    private static final Field PROTOCOL = MAP.key().field("protocol");
+    private static final Field OPENED_BY_HIGH = MAP.value().field("opened_by_high");
+    private static final Field STATE = MAP.value().field("state");
+    private static final Field REPLY_PACKETS = MAP.value().field("reply.packets");
+
+    /** As its opening packet had it. */
+    public Flow flow() {
+        byte[] key = entry.key();
+        boolean fromHigh = OPENED_BY_HIGH.get(entry.value()) != 0;
+        int protocol = (int) PROTOCOL.get(key);
+        int sourcePort = (int) (fromHigh ? HIGH_PORT : LOW_PORT).get(key);
+        int destinationPort = (int) (fromHigh ? LOW_PORT : HIGH_PORT).get(key);
+        boolean icmp = Protocols.isIcmp(protocol);
+        return new Flow(protocol, IpAddress.of((fromHigh ? HIGH : LOW).bytes(key)),
+            IpAddress.of((fromHigh ? LOW : HIGH).bytes(key)), icmp ? destinationPort >> 8 : sourcePort,
+            icmp ? destinationPort & 0xff : destinationPort);
+    }
+
+    public String state() {
+        if (PROTOCOL.get(entry.key()) == Headers.TCP) {
+            return STATES.get((int) STATE.get(entry.value()));
+        }
+        return REPLY_PACKETS.get(entry.value()) == 0 ? "unreplied" : "replied";
+    }
+
+    /** The leaves of a connection in the YANG model that the entry itself knows. */
+    public Map<String, Object> leaves() {
+        Map<String, Object> leaves = flow().leaves();
+        leaves.put("zone", zone);
+        leaves.put("state", state());
+        leaves.put("packets", number("original.packets"));
+        leaves.put("bytes", number("original.bytes"));
+        leaves.put("reply-packets", number("reply.packets"));
+        leaves.put("reply-bytes", number("reply.bytes"));
+        return leaves;
+    }
+
+    long number(String field) {
+        return MAP.value().field(field).get(entry.value());
+    }
+}

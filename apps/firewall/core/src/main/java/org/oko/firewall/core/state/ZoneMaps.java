@@ -1,0 +1,95 @@
+package org.oko.firewall.core.state;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.oko.bpf.Field;
+import org.oko.bpf.Layout;
+import org.oko.firewall.core.stage.PacketClass;
+import org.oko.firewall.core.stage.Programs;
+import org.oko.pipeline.MapAccess;
+import org.oko.pipeline.MapEntry;
+
+/** The maps that the trackers of one zone share, on a switch or offline. */
+public final class ZoneMaps {
+    private static final Layout LOAD = Programs.map(Programs.LOADS).value();
+
+    /** Where connections are counted against an address's limit. */
+    private record Cell(long bucket, long index, long until) {
+    }
+
+    private final String zone;
+    private final BiFunction<String, String, MapAccess> maps;
+
+    /** The function finds a map by the names of an instance and of the map. */
+    public ZoneMaps(String zone, BiFunction<String, String, MapAccess> maps) {
+        this.zone = zone;
+        this.maps = maps;
+    }
+
+    public String zone() {
+        return zone;
+    }
+
+    public CompletableFuture<Void> forEach(Consumer<Connection> visitor) {
+        return map(Programs.CONNECTIONS).dump(
+            part -> part.forEach(entry -> visitor.accept(new Connection(zone, entry))));
+    }
+
+    /** Removes the connections that fit, and returns how many there were. */
+    public CompletableFuture<Integer> kill(Predicate<Connection> doomed) {
+        List<byte[]> keys = new ArrayList<>();
+        Map<Cell, Integer> charges = new HashMap<>();
+        return forEach(connection -> {
+            if (doomed.test(connection)) {
+                keys.add(connection.entry().key());
+                for (String end : List.of("charge.low_bucket", "charge.high_bucket")) {
+                    charges.merge(new Cell(connection.number(end), connection.number("cell"),
+                        connection.number("charge.until")), 1, Integer::sum);
+                }
+            }
+        }).thenCompose(listed -> keys.isEmpty() ? CompletableFuture.completedFuture(null)
+            : map(Programs.CONNECTIONS).delete(keys).thenCompose(deleted -> release(charges)))
+            .thenApply(done -> keys.size());
+    }
+
+    public CompletableFuture<Tally> tally() {
+        return map(Programs.TALLIES).lookup(List.of(Programs.index(0)))
+            .thenApply(entries -> Tally.of(entries.getFirst().value()));
+    }
+
+    /** Takes the queued records out of the switch. */
+    public CompletableFuture<List<Judgement>> drainRecords() {
+        return map(Programs.RECORDS).drain()
+            .thenApply(entries -> entries.stream().map(entry -> Judgement.of(entry.value())).toList());
+    }
+
+    /** Without this, killed connections would count against their addresses until their timeouts had passed. */
+    private CompletableFuture<Void> release(Map<Cell, Integer> charges) {
+        List<Long> buckets = charges.keySet().stream().map(Cell::bucket).distinct().toList();
+        MapAccess loads = map(Programs.LOADS);
+        return loads.lookup(buckets.stream().map(Programs::index).toList()).thenCompose(entries -> {
+            Map<Long, MapEntry> changed = new HashMap<>();
+            for (int at = 0; at < buckets.size(); at++) {
+                changed.put(buckets.get(at), new MapEntry(entries.get(at).key(), entries.get(at).value().clone()));
+            }
+            charges.forEach((cell, released) -> {
+                byte[] load = changed.get(cell.bucket).value();
+                if (LOAD.field("until[" + cell.index + "]").get(load) == cell.until) {
+                    Field count = LOAD.field("count[" + cell.index + "]");
+                    count.set(load, Math.max(0, count.get(load) - released));
+                }
+            });
+            return loads.update(List.copyOf(changed.values()));
+        });
+    }
+
+    private MapAccess map(String name) {
+        return maps.apply(PacketClass.OPENS.instance(zone), name);
+    }
+}

@@ -1,0 +1,144 @@
+package org.oko.firewall.core.conntrack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.oko.firewall.core.conntrack.Comparison.Rules;
+import org.oko.firewall.core.stage.Programs;
+import org.oko.firewall.core.state.Connection;
+import org.oko.packet.CaptureReader;
+import org.oko.packet.Headers;
+
+/** The same packets go through Linux's conntrack and through our rules and programs. */
+class ConntrackTest {
+    private static final int PACKETS_A_POLICY = Boolean.getBoolean("oko.long") ? 700_000 : 40_000;
+    private static final Pattern TCP_ENTRY =
+        Pattern.compile("tcp +6 (\\d+) (\\w+) src=(\\S+) dst=(\\S+) sport=(\\d+) dport=(\\d+)");
+
+    @BeforeAll
+    static void needsRoot() {
+        assumeTrue(System.getProperty("user.name").equals("root"), "network namespaces need root");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void mutatedConversationsGetConntracksVerdicts(Rules rules) {
+        Conversations conversations = new Conversations(6 + rules.ordinal());
+        // A fresh pair now and then keeps both tables far from full.
+        for (int done = 0; done < PACKETS_A_POLICY; done += 350_000) {
+            try (Comparison comparison = new Comparison(rules)) {
+                while (comparison.packets() < Math.min(350_000, PACKETS_A_POLICY)) {
+                    conversations.next().forEach(comparison::offer);
+                }
+                assertAgreement(rules.name(), comparison);
+                assertThat(comparison.reasons()).containsKeys("established", "related", "unrelated", "bad-flags",
+                    "bad-state", "outside-window", "blind-reset", "no-connection");
+                assertThat(comparison.deniedByLinux()).isBetween(comparison.packets() / 20, comparison.packets() / 2);
+            }
+        }
+    }
+
+    @Test
+    void realTransfersWithLossAndReorderingGetConntracksVerdicts() throws Exception {
+        try (Comparison comparison = new Comparison(Rules.INSIDE);
+                LossyTransfer transfer = new LossyTransfer(1, comparison::offer)) {
+            for (String server : List.of("198.18.0.1", "2001:db8::1")) {
+                for (int bytes : List.of(1, 20_000, 2_000_000)) {
+                    assertThat(transfer.echo(server, bytes)).as(comparison::toString).isEqualTo(bytes);
+                }
+            }
+            assertThat(comparison.packets()).isGreaterThan(5_000);
+            assertAgreement("transfers", comparison);
+        }
+    }
+
+    @Test
+    void capturesGetConntracksVerdicts() throws IOException {
+        Path folder = Path.of(System.getProperty("oko.root"), "../shared/captures");
+        assumeTrue(Files.isDirectory(folder), "the captures are not in " + folder);
+        int packets = 0;
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.filter(path -> path.toString().contains(".pcap")).sorted().toList()) {
+                try (Comparison comparison = new Comparison(Rules.ANY_SIDE);
+                        CaptureReader capture = CaptureReader.open(file)) {
+                    Headers headers = new Headers();
+                    while (capture.next()) {
+                        byte[] frame = capture.frame();
+                        if (Comparison.isRoutable(headers.parse(frame)) && !isNeighbourDiscovery(headers)) {
+                            comparison.offer(frame);
+                        }
+                    }
+                    assertAgreement(file.getFileName().toString(), comparison);
+                    packets += comparison.packets();
+                }
+            }
+        }
+        assertThat(packets).isGreaterThan(40_000);
+    }
+
+    @Test
+    void connectionsEndUpInConntracksStatesWithItsTimeouts() {
+        Conversations conversations = new Conversations(77);
+        try (Comparison comparison = new Comparison(Rules.ANY_SIDE)) {
+            while (comparison.packets() < 15_000) {
+                List<byte[]> frames = conversations.next();
+                frames.subList(0, 1 + comparison.packets() % frames.size()).forEach(comparison::offer);
+            }
+            Map<String, Connection> ours = new HashMap<>();
+            comparison.firewall().zones().getFirst().forEach(each -> ours.put(each.flow().toString(), each)).join();
+            long before = System.nanoTime();
+            Matcher entry = TCP_ENTRY.matcher(comparison.conntrackTable());
+            long slack = 3 + (System.nanoTime() - before) / 1_000_000_000;
+            int compared = 0;
+            StringBuilder differences = new StringBuilder();
+            for (; entry.find(); compared++) {
+                Connection connection = ours.get("tcp " + entry.group(3) + ":" + entry.group(5) + " > "
+                    + entry.group(4) + ":" + entry.group(6));
+                long left = connection == null ? 0 : (Programs.map(Programs.CONNECTIONS).value().field("deadline")
+                    .get(connection.entry().value()) - before) / 1_000_000_000;
+                String state = connection == null ? "absent" : connection.state();
+                if (Math.abs(left - Long.parseLong(entry.group(1))) > slack
+                        || left > slack && !state.equals(ourName(entry.group(2)))) {
+                    differences.append(entry.group()).append(": we have ").append(state + " " + left + "\n");
+                }
+            }
+            assertThat(compared).isGreaterThan(300);
+            assertThat(differences.toString().lines().count()).as(differences::toString)
+                .isLessThanOrEqualTo(compared / 100);
+        }
+    }
+
+    private static String ourName(String state) {
+        return switch (state) {
+            case "SYN_RECV" -> "syn-received";
+            case "SYN_SENT2" -> "simultaneous-open";
+            case "CLOSE" -> "closed";
+            default -> state.toLowerCase(Locale.ROOT).replace('_', '-');
+        };
+    }
+
+    private static boolean isNeighbourDiscovery(Headers headers) {
+        return headers.ipVersion() == 6 && headers.isIcmp() && headers.icmpType() >= 133 && headers.icmpType() <= 136;
+    }
+
+    private static void assertAgreement(String what, Comparison comparison) {
+        System.out.println(what + ": " + comparison);
+        assertThat(comparison.differences()).as(what + ": " + comparison)
+            .isLessThanOrEqualTo(comparison.packets() / 1000);
+        assertThat(comparison.passedOnlyByUs()).as(what + ": " + comparison).isZero();
+    }
+}

@@ -1,0 +1,2 @@
+/** The firewall's offline command. */
+package org.oko.tools.firewall;
