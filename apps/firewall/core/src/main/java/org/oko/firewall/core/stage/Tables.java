@@ -1,6 +1,7 @@
 package org.oko.firewall.core.stage;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -24,13 +25,12 @@ import org.oko.pipeline.Rule;
  */
 public final class Tables {
     public static final int OPENING = 1;
-    /** The rules that count what no rule of the policy does. */
-    public static final String ESTABLISHED = "(established)";
-    public static final String INVALID = "(invalid)";
     public static final String NOT_IP = "(not-ip)";
-    public static final String ARP = "(arp)";
-    public static final String ETHERTYPE = "(ethertype)";
 
+    private static final String ESTABLISHED = "(established)";
+    private static final String INVALID = "(invalid)";
+    private static final String ARP = "(arp)";
+    private static final String ETHERTYPE = "(ethertype)";
     private static final int ENTRY = 0;
     private static final int REPLYING = 2;
     private static final int TRACKING = 3;
@@ -71,6 +71,16 @@ public final class Tables {
         policy.aces().forEach(ace -> tables.ace(ace, priorities.get(ace.name())));
         tables.defaults();
         return List.copyOf(tables.rules);
+    }
+
+    /** The names under which a policy's packets are counted, in the order to show, and whether each accepts. */
+    public static Map<String, Boolean> countedRules(Policy policy) {
+        Map<String, Boolean> names = new LinkedHashMap<>();
+        policy.aces().forEach(ace -> names.put(ace.name(), ace.accepts()));
+        names.put(Policy.DEFAULT_RULE, policy.acceptsByDefault());
+        List.of(ESTABLISHED, ARP, Evaluator.NEIGHBOUR_DISCOVERY, ETHERTYPE).forEach(name -> names.put(name, true));
+        List.of(INVALID, NOT_IP).forEach(name -> names.put(name, false));
+        return names;
     }
 
     private void entry(Zone zone, Profile profile) {
