@@ -50,13 +50,15 @@ OKO_INLINE struct slot *find_slot(struct row *row, const union key_words *key, u
         free = oko_select(oko_less(now, row->slots[way].deadline), free, way);
     }
     u64 chosen = oko_select(oko_less(found, WAYS), found, free);
+    struct slot *slot = row->slots;
     OKO_LOOP
     for (int way = 0; way < WAYS; way++) {
-        /* Hidden anew each time, or clang would compute the address, which that verifier refuses. */
-        asm volatile("" : "+r"(chosen));
+        /* Hidden, or clang would compute the address from `chosen`, which that verifier refuses. */
+        asm volatile("" : "+r"(slot), "+r"(chosen));
         if (chosen == way) {
-            return &row->slots[way];
+            return slot;
         }
+        slot++;
     }
     return 0;
 }

@@ -19,6 +19,7 @@ import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.policy.Shadows;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
+import org.opendaylight.yang.gen.v1.urn.oko.firewall.policy.rev261225.Name;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallHistory;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.Policy;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.PolicyKey;
@@ -172,8 +173,8 @@ final class Policies {
 
     private void write(String name, Optional<PolicyDocument> document) {
         Optional<Policy> entry = document.map(yang::toPolicy);
-        datastore.editConfig(YangJson.FIREWALL.toBuilder().child(Policy.class, new PolicyKey(name)).build(),
-            old -> entry).join();
+        PolicyKey key = new PolicyKey(new Name(name));
+        datastore.editConfig(YangJson.FIREWALL.toBuilder().child(Policy.class, key).build(), old -> entry).join();
     }
 
     private Revisions known(JsonNode input) {

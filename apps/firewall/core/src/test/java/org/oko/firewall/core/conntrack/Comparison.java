@@ -14,8 +14,8 @@ import org.oko.packet.Headers;
 
 /** Gives each frame to a Linux router with conntrack and to our firewall, under one policy, and keeps the score. */
 final class Comparison implements AutoCloseable {
-    private static final int SHOWN = 6;
-    private static final int HISTORY = 14;
+    private static final int SHOWN = 3;
+    private static final int HISTORY = 16;
 
     /** A policy, written for both. */
     enum Rules {
@@ -47,6 +47,8 @@ final class Comparison implements AutoCloseable {
     private final Map<String, Integer> reasons = new TreeMap<>();
     private final StringBuilder examples = new StringBuilder();
     private int packets;
+    private int shown;
+    private int lastDifference = -2 * HISTORY;
     private int denied;
     private int onlyOurs;
     private int onlyLinux;
@@ -92,11 +94,13 @@ final class Comparison implements AutoCloseable {
         if (linux != ours.allowed()) {
             onlyLinux += linux ? 1 : 0;
             onlyOurs += linux ? 0 : 1;
-            if (onlyLinux + onlyOurs <= SHOWN) {
+            // One difference drags the rest of its conversation along, so only the first says anything.
+            if (packets - lastDifference > 2 * HISTORY && shown++ < SHOWN) {
                 history.forEach(earlier -> examples.append(describe(earlier)).append('\n'));
                 examples.append("  ^ Linux ").append(linux ? "passed" : "dropped").append(", ").append(ours)
                     .append("\n\n");
             }
+            lastDifference = packets;
         }
         return linux;
     }
@@ -177,7 +181,7 @@ final class Comparison implements AutoCloseable {
         for (int bit = 0; bit < 8; bit++) {
             flags.append((headers.tcpFlags() >> bit & 1) == 0 ? "" : "FSRPAUEC".charAt(bit));
         }
-        return headers.source().withPort(headers.sourcePort()) + " " + flags + " seq " + headers.sequence() + " ack "
+        return headers.sourcePort() + " " + flags + " seq " + headers.sequence() + " ack "
             + headers.acknowledgement() + " win " + headers.window() + " len " + headers.payloadLength() + " options "
             + HexFormat.of().formatHex(frame, headers.transportOffset() + 20, headers.payloadOffset());
     }

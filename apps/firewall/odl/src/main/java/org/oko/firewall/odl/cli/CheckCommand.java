@@ -6,7 +6,7 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-check",
+@Command(scope = FirewallCommand.SCOPE, name = "check",
     description = "Say whether a packet would pass, and by which rule")
 public final class CheckCommand extends FirewallCommand {
     @Argument(index = 0, name = "protocol", required = true, description = "tcp, udp, icmp or a number")

@@ -5,7 +5,7 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-connections",
+@Command(scope = FirewallCommand.SCOPE, name = "connections",
     description = "List tracked connections")
 public final class ConnectionsCommand extends FilteredCommand {
     @Option(name = "--state", description = "Such as established or syn-sent")

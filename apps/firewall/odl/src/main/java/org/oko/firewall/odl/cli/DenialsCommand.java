@@ -5,7 +5,7 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-denials",
+@Command(scope = FirewallCommand.SCOPE, name = "denials",
     description = "Search the log of denied packets, newest first")
 public final class DenialsCommand extends FilteredCommand {
     @Option(name = "--since", description = "A time such as 2026-12-25T08:00:00Z")

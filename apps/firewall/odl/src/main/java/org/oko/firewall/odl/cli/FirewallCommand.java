@@ -15,7 +15,7 @@ import org.oko.plugin.api.Rpcs;
 
 /** What the commands share: building an RPC's input, and printing its lists. */
 public abstract class FirewallCommand implements Action {
-    static final String SCOPE = "oko";
+    static final String SCOPE = "firewall";
 
     private final ObjectNode input = JsonNodeFactory.instance.objectNode();
 

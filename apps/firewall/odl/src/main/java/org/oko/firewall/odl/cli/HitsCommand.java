@@ -5,7 +5,7 @@ import org.apache.karaf.shell.api.action.Option;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-hits",
+@Command(scope = FirewallCommand.SCOPE, name = "hits",
     description = "Show what each rule has decided")
 public final class HitsCommand extends FirewallCommand {
     @Option(name = "--switch", description = "Only this switch, such as openflow:1")

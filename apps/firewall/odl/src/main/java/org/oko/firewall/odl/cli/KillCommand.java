@@ -7,7 +7,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.oko.plugin.api.Audit;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-kill",
+@Command(scope = FirewallCommand.SCOPE, name = "kill",
     description = "Remove connections from the table")
 public final class KillCommand extends FilteredCommand {
     @Option(name = "--state", description = "Such as established or syn-sent")

@@ -6,7 +6,7 @@ import org.apache.karaf.shell.api.action.lifecycle.Service;
 import org.oko.firewall.odl.FirewallService;
 
 @Service
-@Command(scope = FirewallCommand.SCOPE, name = "firewall-status",
+@Command(scope = FirewallCommand.SCOPE, name = "status",
     description = "Show each switch's policy, counters, alarms and shadowed rules")
 public final class StatusCommand extends FirewallCommand {
     @Override
