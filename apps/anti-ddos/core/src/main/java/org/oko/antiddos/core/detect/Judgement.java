@@ -2,9 +2,7 @@ package org.oko.antiddos.core.detect;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.oko.antiddos.core.model.Remedy;
-import org.oko.p0f.OptionLayout;
 import org.oko.p0f.Signature;
 
 /**
@@ -14,14 +12,16 @@ import org.oko.p0f.Signature;
  * @param due the SYNs whose handshakes should have been complete in that stretch, and that no mitigation covers
  * @param seconds the length of the stretch
  * @param seesHandshakes whether the servers' replies cross the switches; without them only the mix can tell a crowd
- * @param floodLayouts the option layouts that are being dropped already
+ * @param dropped the signatures that are being dropped already
  */
 record Judgement(Syns due, double seconds, Collateral collateral, int surgeFactor, boolean seesHandshakes,
-        boolean underAttack, Set<OptionLayout> floodLayouts) {
+        boolean underAttack, List<Signature> dropped) {
     /** A kind of sender with this share of completed handshakes is real, whatever became of the rest. */
     private static final double REAL_SHARE = 1.0 / 3;
     /** In a crowd that cannot be compared with a baseline, no kind of sender has more than this share. */
     private static final double CROWD_TOP_SHARE = 0.7;
+    /** A smaller part of a flood is left for later, when the rest is gone and it can be judged on its own. */
+    private static final double LEAST_SHARE_OF_A_GROUP = 0.1;
     private static final int SAMPLES_TO_SYNTHESISE = 16;
     private static final int SAMPLES_TO_JUDGE_A_MIX = 32;
 
@@ -31,14 +31,13 @@ record Judgement(Syns due, double seconds, Collateral collateral, int surgeFacto
             return List.of();
         }
         List<Remedy> remedies = new ArrayList<>();
-        suspects.by(syn -> syn.print().layout()).forEach((layout, group) -> {
-            if (isWorthStopping(layout, group)) {
-                for (Signature signature : Synthesis.cover(group)) {
-                    Syns flood = group.matching(signature);
-                    Remedy remedy = collateral.remedy(signature, flood);
-                    if (isFlood(signature, remedy, flood, group)) {
-                        remedies.add(remedy);
-                    }
+        suspects.by(syn -> syn.print().layout()).values().forEach(sameOptions -> {
+            Syns group = isWorthStopping(sameOptions) ? sameOptions : sameOptions.where(this::isVariant);
+            for (Signature signature : Synthesis.cover(group)) {
+                Syns flood = group.matching(signature);
+                Remedy remedy = collateral.remedy(signature, flood);
+                if (isFlood(signature, remedy, flood, group)) {
+                    remedies.add(remedy);
                 }
             }
         });
@@ -57,22 +56,26 @@ record Judgement(Syns due, double seconds, Collateral collateral, int surgeFacto
         return new Syns(suspects);
     }
 
-    /** Packets that no real stack sends need little evidence, and the rare variants of a known flood need the least. */
-    private boolean isWorthStopping(OptionLayout layout, Syns group) {
-        if (group.share(Syn::isPlausible) > 0) {
-            return rate(group) >= threshold() / 4 && group.size() >= SAMPLES_TO_SYNTHESISE;
-        }
-        return floodLayouts.contains(layout) || rate(group) >= threshold() / 20 && group.size() >= SAMPLES_TO_SYNTHESISE;
+    /** Packets that no real stack sends need less evidence. */
+    private boolean isWorthStopping(Syns group) {
+        return group.size() >= SAMPLES_TO_SYNTHESISE
+            && rate(group) >= threshold() / (group.share(Syn::isPlausible) > 0 ? 4 : 20);
+    }
+
+    /** Whether it differs from a known flood only in what p0f cannot leave open, or in the TTL. Any rate counts then. */
+    private boolean isVariant(Syn syn) {
+        Signature seen = syn.likeness();
+        return !syn.isPlausible() && dropped.stream().anyMatch(known -> new Signature(known.version(), seen.ttl(),
+            seen.ipOptions(), known.mss(), known.window(), known.scale(), known.layout(), seen.quirks(), seen.payload())
+            .matches(syn.print()));
     }
 
     private boolean isFlood(Signature signature, Remedy remedy, Syns flood, Syns group) {
-        if (due.matching(signature).share(Syn::isCompleted) >= REAL_SHARE || rate(flood) <= remedy.rateLimit()) {
+        if (due.matching(signature).share(Syn::isCompleted) >= REAL_SHARE || rate(flood) <= remedy.rateLimit()
+                || flood.weight() < LEAST_SHARE_OF_A_GROUP * group.weight()) {
             return false;
         }
-        if (remedy.drops() && flood.share(Syn::isPlausible) == 0) {
-            return true;
-        }
-        return flood.weight() * 10 >= group.weight() && (seesHandshakes || !fitsACrowd(signature));
+        return remedy.drops() && flood.share(Syn::isPlausible) == 0 || seesHandshakes || !fitsACrowd(signature);
     }
 
     /** A crowd is mostly familiar systems, in roughly their usual shares. */

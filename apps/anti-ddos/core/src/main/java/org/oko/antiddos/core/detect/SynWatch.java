@@ -4,14 +4,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Thresholds;
 import org.oko.p0f.Database;
 import org.oko.p0f.Fingerprint;
 import org.oko.p0f.Label;
-import org.oko.p0f.OptionLayout;
 import org.oko.p0f.Signature;
 
 /** The last few seconds of one service's sampled SYNs, from every switch, and the baseline that they feed. */
@@ -110,10 +108,9 @@ public final class SynWatch {
 
     private List<Remedy> judge(long horizon, long span, Thresholds thresholds, double threshold, boolean underAttack) {
         Syns due = recent.where(syn -> !syn.isCovered() && syn.due() > horizon - span && syn.due() <= horizon);
-        Set<OptionLayout> floodLayouts = covered.entrySet().stream().filter(entry -> entry.getValue().drops())
-            .map(entry -> entry.getKey().layout()).collect(Collectors.toSet());
+        List<Signature> dropped = covered.keySet().stream().filter(known -> covered.get(known).drops()).toList();
         return new Judgement(due, span / 1000.0, collateral(thresholds, threshold), thresholds.surgeFactor(),
-            seesHandshakes(horizon), underAttack, floodLayouts).remedies();
+            seesHandshakes(horizon), underAttack, dropped).remedies();
     }
 
     /** Whether a surge has gone on for long enough to be judged, and still does. */
@@ -156,17 +153,22 @@ public final class SynWatch {
      * Call once a second. SYNs are learned only as they leave, seconds after they came, so that the start of a flood is
      * known for what it is by then. Where handshakes can be seen, only SYNs that completed one are learned.
      */
-    public void age(long now, boolean learn) {
+    public void age(long now, Thresholds thresholds, boolean learn) {
         Syns old = recent.where(syn -> syn.sample().time() <= now - KEEP_MS);
         if (learn) {
-            boolean proven = seesHandshakes(now);
-            Syns normal = old.where(syn -> !syn.isCovered() && (proven ? syn.isCompleted() : syn.isPlausible()));
+            Syns normal = seesHandshakes(now) ? old.where(Syn::isCompleted) : presumedNormal(old, thresholds);
             normal.list().forEach(syn -> baseline.learn(syn.print(), syn.weight()));
             baseline.learnSecond(normal.weight());
         }
         old.list().forEach(syn -> byFlow.remove(syn.sample().flow(), syn));
         recent.list().removeIf(syn -> syn.sample().time() <= now - KEEP_MS);
         volume.forget(now - KEEP_MS);
+    }
+
+    /** Without handshakes to go by, odd SYNs are taken for customers' only while they are a trickle. */
+    private Syns presumedNormal(Syns second, Thresholds thresholds) {
+        boolean trickle = second.where(syn -> !syn.isPlausible()).weight() < threshold(thresholds) / 20;
+        return second.where(syn -> !syn.isCovered() && (syn.isPlausible() || trickle && syn.label() == null));
     }
 
     private Collateral collateral(Thresholds thresholds, double threshold) {

@@ -175,7 +175,7 @@ final class Guard {
 
     /** Call once a second. */
     void age(long now, boolean watching) {
-        syns.age(now, watching && incidents.of(Kind.SYN).isEmpty());
+        syns.age(now, service.thresholds(), watching && incidents.of(Kind.SYN).isEmpty());
         alarms.forEach((kind, alarm) -> alarm.age(now, watching && incidents.of(kind).isEmpty()));
     }
 
