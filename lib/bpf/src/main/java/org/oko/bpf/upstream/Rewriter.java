@@ -5,6 +5,7 @@ import static org.oko.bpf.Insn.R1;
 import static org.oko.bpf.Insn.R10;
 import static org.oko.bpf.Insn.R2;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -232,12 +233,28 @@ final class Rewriter {
             out.movImm(R0, 0).exit();
         } else if (!proof.canGo(pc, false)) {
             out.jump(label(insn.target(pc)));
+        } else if (proof.canGo(pc, true) && (proof.copies(pc).registers() != 0 || proof.copies(pc).slots() != 0)) {
+            nullTest(insn);
         } else if (proof.canGo(pc, true) && (CodeChecks.hasJump(insn) || insn.narrow())) {
             out.emit(insn, label(insn.target(pc)));
         } else if (proof.canGo(pc, true)) {
             Label stay = out.label();
             out.emit(new Insn(insn.opcode() & 0x0f | insn.cond().negate().code(), insn.dst(), insn.src(), 0,
                 insn.imm()), stay).jump(label(insn.target(pc))).bind(stay);
+        }
+    }
+
+    /** Upstream learns only of the tested register that it is not null, so its copies are made again from that. */
+    private void nullTest(Insn insn) {
+        Label next = out.label();
+        Label target = label(insn.target(pc));
+        Proof.Copies copies = proof.copies(pc);
+        out.jumpIfImm(Cond.EQ, insn.dst(), 0, insn.cond() == Cond.EQ ? target : next);
+        BitSet.valueOf(new long[] {copies.registers()}).stream().forEach(register -> out.mov(register, insn.dst()));
+        BitSet.valueOf(new long[] {copies.slots()}).stream()
+            .forEach(slot -> out.store(8, R10, slot * Long.BYTES - Insn.STACK_SIZE, insn.dst()));
+        if (insn.cond() != Cond.EQ) {
+            out.jump(target).bind(next);
         }
     }
 

@@ -23,7 +23,9 @@ public final class Analysis {
     /** The rounds of one loop, summed over the rounds of those around it. */
     public static final int MAX_ROUNDS = 8192;
 
-    private static final int[] PATHS_KEPT_APART = {1, 8, 64};
+    private static final int[] PATHS_KEPT_APART = {1, 2, 8, 32};
+    /** On a retry, the further paths that are kept apart because their pointers differ. */
+    private static final int UNLIKE_PATHS = 8;
 
     private final BpfObject object;
     private final Flow flow;
@@ -101,6 +103,9 @@ public final class Analysis {
             if (insn.form() == Insn.Form.GOTO) {
                 go(insn.target(pc), state);
             } else if (insn.form() == Insn.Form.BRANCH) {
+                if (insn.imm() == 0 && !insn.usesSource()) {
+                    proof.noteCopies(pc, state.copiesOf(insn.dst()));
+                }
                 State jumping = state.copy();
                 if (branching.assume(jumping, insn, true)) {
                     proof.go(pc, true);
@@ -132,26 +137,26 @@ public final class Analysis {
 
     private void enqueue(int place, State state) {
         List<State> states = waiting.computeIfAbsent(place, key -> new ArrayList<>());
+        int at = flow.at(place);
         int nearest = 0;
         int distance = Integer.MAX_VALUE;
         for (int i = 0; width > 1 && distance > 0 && i < states.size(); i++) {
             context.spend(4);
-            int candidate = Join.distance(states.get(i), state);
+            int candidate = Join.distance(states.get(i), state, flow.liveSlots(Math.max(at, ~at)));
             if (candidate < distance) {
                 distance = candidate;
                 nearest = i;
             }
         }
-        if (distance > 0 && states.size() < width) {
+        if (distance > 0 && states.size() < width + (width > 1 && distance >= Join.UNLIKE ? UNLIKE_PATHS : 0)) {
             states.add(state);
-        } else if (!endsAtOnce(place, states.get(nearest), state)) {
+        } else if (!endsAtOnce(at, states.get(nearest), state)) {
             states.set(nearest, Join.of(context, states.get(nearest), state));
         }
     }
 
     /** Most paths end in a shared "return constant", which is the same for every state and needs no merge. */
-    private boolean endsAtOnce(int place, State kept, State state) {
-        int at = flow.at(place);
+    private boolean endsAtOnce(int at, State kept, State state) {
         if (at < 0) {
             return false;
         }

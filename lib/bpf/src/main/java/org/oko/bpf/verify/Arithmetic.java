@@ -8,6 +8,7 @@ import org.oko.bpf.Program;
 /** The effect of arithmetic instructions. */
 final class Arithmetic {
     private static final long NEAR = Program.MAX_LENGTH;
+    private static final int LONGEST_FORM = 6;
 
     private final Context context;
 
@@ -23,13 +24,26 @@ final class Arithmetic {
         Value right = state.operand(insn, context);
         Value left = op == Alu.MOV ? Value.ZERO : state.read(insn.dst());
         if (!left.isScalar() || !right.isScalar()) {
-            return onPointer(state, insn, left, right);
+            return shortened(state, onPointer(state, insn, left, right));
         }
         if (op == Alu.END) {
             return insn.swaps() ? context.scalar(left.range().apply(op, right.range()))
                 : truncate(left, insn.imm() / Byte.SIZE);
         }
-        return insn.narrow() ? narrow(state, op, left, right) : scalar(state, op, left, right);
+        return shortened(state, insn.narrow() ? narrow(state, op, left, right) : scalar(state, op, left, right));
+    }
+
+    /** A running sum would outgrow every form, so it starts afresh from a symbol that is known to equal it. */
+    private Value shortened(State state, Value value) {
+        if (value.form().terms() <= LONGEST_FORM) {
+            return value;
+        }
+        Linear symbol = context.fresh(value.range());
+        if (value.range().within(-NEAR, NEAR)) {
+            state.learn(symbol.minus(value.form()));
+            state.learn(value.form().minus(symbol));
+        }
+        return value.with(value.range(), symbol);
     }
 
     /** The low bytes of a number. It keeps its form if all its values lose the same high part. */

@@ -3,6 +3,8 @@ package org.oko.bpf.verify;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.verify.Linear.Symbol;
 
@@ -76,6 +78,44 @@ final class Facts {
             }
         }
         return known[0].terms() == 1 ? 1 : 0;
+    }
+
+    /** What these facts say about some symbols alone. Another is cancelled against a second fact, or by its range. */
+    Facts about(Set<Integer> ids) {
+        if (all().stream().allMatch(fact -> fact.uses(ids))) {
+            return this;
+        }
+        Facts kept = new Facts(context, all().stream().filter(fact -> fact.uses(ids)).toArray(Linear[]::new));
+        for (Linear fact : known) {
+            if (fact.terms() > 1 && !fact.uses(ids)) {
+                kept = kept.and(withoutOthers(fact, ids));
+                for (Linear second : known) {
+                    context.spend(1);
+                    if (second.terms() > 1 && opposed(fact, second, ids)) {
+                        kept = kept.and(withoutOthers(fact.plus(1, second), ids));
+                    }
+                }
+            }
+        }
+        return kept;
+    }
+
+    private static boolean opposed(Linear one, Linear other, Set<Integer> ids) {
+        return IntStream.range(0, one.terms())
+            .anyMatch(i -> other.factorOf(one.symbol(i)) == -one.factor(i) && !ids.contains(one.symbol(i).id()));
+    }
+
+    private @Nullable Linear withoutOthers(@Nullable Linear fact, Set<Integer> ids) {
+        Linear rest = fact;
+        for (int i = 0; rest != null && i < fact.terms(); i++) {
+            Symbol symbol = fact.symbol(i);
+            if (!ids.contains(symbol.id())) {
+                Linear extreme = Linear.constant(extreme(symbol, fact.factor(i) < 0));
+                Linear change = extreme == null ? null : extreme.minus(Linear.of(symbol));
+                rest = change == null ? null : rest.plus(fact.factor(i), change);
+            }
+        }
+        return rest;
     }
 
     /** A lower bound from the range of each symbol alone. */

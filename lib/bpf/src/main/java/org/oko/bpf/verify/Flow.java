@@ -1,5 +1,7 @@
 package org.oko.bpf.verify;
 
+import static org.oko.bpf.Insn.R10;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +30,7 @@ final class Flow {
     private final BitSet targets = new BitSet();
     private final BitSet loopHeads = new BitSet();
     private final int[] live;
+    private final long[] liveSlots;
     /** The rank of each instruction in reverse postorder. */
     private final int[] rank;
     /** Instructions, and the complement of a loop head for the place where its next round waits. */
@@ -39,6 +42,7 @@ final class Flow {
         this.code = code;
         this.entry = entry;
         live = new int[code.size()];
+        liveSlots = new long[code.size()];
         rank = new int[code.size()];
         places = new int[code.size()];
         order = reversePostorder();
@@ -58,7 +62,7 @@ final class Flow {
         if (loopHeads.cardinality() > MAX_LOOPS) {
             throw new RefusedException(Finding.of("the program has more than " + MAX_LOOPS + " loops", "split it"));
         }
-        findLiveRegisters();
+        findLive();
         if (!loopHeads.isEmpty()) {
             gatherLoops();
         }
@@ -77,6 +81,11 @@ final class Flow {
 
     int live(int pc) {
         return live[pc];
+    }
+
+    /** A bit for each stack slot that may later be loaded straight through r10. It guides choices, not proofs. */
+    long liveSlots(int pc) {
+        return liveSlots[pc];
     }
 
     boolean isTarget(int pc) {
@@ -155,21 +164,33 @@ final class Flow {
         return Arrays.copyOfRange(finished, first, finished.length);
     }
 
-    private void findLiveRegisters() {
+    private void findLive() {
         boolean again = true;
         while (again) {
             again = false;
             for (int i = order.length - 1; i >= 0; i--) {
                 int pc = order[i];
                 int after = 0;
+                long slots = 0;
                 for (int way = 0; way < 2; way++) {
                     after |= successor(pc, way) < 0 ? 0 : live[successor(pc, way)];
+                    slots |= successor(pc, way) < 0 ? 0 : liveSlots[successor(pc, way)];
                 }
                 int before = after & ~written(code.get(pc)) | read(code.get(pc));
-                again |= before != live[pc] && loopHeads.get(pc);
+                slots = slotsBefore(code.get(pc), slots);
+                again |= (before != live[pc] || slots != liveSlots[pc]) && loopHeads.get(pc);
+                liveSlots[pc] = slots;
                 live[pc] = before;
             }
         }
+    }
+
+    private static long slotsBefore(Insn insn, long after) {
+        long slot = insn.base() == R10 ? 1L << (insn.offset() >> 3) : 0;
+        if (insn.form() == Insn.Form.LOAD) {
+            return after | slot;
+        }
+        return insn.form() == Insn.Form.STORE && insn.size() == Long.BYTES ? after & ~slot : after;
     }
 
     /** Pulls the body of each loop together behind its head, outer loops first. */

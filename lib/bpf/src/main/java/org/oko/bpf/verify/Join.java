@@ -19,6 +19,9 @@ import org.oko.bpf.verify.State.Slot;
  * of each side are restated with those symbols and kept as far as the other side proves them too.
  */
 final class Join {
+    /** From this distance on, the states disagree about what some pointer is. */
+    static final int UNLIKE = 256;
+
     private static final long SMALL = Integer.MAX_VALUE;
     private static final int COST = 16;
 
@@ -52,24 +55,24 @@ final class Join {
     }
 
     /** How much a merge would lose: 0 if the states differ in nothing that is likely to matter. */
-    static int distance(State left, State right) {
+    static int distance(State left, State right, long liveSlots) {
         int distance = left.facts().quickLowerBound(Context.LENGTH) == right.facts().quickLowerBound(Context.LENGTH)
             ? 0 : 4;
         for (int i = 0; i < R10; i++) {
             distance += distance(left.peek(i), right.peek(i));
         }
         for (int i = 0; i < State.SLOTS; i++) {
-            distance += (left.slot(i).written() == right.slot(i).written() ? 0 : 2)
-                + distance(left.slot(i).value(), right.slot(i).value());
+            distance += (left.slot(i).written() == right.slot(i).written() ? 0 : 1)
+                + ((liveSlots >> i & 1) == 0 ? 0 : distance(left.slot(i).value(), right.slot(i).value()));
         }
         return distance;
     }
 
     private static int distance(Value left, Value right) {
-        if (left.kind() != right.kind() || left.nullable() != right.nullable()) {
-            return 32;
+        if (left.kind() != right.kind() || left.nullable() != right.nullable() || left.maps() != right.maps()) {
+            return UNLIKE;
         }
-        if (left.form().equals(right.form()) && left.maps() == right.maps()) {
+        if (left.form().equals(right.form())) {
             return 0;
         }
         return left.kind().isPointer() || left.range().isConstant() || right.range().isConstant() ? 2
@@ -85,10 +88,14 @@ final class Join {
     }
 
     private Value live(Value value) {
-        for (int i = 0; i < value.form().terms(); i++) {
-            liveSymbols.add(value.form().symbol(i).id());
-        }
+        addSymbols(value.form(), liveSymbols);
         return value;
+    }
+
+    private static void addSymbols(Linear form, Set<Integer> ids) {
+        for (int i = 0; i < form.terms(); i++) {
+            ids.add(form.symbol(i).id());
+        }
     }
 
     private Slot slot(Slot one, Slot other) {
@@ -161,29 +168,19 @@ final class Join {
 
     /** Adds the facts of one side, as they are and restated, each weakened until the other side proves it. */
     private Facts carry(Facts into, Facts from, Facts other, List<Choice> restatements) {
+        Set<Integer> named = new HashSet<>(liveSymbols);
+        restatements.forEach(choice -> addSymbols(choice.left(), named));
         Facts facts = into;
-        for (Linear fact : from.all()) {
-            if (other.all().contains(fact)) {
-                facts = useful(fact, from) ? facts.and(fact) : facts;
-            } else if (useful(fact, from)) {
-                facts = facts.and(weakened(fact, fact, other));
+        for (Linear fact : from.about(named).all()) {
+            if (fact.uses(liveSymbols)) {
+                facts = facts.and(other.all().contains(fact) ? fact : weakened(fact, fact, other));
             }
-            if (fact.terms() > 1) {
-                facts = facts.and(restated(fact, restatements, other));
+            Linear restated = fact.terms() > 1 ? restated(fact, restatements, other) : null;
+            if (restated != null && restated.uses(liveSymbols)) {
+                facts = facts.and(restated);
             }
         }
         return facts;
-    }
-
-    /** A fact matters if it is about a live value, or bounds a symbol that another fact relates to one. */
-    private boolean useful(Linear fact, Facts beside) {
-        for (int i = fact.terms() > 1 && fact.symbol(0).id() == 0 ? 1 : 0; i < fact.terms(); i++) {
-            if (liveSymbols.contains(fact.symbol(i).id())) {
-                return true;
-            }
-        }
-        return fact.terms() == 1 && beside.all().stream()
-            .anyMatch(other -> other.terms() > 1 && other.factorOf(fact.symbol(0)) != 0 && useful(other, beside));
     }
 
     private static @Nullable Linear restated(Linear fact, List<Choice> choices, Facts other) {

@@ -1,6 +1,7 @@
 package org.oko.bpf.verify;
 
 import java.util.Arrays;
+import java.util.Set;
 import org.eclipse.jdt.annotation.Nullable;
 
 /**
@@ -12,7 +13,7 @@ final class Linear {
     static final long UNBOUNDED = Long.MIN_VALUE;
     static final Linear ZERO = new Linear(new Symbol[0], new long[0], 0);
 
-    private static final int MAX_TERMS = 12;
+    private static final int MAX_TERMS = 16;
     private static final long LIMIT = 1L << 56;
 
     /** A number that is fixed during a run but not known before it. */
@@ -120,6 +121,16 @@ final class Linear {
             divided[i] = factors[i] / divisor;
         }
         return new Linear(symbols, divided, Math.floorDiv(constant, divisor));
+    }
+
+    /** Whether it uses only symbols with these ids. */
+    boolean uses(Set<Integer> ids) {
+        for (Symbol symbol : symbols) {
+            if (!ids.contains(symbol.id())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     boolean sameTerms(Linear other) {

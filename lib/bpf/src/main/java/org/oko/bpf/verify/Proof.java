@@ -2,6 +2,8 @@ package org.oko.bpf.verify;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What the verifier found out about each instruction of a safe program. Compilers use it to make better code. */
 public final class Proof {
@@ -35,7 +37,13 @@ public final class Proof {
         }
     }
 
+    /** Other places that hold what a register holds: a bit for each register, and for each 8 bytes of stack. */
+    public record Copies(int registers, long slots) {
+        static final Copies NONE = new Copies(0, 0);
+    }
+
     private final Flow flow;
+    private final Map<Integer, Copies> copies = new HashMap<>();
     private final Operand[] operands;
     private final BitSet reached = new BitSet();
     private final BitSet taken = new BitSet();
@@ -95,6 +103,16 @@ public final class Proof {
         operands[pc * OPERANDS + index] = new Operand(old.kinds() | 1 << value.kind().ordinal(),
             old.maps() | value.maps(), Math.min(old.lo(), value.range().lo()), Math.max(old.hi(), value.range().hi()));
         return operand(pc, index);
+    }
+
+    /** For a test of a pointer for null, the copies of that pointer. */
+    public Copies copies(int pc) {
+        return copies.getOrDefault(pc, Copies.NONE);
+    }
+
+    void noteCopies(int pc, Copies seen) {
+        copies.merge(pc, seen, (one, other) -> new Copies(one.registers() & other.registers(),
+            one.slots() & other.slots()));
     }
 
     void reach(int pc) {

@@ -68,7 +68,7 @@ final class State {
     Value read(int register) {
         if (registers[register].kind() == Kind.UNUSABLE) {
             throw new Refusal("r" + register + " is not set on every path to here, or is a pointer on only some",
-                "give the variable a value before the branch; a helper call unsets r1 to r5");
+                "give the variable a value before the branch, such as `= {0}` for a struct");
         }
         return tighten(registers[register]);
     }
@@ -106,6 +106,17 @@ final class State {
 
     void learn(@Nullable Linear fact) {
         facts = facts.and(fact);
+    }
+
+    Proof.Copies copiesOf(int register) {
+        Value value = registers[register];
+        int inRegisters = 0;
+        long inSlots = 0;
+        for (int i = 0; value.nullable() && i < SLOTS; i++) {
+            inRegisters |= i < R10 && i != register && registers[i].equals(value) ? 1 << i : 0;
+            inSlots |= stack[i].value().equals(value) ? 1L << i : 0;
+        }
+        return new Proof.Copies(inRegisters, inSlots);
     }
 
     /** Applies the outcome of a test for null to every copy of the pointer. */
