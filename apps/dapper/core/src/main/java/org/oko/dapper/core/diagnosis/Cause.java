@@ -1,0 +1,47 @@
+package org.oko.dapper.core.diagnosis;
+
+/**
+ * Why a limit applies. Each says what the two figures of its {@link Verdict} are; shares are in parts of 10,000. The
+ * ordinals are stored in the history, so add new causes at the end.
+ */
+public enum Cause {
+    /** The share of the time idle, and of the segments that were not full. */
+    LITTLE_TO_SEND(Limit.SENDER, "little to send"),
+    /** The share of the time between a request and its answer. */
+    SLOW_ANSWER(Limit.SENDER, "slow to answer"),
+    /** The bytes in flight, and the receive window. */
+    SEND_BUFFER(Limit.SENDER, "send buffer or rate cap"),
+    /** The share of the segments sent again, and of the time in recovery. */
+    LOSS(Limit.NETWORK, "packet loss"),
+    /** The round trip and its floor, in microseconds. */
+    QUEUE(Limit.NETWORK, "full link"),
+    /** The bytes in flight, and the round trip. */
+    RAMP_UP(Limit.NETWORK, "congestion window still opening"),
+    /** The bytes in flight, and the round trip. */
+    CONGESTION_MARKS(Limit.NETWORK, "ECN marks"),
+    /** The share of the time with the window closed, and the mean window. */
+    SLOW_READER(Limit.RECEIVER, "slow reader"),
+    /** The receive window, and the round trip. */
+    SMALL_WINDOW(Limit.RECEIVER, "small receive window"),
+    TOO_LITTLE_DATA(Limit.UNKNOWN, "too little data"),
+    ONE_WAY(Limit.UNKNOWN, "no ACKs seen"),
+    NO_HANDSHAKE(Limit.UNKNOWN, "handshake not seen"),
+    NO_TIMESTAMPS(Limit.UNKNOWN, "sender's side not visible"),
+    COUNTERS_ONLY(Limit.UNKNOWN, "not tracked in full");
+
+    private final Limit limit;
+    private final String label;
+
+    Cause(Limit limit, String label) {
+        this.limit = limit;
+        this.label = label;
+    }
+
+    public Limit limit() {
+        return limit;
+    }
+
+    public String label() {
+        return label;
+    }
+}

@@ -1,0 +1,38 @@
+package org.oko.dapper.core.diagnosis;
+
+import org.oko.dapper.core.program.Snapshot;
+import org.oko.dapper.core.program.Stat;
+import org.oko.packet.IpAddress;
+
+/**
+ * Who sends to whom, and where that was seen.
+ *
+ * @param place a switch's id, or empty for a capture
+ */
+public record Ends(String place, IpAddress src, int sport, IpAddress dst, int dport, int vlan, boolean senderIsServer) {
+    static Ends of(String place, Snapshot snapshot) {
+        int sport = (int) snapshot.get(Stat.SOURCE_PORT);
+        int dport = (int) snapshot.get(Stat.DESTINATION_PORT);
+        // Without a handshake, the lower port is the better guess for the service.
+        boolean server = snapshot.is(Stat.RECEIVER_IS_CLIENT) || !snapshot.is(Stat.CLIENT) && sport < dport;
+        return new Ends(place, snapshot.address(Stat.SOURCE), sport, snapshot.address(Stat.DESTINATION), dport,
+            (int) snapshot.get(Stat.VLAN), server);
+    }
+
+    public IpAddress server() {
+        return senderIsServer ? src : dst;
+    }
+
+    public IpAddress client() {
+        return senderIsServer ? dst : src;
+    }
+
+    public int servicePort() {
+        return senderIsServer ? sport : dport;
+    }
+
+    @Override
+    public String toString() {
+        return src.withPort(sport) + " -> " + dst.withPort(dport) + (vlan == 0 ? "" : " (VLAN " + vlan + ")");
+    }
+}

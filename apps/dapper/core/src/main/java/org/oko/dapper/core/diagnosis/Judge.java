@@ -1,0 +1,166 @@
+package org.oko.dapper.core.diagnosis;
+
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.dapper.core.program.Stat;
+
+/**
+ * Gives an interval its verdict. Direct evidence comes first: a closed window, an idle sender, a full window, loss, a
+ * queue. A sender that shows none of these, and yet sends no faster, limits itself.
+ */
+public final class Judge {
+    private static final int FEWEST_SEGMENTS = 10;
+    private static final long NOTICEABLE_PAUSE = 200_000;
+    /** Congestion controls probe the path at least about every ten round trips, or grow in between. */
+    private static final int ROUND_TRIPS_BETWEEN_PROBES = 16;
+    private static final long SHORTEST_MEMORY = 2_000_000;
+    private static final long LONGEST_MEMORY = 10_000_000;
+    private static final long RTT_NOISE = 2_000;
+
+    private Judge() {
+    }
+
+    /**
+     * What is carried from one interval to the next.
+     *
+     * @param congestion the last direct sign that the network is the limit, while it still counts
+     * @param congested for how long there have been such signs
+     * @param calm the time since the last one, or since the window last grew
+     */
+    public record Ruling(Verdict verdict, @Nullable Verdict congestion, long congested, long calm) {
+        public static final Ruling FIRST = new Ruling(Verdict.NONE, null, 0, 0);
+
+        private static Ruling plain(Verdict verdict) {
+            return new Ruling(verdict, null, 0, 0);
+        }
+    }
+
+    public static Ruling judge(Interval interval, Ruling before) {
+        if (!interval.isTimed()) {
+            return Ruling.plain(Verdict.of(interval.end().is(Stat.HAS_ACKED) ? Cause.COUNTERS_ONLY : Cause.ONE_WAY));
+        }
+        Verdict stall = stall(interval);
+        if (stall != null) {
+            return Ruling.plain(stall);
+        }
+        boolean troubled = interval.count(Stat.RECOVERY) > 0 && interval.time(Stat.BUSY) >= NOTICEABLE_PAUSE;
+        if (!troubled && isTooShort(interval)) {
+            return before;
+        }
+        Verdict end = fullWindow(interval);
+        end = end == null ? starvedSender(interval) : end;
+        if (end != null) {
+            return Ruling.plain(end);
+        }
+        Verdict congestion = congestion(interval);
+        return congestion == null ? withoutDirectEvidence(interval, before)
+            : new Ruling(congestion, congestion, before.congested() + interval.active(), 0);
+    }
+
+    private static boolean isTooShort(Interval interval) {
+        return interval.end().get(Stat.SEGMENTS) < FEWEST_SEGMENTS || interval.count(Stat.BYTES) == 0
+            || interval.active() < Math.min(2 * interval.rttFloor(), NOTICEABLE_PAUSE);
+    }
+
+    /** The flow stood still for much of the time, which shows in even a few packets. */
+    private static @Nullable Verdict stall(Interval interval) {
+        double closed = interval.share(Stat.WINDOW_CLOSED);
+        double idle = interval.share(Stat.IDLE);
+        boolean noticeable = interval.active() >= NOTICEABLE_PAUSE || !isTooShort(interval);
+        if (noticeable && closed >= 0.25 && closed >= idle) {
+            return new Verdict(Cause.SLOW_READER, parts(closed), interval.window());
+        }
+        // Without the near round trip, a pause may be no more than the time that an ACK needs to reach the sender.
+        boolean pausesAreReal = interval.end().is(Stat.NEAR_FLOOR)
+            || interval.time(Stat.IDLE) > 2 * NOTICEABLE_PAUSE * interval.count(Stat.SEGMENTS);
+        if (!noticeable || !pausesAreReal || idle < 0.5) {
+            return null;
+        }
+        return interval.end().is(Stat.RECEIVER_IS_CLIENT) && interval.share(Stat.THINKING) > idle / 2
+            ? new Verdict(Cause.SLOW_ANSWER, parts(interval.share(Stat.THINKING)), 0) : littleToSend(interval);
+    }
+
+    private static @Nullable Verdict fullWindow(Interval interval) {
+        long window = interval.window();
+        boolean shrunk = interval.count(Stat.ZERO_WINDOWS) > 0 || window < interval.end().get(Stat.WIDEST_WINDOW) / 2;
+        boolean full = interval.end().is(Stat.SCALE_KNOWN)
+            ? interval.share(Stat.WINDOW_FULL) >= 0.5 || interval.flight() + interval.segmentSize() >= 0.8 * window
+            : interval.count(Stat.ZERO_WINDOWS) > 1;
+        if (!full || interval.share(Stat.RECOVERY) >= 0.3) {
+            return null;
+        }
+        if (shrunk) {
+            return new Verdict(Cause.SLOW_READER, parts(interval.share(Stat.WINDOW_CLOSED)), window);
+        }
+        // A window that only caps the length of a standing queue costs no goodput.
+        boolean linkIsFull = queuedSegments(interval) >= 4 && interval.rtt() > 1.5 * interval.rttFloor()
+            && queuedShare(interval) >= 0.75;
+        return linkIsFull ? null : new Verdict(Cause.SMALL_WINDOW, window, Math.max(interval.rtt(), interval.rttFloor()));
+    }
+
+    private static @Nullable Verdict starvedSender(Interval interval) {
+        boolean idle = interval.end().is(Stat.NEAR_FLOOR) && interval.share(Stat.IDLE) >= 0.25;
+        boolean starved = idle || shortShare(interval) >= 0.25 && queuedSegments(interval) < 4;
+        return starved && interval.share(Stat.RECOVERY) < 0.3 ? littleToSend(interval) : null;
+    }
+
+    private static Verdict littleToSend(Interval interval) {
+        return new Verdict(Cause.LITTLE_TO_SEND, parts(interval.share(Stat.IDLE)), parts(shortShare(interval)));
+    }
+
+    private static @Nullable Verdict congestion(Interval interval) {
+        if (interval.count(Stat.LOSSES) + interval.count(Stat.RECOVERY) > 0) {
+            long repeated = interval.count(Stat.RETRANSMISSIONS);
+            return new Verdict(Cause.LOSS, parts(Interval.ratio(repeated, repeated + interval.count(Stat.SEGMENTS))),
+                parts(interval.share(Stat.RECOVERY)));
+        }
+        if (interval.count(Stat.CONGESTION_MARKS) > 0) {
+            return new Verdict(Cause.CONGESTION_MARKS, interval.flight(), interval.rtt());
+        }
+        boolean queue = queuedSegments(interval) >= 1.5 && interval.rtt() > 1.1 * interval.rttFloor() + RTT_NOISE
+            && queuedShare(interval) >= 0.25;
+        return queue ? new Verdict(Cause.QUEUE, interval.rtt(), interval.rttFloor()) : null;
+    }
+
+    private static Ruling withoutDirectEvidence(Interval interval, Ruling before) {
+        boolean growing = interval.share(Stat.GROWING) >= 0.4;
+        long calm = growing ? 0 : before.calm() + interval.active();
+        Verdict congestion = before.congestion();
+        // A path that was congested for long is given longer: BBR may then hold one rate for 48 round trips.
+        long memory = Math.max(Math.clamp(2 * before.congested(), SHORTEST_MEMORY, LONGEST_MEMORY),
+            ROUND_TRIPS_BETWEEN_PROBES * interval.rttFloor());
+        if (congestion != null && calm <= memory) {
+            return new Ruling(congestion.cause() == Cause.LOSS ? Verdict.of(Cause.LOSS) : congestion, congestion,
+                before.congested(), calm);
+        }
+        if (growing) {
+            return Ruling.plain(new Verdict(Cause.RAMP_UP, interval.flight(),
+                Math.max(interval.rtt(), interval.rttFloor())));
+        }
+        if (!interval.end().is(Stat.SCALE_KNOWN)) {
+            return Ruling.plain(Verdict.of(Cause.NO_HANDSHAKE));
+        }
+        if (!interval.end().is(Stat.CLOCK_TRUSTED)
+                && interval.end().get(Stat.NEAR_FLOOR) > interval.end().get(Stat.FAR_FLOOR)) {
+            return Ruling.plain(Verdict.of(Cause.NO_TIMESTAMPS));
+        }
+        return Ruling.plain(new Verdict(Cause.SEND_BUFFER, interval.flight(), interval.window()));
+    }
+
+    /** How many of the flow's own segments wait in queues, as TCP Vegas reckons it. */
+    private static double queuedSegments(Interval interval) {
+        long rtt = interval.rtt();
+        return Interval.ratio(interval.flight(), interval.segmentSize()) * Interval.ratio(rtt - interval.rttFloor(), rtt);
+    }
+
+    private static double queuedShare(Interval interval) {
+        return Interval.ratio(interval.count(Stat.QUEUED_SAMPLES), interval.count(Stat.FAR_SAMPLES));
+    }
+
+    private static double shortShare(Interval interval) {
+        return Interval.ratio(interval.count(Stat.SHORT_SEGMENTS), interval.count(Stat.SEGMENTS));
+    }
+
+    private static long parts(double share) {
+        return Math.round(share * 10_000);
+    }
+}

@@ -1,0 +1,2 @@
+/** Watches switches and keeps the table of live flows. Knows nothing of OpenDaylight. */
+package org.oko.dapper.core.live;

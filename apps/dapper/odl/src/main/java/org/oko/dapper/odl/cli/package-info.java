@@ -1,0 +1,2 @@
+/** The {@code dapper:} console commands. */
+package org.oko.dapper.odl.cli;
