@@ -1,0 +1,19 @@
+package org.oko.systemtests.vswitch;
+
+import java.io.IOException;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.lab.SwitchKind;
+
+/** The suite on a real build of upstream Oko. */
+class UpstreamConformanceTest extends UpstreamLimitsConformance {
+    @Override
+    Rig open() throws IOException {
+        SharedController.assumeUpstream();
+        return Rig.inLab(SwitchKind.UPSTREAM);
+    }
+
+    @Override
+    boolean lags() {
+        return true;
+    }
+}
