@@ -1,0 +1,2 @@
+/** {@code oko bench switch}, and the packet generator that the datapath benchmarks share. */
+package org.oko.bench.vswitch;
