@@ -47,6 +47,9 @@ public final class Match {
     }
 
     public Match vlan(int id) {
+        if (id < 0 || id >= VLAN_PRESENT) {
+            throw new IllegalArgumentException(id + " is no VLAN id");
+        }
         return with(Field.VLAN_VID, VLAN_PRESENT | id);
     }
 

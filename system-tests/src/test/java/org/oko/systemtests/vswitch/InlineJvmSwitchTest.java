@@ -1,0 +1,10 @@
+package org.oko.systemtests.vswitch;
+
+import org.oko.tools.lab.SwitchKind;
+
+class InlineJvmSwitchTest extends InlineSwitch {
+    @Override
+    SwitchKind kind() {
+        return SwitchKind.JVM;
+    }
+}
