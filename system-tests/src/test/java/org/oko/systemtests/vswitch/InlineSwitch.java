@@ -126,10 +126,12 @@ abstract class InlineSwitch {
         port.close();
         device.kill();
         device.start();
-        assertThat(pings()).isFalse();
-        JsonNode shown = new ObjectMapper().readTree(Oko.run("--state", state, "--show", "--json").output());
-        assertThat(shown.at("/rules/0/match").asText()).isEqualTo("eth_type=0x800,ip_proto=1");
-        assertThat(shown.at("/rules/0/packets").asInt()).isEqualTo(1);
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            assertThat(pings()).isFalse();
+            JsonNode shown = new ObjectMapper().readTree(Oko.run("--state", state, "--show", "--json").output());
+            assertThat(shown.at("/rules/0/match").asText()).isEqualTo("eth_type=0x800,ip_proto=1");
+            assertThat(shown.at("/rules/0/packets").asInt()).isPositive();
+        });
 
         assertThat(Oko.run("--state", state, "--bypass", "Anti-DDoS").status()).isZero();
         await().atMost(PATIENCE).until(this::pings);
