@@ -1,0 +1,73 @@
+/** RESTCONF sends 64-bit and decimal numbers as strings. */
+export type Big = string;
+
+export class RestconfError extends Error {
+  constructor(message: string, readonly tag = '') {
+    super(message);
+  }
+}
+
+interface Errors {
+  errors?: { error?: { 'error-tag'?: string; 'error-message'?: string }[] };
+}
+
+const TYPE = 'application/yang-data+json';
+const TIMEOUT_MS = 60_000;
+const FEATURES: Record<string, string> = {
+  'oko-dapper': 'odl-oko-dapper',
+  'oko-firewall': 'odl-oko-firewall',
+  'oko-anti-ddos': 'odl-oko-anti-ddos',
+};
+
+async function failure(response: Response, module: string): Promise<RestconfError> {
+  const first = ((await response.json().catch(() => ({}))) as Errors).errors?.error?.[0];
+  const message = first?.['error-message'] ?? `The controller answered with status ${response.status}.`;
+  if (response.status === 401) {
+    return new RestconfError('The controller no longer accepts your login. Reload the page.');
+  }
+  if (FEATURES[module] && /lookup for module|No implementation of RPC/i.test(message)) {
+    return new RestconfError(`This app is not running. Install the Karaf feature ${FEATURES[module]}.`);
+  }
+  return new RestconfError(message, first?.['error-tag']);
+}
+
+/** Returns the one top-level member of the answer, or an empty object if there is no body. */
+async function send<T>(method: string, kind: string, name: string, body?: object): Promise<T> {
+  // From the origin, because fetch refuses a relative address when the page's own has a login in it.
+  const response = await fetch(`${location.origin}/rests/${kind}/${name}`, {
+    method,
+    headers: { Accept: TYPE, ...(body && { 'Content-Type': TYPE }) },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => {
+    throw new RestconfError('The controller does not answer.');
+  });
+  if (!response.ok) {
+    throw await failure(response, name.split(':')[0] ?? '');
+  }
+  const text = await response.text();
+  return ((text && Object.values(JSON.parse(text) as object)[0]) || {}) as T;
+}
+
+/** Calls an RPC. Inputs that are undefined or empty are left out. */
+export function rpc<T = object>(name: string, input: Record<string, unknown> = {}): Promise<T> {
+  const given = Object.entries(input).filter(([, value]) => value !== undefined && value !== '');
+  return send('POST', 'operations', name, given.length > 0 ? { input: Object.fromEntries(given) } : undefined);
+}
+
+/** Reads a container; one with nothing in it yields an empty object. */
+export async function read<T extends object>(path: string): Promise<Partial<T>> {
+  try {
+    return await send<T>('GET', 'data', path);
+  } catch (error) {
+    if (error instanceof RestconfError && error.tag === 'data-missing') {
+      return {};
+    }
+    throw error;
+  }
+}
+
+/** Creates a container if it is absent, and keeps what is in it if not. */
+export function ensure(path: string): Promise<object> {
+  return send('PATCH', 'data', path, { [path]: {} });
+}

@@ -1,0 +1,54 @@
+type Amount = number | string | null | undefined;
+
+export const ABSENT = '–';
+
+function scaled(value: Amount, units: string[]): string {
+  if (value === undefined || value === null) {
+    return ABSENT;
+  }
+  let amount = Number(value);
+  let unit = 0;
+  while (amount >= 999.5 && unit < units.length - 1) {
+    amount /= 1000;
+    unit++;
+  }
+  return `${count(Number(amount.toPrecision(3)))}\u00a0${units[unit]}`;
+}
+
+export const count = (value: Amount) => value === undefined || value === null ? ABSENT : Number(value).toLocaleString();
+export const bytes = (value: Amount) => scaled(value, ['B', 'kB', 'MB', 'GB', 'TB']);
+export const rate = (value: Amount) => scaled(value, ['bit/s', 'kbit/s', 'Mbit/s', 'Gbit/s']);
+export const micros = (value: Amount) => scaled(value, ['µs', 'ms', 's']);
+
+export function duration(milliseconds: Amount): string {
+  const minutes = Number(milliseconds) / 60_000;
+  if (minutes >= 120) {
+    return `${Math.round(minutes / 60)}\u00a0h`;
+  }
+  return minutes >= 2 ? `${Math.round(minutes)}\u00a0min` : scaled(milliseconds, ['ms', 's']);
+}
+
+/** In the browser's time zone, without the date if that is today. */
+export function time(instant: string | undefined): string {
+  if (instant === undefined) {
+    return ABSENT;
+  }
+  const date = new Date(instant);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, { dateStyle: today ? undefined : 'medium', timeStyle: 'medium' });
+}
+
+export function endpoint(address: string, port?: number): string {
+  return port === undefined ? address : `${address.includes(':') ? `[${address}]` : address}:${port}`;
+}
+
+/** Turns an enumeration's name into words. */
+export function words(name: string | undefined): string {
+  return name ? name.charAt(0).toUpperCase() + name.slice(1).replaceAll('-', ' ') : ABSENT;
+}
+
+/** The address in pasted text, which may have quotes, brackets or a port around it. */
+export function pastedAddress(text: string): string {
+  const bare = text.replace(/[\s\u200b"'‘’“”]/g, '').toLowerCase();
+  return /^\[(.*)\](:\d+)?$/.exec(bare)?.[1] ?? /^([\d.]+\.\d+):\d+$/.exec(bare)?.[1] ?? bare;
+}

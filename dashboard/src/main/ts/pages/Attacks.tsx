@@ -1,0 +1,121 @@
+import { useEffect, useState } from 'preact/hooks';
+import { antiDdos, type Attack, type Mitigation, type Service } from '../api/antiDdos';
+import { download, fromBase64 } from '../files';
+import { ABSENT, count, duration, time, words } from '../format';
+import { useLive } from '../live';
+import { Chart } from '../parts/Chart';
+import { Action, Card, Loaded, Page, Status, Warning } from '../parts/Layout';
+import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
+import { type Query, whole } from '../route';
+
+const CHART_SECONDS = 300;
+
+const kindOf = (kind: string) => kind === 'fragment' ? 'Fragment' : kind.toUpperCase();
+
+function Target({ mitigation }: { mitigation: Mitigation }) {
+  return <>
+    {mitigation.signature ? <code>{mitigation.signature}</code> : `${kindOf(mitigation.kind)} packets`}
+    {mitigation.os && <p class="quiet">Looks like {mitigation.os}</p>}
+  </>;
+}
+
+async function saveSamples(attack: Attack) {
+  const { pcap } = await antiDdos.capture(attack.id);
+  return pcap ? download(`attack-${attack.id}.pcap`, fromBase64(pcap)) : 'No packet was kept.';
+}
+
+export const ATTACKS: Column<Attack>[] = [
+  { title: 'Flood', cell: (attack) => <>
+    <strong>{kindOf(attack.kind)} on {attack.service}</strong>
+    <p class="quiet">{attack.victim?.slice(0, 3).join(', ')}{(attack.victim?.length ?? 0) > 3 && ' and more'}</p>
+  </> },
+  { title: 'Start', cell: (attack) => time(attack.start) },
+  { title: 'End', cell: (attack) => attack.end ? time(attack.end) : <Status value="under-way" /> },
+  { title: 'Peak a second', cell: (attack) => count(attack['peak-rate']), number: true },
+  { title: 'Mitigated in', number: true, cell: ({ start, mitigated }) =>
+    start && mitigated ? duration(Math.max(0, Date.parse(mitigated) - Date.parse(start))) : ABSENT },
+  { title: 'Dropped', cell: (attack) => count(attack.dropped), number: true },
+  { title: 'Signatures', cell: (attack) =>
+    attack.mitigation?.map((one) => <div key={one.id}><Target mitigation={one} /></div>) ?? ABSENT },
+  { title: 'Samples', cell: (attack) => <Action label="Save pcap" run={() => saveSamples(attack)} /> },
+];
+
+const SERVICES: Column<Service>[] = [
+  { title: 'Service', cell: (service) => <strong>{service.name}</strong> },
+  { title: 'Condition', cell: (service) => <Status value={service.condition} /> },
+  { title: 'SYNs a second', cell: (service) => count(service['syn-rate']), number: true },
+  { title: 'Normal', cell: (service) => count(service['normal-rate']), number: true },
+  { title: 'Threshold', cell: (service) => count(service.threshold), number: true },
+];
+
+/** The busiest service's rate since the page was opened. */
+function RateChart({ services }: { services: Service[] }) {
+  const [history, setHistory] = useState<{ time: number; services: Service[] }[]>([]);
+  useEffect(() => {
+    const now = Date.now() / 1000;
+    setHistory((old) => [...old.filter((point) => point.time > now - CHART_SECONDS), { time: now, services }]);
+  }, [services]);
+  const busiest = history.flatMap((point) => point.services)
+    .reduce((most, one) => Number(one['syn-rate']) > Number(most?.['syn-rate'] ?? 0) ? one : most, services[0]);
+  const line = (label: string, field: 'syn-rate' | 'threshold') => ({ label, values: history.map((point) =>
+    Number(point.services.find((one) => one.name === busiest?.name)?.[field] ?? 0)) });
+  const start = history[0]?.time ?? Date.now() / 1000;
+  return <Chart title={`SYNs a second to ${busiest?.name}, since this page was opened`} format={count} height={140}
+    times={history.map((point) => point.time)} span={[start, Math.max(start + 30, history.at(-1)?.time ?? 0)]}
+    lines={[line('SYNs', 'syn-rate'), line('Threshold', 'threshold')]} />;
+}
+
+function Decisions({ mitigation: { id, state, service }, changed }: { mitigation: Mitigation; changed: () => void }) {
+  const installed = state === 'active' || state === 'installing';
+  return <div class="actions">
+    {['monitored', 'awaiting-approval', 'rejected'].includes(state)
+      && <Action primary label="Approve" run={() => antiDdos.approve(id).then(changed)} />}
+    {(installed || state === 'awaiting-approval') && <Action label={installed ? 'Withdraw' : 'Reject'}
+      question={installed ? `Let these packets reach ${service} again?` : undefined}
+      run={() => antiDdos.withdraw(id).then(changed)} />}
+  </div>;
+}
+
+function Mitigations() {
+  const mitigations = useLive(antiDdos.mitigations, null);
+  const columns: Column<Mitigation>[] = [
+    { title: 'Packets', cell: (one) => <><Target mitigation={one} /><p class="quiet">{one.reason}</p></> },
+    { title: 'Service', cell: (one) => one.service },
+    { title: 'State', cell: (one) => <>
+      <Status value={one.state} />{one.expires && <p class="quiet">until {time(one.expires)}</p>}
+    </> },
+    { title: 'Treatment', cell: (one) =>
+      one['rate-limit'] ? `Limit to ${count(one['rate-limit'])} a second` : words(one.treatment) },
+    { title: 'Normal SYNs hit', cell: (one) => one.collateral ? `${count(one.collateral)}%` : ABSENT, number: true },
+    { title: 'Dropped', cell: (one) => count(one.dropped), number: true },
+    { title: 'Decision', cell: (one) => <Decisions mitigation={one} changed={mitigations.refresh} /> },
+  ];
+  return <Card title="Mitigations">
+    <Loaded from={mitigations}>{(data) => <Table label="Mitigations" columns={columns} rows={data.mitigation}
+      identity={(one) => one.id} empty="Nothing is being dropped, and nothing waits for approval." />}</Loaded>
+  </Card>;
+}
+
+export function Attacks({ query }: { query: Query }) {
+  const state = useLive(antiDdos.state, null);
+  const history = useLive(() => antiDdos.attacks({ offset: whole(query.offset), limit: PAGE_SIZE }), query);
+  return <Page title="Attacks" lead="Floods against the protected services, and what the switches do about them.">
+    <Mitigations />
+    <Card title="Protected services">
+      <Loaded from={state}>{(data) => <>
+        {data.switch?.filter((one) => one.status === 'failed').map((one) =>
+          <Warning key={one.id}>{one.id} protects nothing: {one.error}</Warning>)}
+        <Table label="Services" columns={SERVICES} rows={data.service}
+          empty={<>No service is protected. Add one under <code>oko-anti-ddos:anti-ddos</code> in RESTCONF.</>} />
+        {data.service && <RateChart services={data.service} />}
+      </>}</Loaded>
+    </Card>
+    <Card title="History">
+      <Loaded from={history}>{(data) => <>
+        <Table label="Attacks" columns={ATTACKS} rows={data.attack} identity={(attack) => attack.id}
+          empty="No attack has been seen." />
+        <Pager total={data.total} query={query} />
+      </>}</Loaded>
+    </Card>
+  </Page>;
+}

@@ -1,0 +1,56 @@
+import { useState } from 'preact/hooks';
+import { dapper, type Flow, MAX_CAPTURE_BYTES } from '../api/dapper';
+import { toBase64 } from '../files';
+import { count } from '../format';
+import { ONCE, useLive } from '../live';
+import { Diagnosis } from '../parts/Diagnosis';
+import { flowName, MEASURES, Verdict } from '../parts/Flows';
+import { Card, Loaded, Page, Warning } from '../parts/Layout';
+import { type Column, Table } from '../parts/Table';
+
+const LIMIT = `${MAX_CAPTURE_BYTES >> 20} MiB`;
+
+async function diagnose(file: File) {
+  if (file.size === 0) {
+    throw new Error(`${file.name} is empty.`);
+  }
+  if (file.size > MAX_CAPTURE_BYTES) {
+    throw new Error(`${file.name} is larger than ${LIMIT}. Compress it with gzip, or use “oko diagnose”.`);
+  }
+  return dapper.diagnose(await toBase64(file));
+}
+
+function Result({ file }: { file: File }) {
+  const result = useLive(() => diagnose(file), null, ONCE);
+  const [chosen, choose] = useState<Flow>();
+  const shown = chosen ?? result.data?.flow?.[0];
+  const columns: Column<Flow>[] = [
+    { title: 'Sender → receiver', cell: (flow) => <label class="address">
+      <input type="radio" name="flow" checked={flow === shown} onChange={() => choose(flow)} /> {flowName(flow)}
+    </label> },
+    { title: 'Limited by', cell: (flow) => <Verdict limit={flow.limit} /> },
+    ...MEASURES,
+  ];
+  return <Loaded from={result}>{(data) => <>
+    <Card title={`${file.name}: ${count(data.frames)} frames`}>
+      <Warning>{data.incomplete}</Warning>
+      <div class="short">
+        <Table label="Connections in the capture" columns={columns} rows={data.flow}
+          empty="The capture has no TCP connection that carries data." />
+      </div>
+    </Card>
+    {shown && <Diagnosis flow={shown} samples={shown.sample} />}
+  </>}</Loaded>;
+}
+
+export function Capture() {
+  const [upload, setUpload] = useState<{ file?: File; number: number }>({ number: 0 });
+  return <Page title="Diagnose a capture" lead="The controller reads the file and keeps nothing of it.">
+    <label class="card upload">
+      A pcap or pcapng file, gzipped or not, of up to {LIMIT}
+      <input type="file"
+        onChange={(event) => setUpload({ file: event.currentTarget.files?.[0], number: upload.number + 1 })} />
+    </label>
+    {upload.file && <Result key={upload.number} file={upload.file} />}
+  </Page>;
+}

@@ -1,0 +1,88 @@
+import { dapper, LIMITS, type Rollup } from '../api/dapper';
+import { download } from '../files';
+import { bytes, count, duration, micros, words } from '../format';
+import { OFTEN, SELDOM, useLive } from '../live';
+import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
+import { flowColumns, ShareBar, Verdict } from '../parts/Flows';
+import { Action, Card, Loaded, Page, Warning } from '../parts/Layout';
+import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
+import { linkHere, type Query, whole } from '../route';
+
+const FIELDS: Field[] = [
+  ADDRESS,
+  PORT,
+  { name: 'limit', label: 'Limited by', kind: 'choice',
+    choices: [['', 'Anything'], ...LIMITS.map((limit): [string, string] => [limit, words(limit)])] },
+  { name: 'slow', label: 'Speed', kind: 'choice', choices: [['', 'Any'], ['1', 'Slow']] },
+  { name: 'hours', label: 'When', kind: 'choice',
+    choices: [['', 'Live'], ['1', 'Last hour'], ['24', 'Last day'], ['168', 'Last week']] },
+  { name: 'by', label: 'Group by', kind: 'choice', choices: [['', 'Nothing'], ['server', 'Server'],
+    ['service-port', 'Service port'], ['client-prefix', 'Client prefix']] },
+];
+const NOTHING = 'No connection fits. Widen the search, or look further back under “When”.';
+
+function filterOf(query: Query) {
+  const hours = whole(query.hours);
+  return {
+    address: query.address,
+    port: whole(query.port),
+    limit: query.limit,
+    'slow-only': query.slow ? true : undefined,
+    from: hours && new Date(Date.now() - hours * 3_600_000).toISOString(),
+  };
+}
+
+const pageOf = (query: Query) => ({ offset: whole(query.offset), count: PAGE_SIZE });
+
+function FlowList({ query }: { query: Query }) {
+  // By size unless asked otherwise, because that order holds still while the table updates.
+  const order = { sort: query.sort ?? 'bytes', ascending: Boolean(query.ascending) };
+  const flows = useLive(() => dapper.flows({ ...filterOf(query), ...order, ...pageOf(query) }), query,
+    query.hours ? SELDOM : OFTEN);
+  const exportAs = (format: string) => async () => {
+    const file = await dapper.export({ ...filterOf(query), ...order, format });
+    download(`connections.${format}`, file.content ?? '');
+    return file.incomplete;
+  };
+  return <Card title={query.hours ? 'Live and finished connections' : 'Live connections'} actions={<>
+    <Action label="Export CSV" run={exportAs('csv')} /><Action label="Export JSON" run={exportAs('json')} />
+  </>}>
+    <Loaded from={flows}>{(data) => <>
+      <Warning>{data.incomplete}</Warning>
+      <Table label="Connections" columns={flowColumns(!query.hours)} rows={data.flow} identity={(flow) => flow.id}
+        order={order} empty={NOTHING} />
+      <Pager total={data.total} query={query} />
+    </>}</Loaded>
+  </Card>;
+}
+
+function Groups({ query }: { query: Query }) {
+  const groups = useLive(() => dapper.rollups({ ...filterOf(query), ...pageOf(query), by: query.by }), query, SELDOM);
+  const members = (name: string) =>
+    linkHere({ by: '', offset: '', [query.by === 'service-port' ? 'port' : 'address']: name });
+  const columns: Column<Rollup>[] = [
+    { title: words(query.by), cell: (group) => <a class="address" href={members(group.name)}>{group.name}</a> },
+    { title: 'Limited by', cell: (group) => <Verdict limit={group.limit} /> },
+    { title: 'Share of time', cell: (group) => <ShareBar shares={group} /> },
+    { title: 'Connections', cell: (group) => count(group.flows), number: true },
+    { title: 'Slow', cell: (group) => count(group['slow-flows']), number: true },
+    { title: 'Slow for', cell: (group) => duration(group['slow-ms']), number: true },
+    { title: 'RTT', cell: (group) => micros(group['rtt-us']), number: true },
+    { title: 'Data', cell: (group) => bytes(group.bytes), number: true },
+    { title: 'Resent', cell: (group) => count(group.retransmissions), number: true },
+  ];
+  return <Card title="Groups with the most slow time first">
+    <Loaded from={groups}>{(data) => <>
+      <Warning>{data.incomplete}</Warning>
+      <Table label="Groups" columns={columns} rows={data.rollup} identity={(group) => group.name} empty={NOTHING} />
+      <Pager total={data.total} query={query} />
+    </>}</Loaded>
+  </Card>;
+}
+
+export function Connections({ query }: { query: Query }) {
+  return <Page title="Connections" lead="One row for each direction that carries data.">
+    <Filters fields={FIELDS} query={query} />
+    {query.by ? <Groups query={query} /> : <FlowList query={query} />}
+  </Page>;
+}

@@ -1,0 +1,102 @@
+import { type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type RuleHits } from '../api/firewall';
+import { ABSENT, bytes, count, endpoint, time, words } from '../format';
+import { useLive } from '../live';
+import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
+import { Card, Loaded, Page, Status, Warning } from '../parts/Layout';
+import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
+import { link, type Query, whole } from '../route';
+
+/** Each listing reads the switches' whole connection tables. */
+const TABLE_REFRESH_MS = 5000;
+
+function End({ address, port }: { address: string; port?: number }) {
+  return <a class="address" href={link('search', { address })}>{endpoint(address, port)}</a>;
+}
+
+const ENDS: Column<Ends>[] = [
+  { title: 'Source', cell: (row) => <End address={row.source} port={row['source-port']} /> },
+  { title: 'Destination', cell: (row) => <End address={row.destination} port={row['destination-port']} /> },
+  { title: 'Protocol', cell: (row) => row.protocol },
+  { title: 'Switch', cell: (row) => row.switch },
+];
+
+export const DENIALS: Column<Denial>[] = [
+  { title: 'Time', cell: (denial) => time(denial.time) },
+  ...ENDS,
+  { title: 'Reason', cell: (denial) => denial.rule ? `Rule ${denial.rule}` : words(denial.reason) },
+  { title: 'Effect', cell: (denial) => <Status value={denial.enforced ? 'drop' : 'log-only'} /> },
+];
+
+const CONNECTIONS: Column<Connection>[] = [
+  ...ENDS,
+  { title: 'State', cell: (connection) => words(connection.state) },
+  { title: 'Allowed by', cell: (connection) => connection.rule ?? ABSENT },
+  { title: 'Sent', cell: (connection) => bytes(connection.bytes), number: true },
+  { title: 'Received', cell: (connection) => bytes(connection['reply-bytes']), number: true },
+];
+
+const SWITCHES: Column<FirewallSwitch>[] = [
+  { title: 'Switch', cell: (one) => <a href={link('switch', { id: one.id })}>{one.id}</a> },
+  { title: 'Policy', cell: (one) => one.policy },
+  { title: 'Status', cell: (one) => <><Status value={one.status} /> {one.detail}</> },
+  { title: 'Connections', number: true,
+    cell: (one) => `${count(one.connections)} of ${count(one['max-connections'])}` },
+  { title: 'Packets denied', cell: (one) => count(one.denied), number: true },
+];
+
+function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }) {
+  const hits = useLive(() => firewall.hits({ switch: query.switch }), query.switch);
+  const shadows = (rule: RuleHits) => switches.find((one) => one.id === rule.switch)?.['shadowed-rule']
+    ?.find((shadowed) => shadowed.name === rule.name)?.['shadowed-by']?.join(', ');
+  const columns: Column<RuleHits>[] = [
+    { title: 'Rule', cell: (rule) => <>
+      <strong>{rule.name}</strong>{shadows(rule) && <p class="quiet">Never reached, because of {shadows(rule)}</p>}
+    </> },
+    { title: 'Action', cell: (rule) => <Status value={rule.action} /> },
+    { title: 'Switch', cell: (rule) => rule.switch },
+    { title: 'Packets', cell: (rule) => count(rule.packets), number: true },
+    { title: 'Data', cell: (rule) => bytes(rule.bytes), number: true },
+  ];
+  const offset = whole(query['rule-offset']) ?? 0;
+  return <Card title="Rules and their hits">
+    <Loaded from={hits}>{(data) => <>
+      <Table label="Rules" columns={columns} rows={data.rule?.slice(offset, offset + PAGE_SIZE)}
+        empty="No rule is in force." />
+      <Pager total={data.rule?.length} query={query} name="rule-offset" />
+    </>}</Loaded>
+  </Card>;
+}
+
+export function Firewall({ query }: { query: Query }) {
+  const state = useLive(firewall.state, null);
+  const switches = state.data?.switch ?? [];
+  const filter = { switch: query.switch, address: query.address, port: whole(query.port), limit: PAGE_SIZE };
+  const connections = useLive(() => firewall.connections({ ...filter, offset: whole(query.offset) }),
+    [filter, query.offset], TABLE_REFRESH_MS);
+  const denials = useLive(() => firewall.denials({ ...filter, offset: whole(query['denial-offset']) }),
+    [filter, query['denial-offset']], TABLE_REFRESH_MS);
+  const choice: Field = { name: 'switch', label: 'Switch', kind: 'choice',
+    choices: [['', 'All'], ...switches.map((one): [string, string] => [one.id, one.id])] };
+  return <Page title="Firewall" lead="What the policy lets through, and what it stops.">
+    {switches.flatMap((one) => one.alarm?.map((alarm) =>
+      <Warning key={one.id + alarm.type + alarm.zone}>{one.id}: {alarm.text ?? words(alarm.type)}</Warning>))}
+    <Card title="Enforcement">
+      <Loaded from={state}>{(data) => <Table label="Switches" columns={SWITCHES} rows={data.switch}
+        empty={<>No switch has a policy. Commit one with <code>oko-firewall:commit-policy</code>.</>} />}</Loaded>
+    </Card>
+    <Rules query={query} switches={switches} />
+    <Filters fields={[ADDRESS, PORT, choice]} query={query} />
+    <Card title="Connections">
+      <Loaded from={connections}>{(data) => <>
+        <Table label="Connections" columns={CONNECTIONS} rows={data.connection} empty="No tracked connection fits." />
+        <Pager total={data.total} query={query} />
+      </>}</Loaded>
+    </Card>
+    <Card title="Denials, newest first">
+      <Loaded from={denials}>{(data) => <>
+        <Table label="Denials" columns={DENIALS} rows={data.denial} empty="No logged denial fits." />
+        <Pager total={data.total} query={query} name="denial-offset" />
+      </>}</Loaded>
+    </Card>
+  </Page>;
+}

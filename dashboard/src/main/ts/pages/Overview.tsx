@@ -1,0 +1,67 @@
+import { antiDdos } from '../api/antiDdos';
+import { dapper, type Flow, type Limit, type Overview as Summary } from '../api/dapper';
+import { count, duration, micros, rate } from '../format';
+import { SELDOM, useLive } from '../live';
+import { FlowLink, Verdict } from '../parts/Flows';
+import { Action, Card, Empty, Loaded, Page, Warning } from '../parts/Layout';
+import { link } from '../route';
+
+const CULPRITS: [Limit, string][] = [
+  ['sender', 'has too little to send'],
+  ['network', 'loses or queues packets'],
+  ['receiver', 'does not take data fast enough'],
+];
+
+function SlowFlow({ flow }: { flow: Flow }) {
+  return <li>
+    <Verdict limit={flow['current-limit'] ?? flow.limit} />
+    <div><FlowLink flow={flow} /><p>{flow['current-evidence'] ?? flow.evidence}</p></div>
+    <div class="figures">
+      <strong>{rate(flow['current-goodput-bps'] ?? flow['goodput-bps'])}</strong>
+      <span class="quiet">RTT {micros(flow['rtt-us'])}, slow for {duration(flow['slow-ms'])}</span>
+    </div>
+  </li>;
+}
+
+function Slow({ summary }: { summary: Summary }) {
+  const live = summary['live-flows'] ?? 0;
+  return <>
+    <Warning>{summary.incomplete}</Warning>
+    <div class="tiles">
+      <a class="card" href={link('connections', { slow: '1' })}>
+        <span class="badge">Slow now</span>
+        <strong>{count(summary['slow-flows'] ?? 0)}</strong>
+        <span class="quiet">of {count(live)} live, under {rate(1000 * (summary['slow-below-kbps'] ?? 0))}</span>
+      </a>
+      {CULPRITS.map(([limit, meaning]) => <a key={limit} class="card" href={link('connections', { slow: '1', limit })}>
+        <Verdict limit={limit} />
+        <strong>{count(summary[`slow-by-${limit}`] ?? 0)}</strong>
+        <span class="quiet">{meaning}</span>
+      </a>)}
+    </div>
+    <Card title="Slow for longest" actions={<a href={link('connections')}>All connections</a>}>
+      {summary.flow?.length
+        ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} />)}</ul>
+        : <Empty>{live > 0 ? 'Nothing is slow.'
+          : <>No connection carries data. Is a <a href={link('switches')}>switch</a> connected?</>}</Empty>}
+    </Card>
+  </>;
+}
+
+export function Overview() {
+  const summary = useLive(dapper.overview, null);
+  const attacks = useLive(antiDdos.state, null).data?.attack ?? [];
+  const switches = useLive(dapper.state, null, SELDOM).data?.switch ?? [];
+  return <Page title="What is slow now" lead="Each TCP connection is held back by its sender, the network or its receiver.">
+    {attacks.length > 0 && <p class="notice bad">
+      <strong>Under attack:</strong> {[...new Set(attacks.map((attack) => attack.service))].join(', ')}.{' '}
+      <a href={link('attacks')}>See the mitigations</a>
+    </p>}
+    {switches.filter((one) => one.status === 'failed').map((one) =>
+      <Warning key={one.id}>Connections through {one.id} are not watched: {one.reason}</Warning>)}
+    <Loaded from={summary}>{(data) => data.enabled ? <Slow summary={data} /> : <Card title="Dapper is switched off">
+      <p>Dapper watches the TCP connections of every switch. It never changes or drops traffic.</p>
+      <Action primary label="Switch Dapper on" run={() => dapper.enable().then(summary.refresh)} />
+    </Card>}</Loaded>
+  </Page>;
+}

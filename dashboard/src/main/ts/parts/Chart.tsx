@@ -1,0 +1,98 @@
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import uPlot from 'uplot';
+import { Theme } from '../live';
+
+export interface Line {
+  label: string;
+  values: (number | null)[];
+}
+
+/** From and to, in seconds since 1970. */
+export type Span = [number, number];
+
+interface ChartProps {
+  title: string;
+  times: number[];
+  lines: Line[];
+  span: Span;
+  format: (value: number | null) => string;
+  height?: number;
+  bars?: boolean;
+  onZoom?: (span: Span) => void;
+}
+
+/** The room left and right of every plot, so that charts and the verdict band line up. */
+export const GUTTERS = { left: 76, right: 20 };
+
+/** Lines differ in dash as well as in colour. */
+const DASHES = [[], [8, 4], [2, 4]];
+const CLOCK = '{HH}:{mm}:{ss}';
+
+function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.Options {
+  const { lines, format, height = 120, bars, onZoom } = latest.current;
+  const colour = (name: string) => getComputedStyle(element).getPropertyValue(name);
+  const axis = { stroke: colour('--quiet'), grid: { stroke: colour('--line'), width: 1 }, ticks: { show: false } };
+  const clock = uPlot.fmtDate(CLOCK);
+  const exact = uPlot.fmtDate(`${CLOCK}.{fff}`);
+  return {
+    width: element.clientWidth,
+    height,
+    padding: [8, GUTTERS.right, 0, 0],
+    cursor: { sync: { key: 'time' }, y: false, drag: { x: Boolean(onZoom), setScale: false } },
+    legend: { markers: { dash: (_, index) => ['solid', 'dashed', 'dotted'][(index - 1) % DASHES.length] ?? 'solid' } },
+    scales: {
+      x: { range: () => latest.current.span },
+      y: { range: (_, __, highest) => [0, Math.max(highest * 1.1 || 0, 2)] },
+    },
+    axes: [
+      { ...axis, size: 26, space: 100, values: (_, ticks, __, ___, step) =>
+        ticks.map((tick) => (step < 1 ? exact : clock)(new Date(Math.round(tick * 1000)))) },
+      { ...axis, size: GUTTERS.left, values: (_, ticks) => ticks.map((tick) => tick % 1 === 0 ? format(tick) : '') },
+    ],
+    series: [
+      { label: 'Time', value: (_, seconds) => seconds ? clock(new Date(seconds * 1000)) : '–' },
+      ...lines.map((line, index): uPlot.Series => ({
+        label: line.label,
+        stroke: colour(`--series-${index % DASHES.length}`),
+        fill: index === 0 ? colour('--series-0') + (bars ? 'cc' : '22') : undefined,
+        width: 2,
+        dash: DASHES[index % DASHES.length],
+        paths: bars && index === 0 ? uPlot.paths.bars?.({ size: [0.6, 14], align: -1 }) : undefined,
+        points: { show: (plot) => !bars && plot.data[0].length < 3 },
+        value: (_, value) => format(value),
+      })),
+    ],
+    hooks: {
+      setSelect: [(plot) => {
+        const { left, width } = plot.select;
+        if (width > 4) {
+          latest.current.onZoom?.([plot.posToVal(left, 'x'), plot.posToVal(left + width, 'x')]);
+        }
+        plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+      }],
+    },
+  };
+}
+
+export function Chart(props: ChartProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const plot = useRef<uPlot>();
+  const latest = useRef(props);
+  latest.current = props;
+  const theme = useContext(Theme);
+
+  useLayoutEffect(() => {
+    const parent = element.current!;
+    const made = new uPlot(options(parent, latest), [[], ...props.lines.map(() => [])], parent);
+    const sizes = new ResizeObserver(() => made.setSize({ width: parent.clientWidth, height: made.height }));
+    sizes.observe(parent);
+    plot.current = made;
+    return () => {
+      sizes.disconnect();
+      made.destroy();
+    };
+  }, [theme, props.lines.map((line) => line.label).join()]);
+  useLayoutEffect(() => plot.current?.setData([props.times, ...props.lines.map((line) => line.values)]));
+
+  return <figure class="chart"><figcaption>{props.title}</figcaption><div ref={element} /></figure>;
+}

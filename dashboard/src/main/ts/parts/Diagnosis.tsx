@@ -1,0 +1,124 @@
+import { useState } from 'preact/hooks';
+import type { Flow, Limit, Sample } from '../api/dapper';
+import { bytes, count, duration, micros, rate, time, words } from '../format';
+import { Chart, GUTTERS, type Line, type Span } from './Chart';
+import { MARKS, sharesOf, Verdict } from './Flows';
+import { Card, Empty, Facts } from './Layout';
+import { type Column, Table } from './Table';
+
+const endOf = (sample: Sample) => Date.parse(sample.time) / 1000;
+const startOf = (sample: Sample) => endOf(sample) - sample['duration-ms'] / 1000;
+
+interface Stretch {
+  from: number;
+  to: number;
+  limit: Limit;
+  cause?: string;
+}
+
+/** Joins neighbouring intervals that have the same verdict. */
+function stretches(samples: Sample[]): Stretch[] {
+  const all: Stretch[] = [];
+  for (const sample of samples) {
+    const last = all.at(-1);
+    if (last?.limit === sample.limit && startOf(sample) - last.to < sample['duration-ms'] / 1000) {
+      last.to = endOf(sample);
+    } else {
+      all.push({ from: startOf(sample), to: endOf(sample), limit: sample.limit, cause: sample.cause });
+    }
+  }
+  return all;
+}
+
+function Band({ samples, span: [from, to] }: { samples: Sample[]; span: Span }) {
+  const percent = (instant: number) => 100 * Math.min(1, Math.max(0, (instant - from) / (to - from)));
+  return <figure class="chart">
+    <figcaption>Limited by</figcaption>
+    <div class="band" style={{ marginLeft: `${GUTTERS.left}px`, marginRight: `${GUTTERS.right}px` }}>
+      {stretches(samples).filter((part) => part.to > from && part.from < to).map((part) =>
+        <div key={part.from} class={`fill ${part.limit}`} title={`${words(part.limit)}: ${part.cause ?? ''}`}
+          style={{ left: `${percent(part.from)}%`, right: `${100 - percent(part.to)}%` }}>
+          <span><span aria-hidden="true">{MARKS[part.limit]} </span>{words(part.limit)}</span>
+        </div>)}
+    </div>
+  </figure>;
+}
+
+const INTERVALS: Column<Sample>[] = [
+  { title: 'Until', cell: (sample) => time(sample.time) },
+  { title: 'Limited by', cell: (sample) => <><Verdict limit={sample.limit} /> {sample.cause}</> },
+  { title: 'In flight', cell: (sample) => bytes(sample['flight-bytes']), number: true },
+  { title: 'Congestion window', cell: (sample) => bytes(sample['congestion-window-bytes']), number: true },
+  { title: 'Receive window', cell: (sample) => bytes(sample['receive-window-bytes']), number: true },
+  { title: 'RTT', cell: (sample) => micros(sample['rtt-us']), number: true },
+  { title: 'Goodput', cell: (sample) => rate(sample['goodput-bps']), number: true },
+  { title: 'Resent', cell: (sample) => count(sample.retransmissions), number: true },
+];
+
+function Timeline({ samples }: { samples: Sample[] }) {
+  const [zoom, setZoom] = useState<Span>();
+  const [listed, setListed] = useState(false);
+  const [first, last] = [samples[0], samples.at(-1)];
+  if (!first || !last) {
+    return <Card title="Timeline"><Empty>No interval has been recorded for this connection.</Empty></Card>;
+  }
+  const span: Span = zoom ?? [startOf(first), Math.max(endOf(last), startOf(first) + 0.001)];
+  const shared = { times: samples.map(endOf), span, onZoom: setZoom };
+  const line = (label: string, field: keyof Sample): Line =>
+    ({ label, values: samples.map((sample) => sample[field] === undefined ? null : Number(sample[field])) });
+  return <Card title="Timeline" actions={zoom
+    ? <button type="button" onClick={() => setZoom(undefined)}>Show all the time</button>
+    : <span class="quiet wide">Drag to zoom. Click a name to hide its line.</span>}>
+    <Band samples={samples} span={span} />
+    <Chart {...shared} title="Data in flight, against both windows" format={bytes} height={190} lines={[
+      line('In flight', 'flight-bytes'), line('Congestion window', 'congestion-window-bytes'),
+      line('Receive window', 'receive-window-bytes')]} />
+    <Chart {...shared} title="Round-trip time" format={micros} lines={[line('RTT', 'rtt-us')]} />
+    <Chart {...shared} title="Goodput" format={rate} lines={[line('Goodput', 'goodput-bps')]} />
+    <Chart {...shared} title="Losses and stalls" format={count} bars height={100}
+      lines={[line('Retransmissions', 'retransmissions'), line('Zero windows', 'zero-windows')]} />
+    <details onToggle={(event) => setListed(event.currentTarget.open)}>
+      <summary>The same as a table</summary>
+      {listed && <Table label="Intervals" columns={INTERVALS} rows={samples} empty="" />}
+    </details>
+  </Card>;
+}
+
+/** The verdict on one flow, with its evidence. */
+export function Diagnosis({ flow, samples = [] }: { flow: Flow; samples?: Sample[] }) {
+  const now = flow['current-limit'];
+  const lasted = Date.parse(flow['last-seen'] ?? '') - Date.parse(flow['first-seen'] ?? '');
+  return <>
+    <section class={`card finding ${flow.limit}`}>
+      <h2>{flow.limit === 'unknown' ? 'Not enough evidence for a verdict' : `Limited by the ${flow.limit}`}</h2>
+      <p>{flow.evidence}</p>
+      {flow.live && now && now !== flow.limit && <p>Right now: <Verdict limit={now} /> {flow['current-evidence']}</p>}
+      <p class="actions">
+        {sharesOf(flow).map(([limit, percent]) =>
+          <span key={limit}><Verdict limit={limit} /> {percent}% of the time</span>)}
+      </p>
+    </section>
+    <Timeline key={flow.id} samples={samples} />
+    <Card title="Measurements">
+      <Facts facts={[
+        ['Data', bytes(flow.bytes)],
+        ['Goodput', rate(flow['goodput-bps'])],
+        ['Started', time(flow['first-seen'])],
+        ['Duration', duration(isNaN(lasted) ? undefined : lasted)],
+        ['RTT', micros(flow['rtt-us'])],
+        ['RTT to the sender', micros(flow['sender-side-rtt-us'])],
+        ['RTT to the receiver', micros(flow['receiver-side-rtt-us'])],
+        ['Sender’s reaction', micros(flow['reaction-us'])],
+        ['MSS', count(flow.mss)],
+        ['Window scale', count(flow['window-scale'])],
+        ['Retransmissions', count(flow.retransmissions)],
+        ['Fast retransmissions', count(flow['fast-retransmissions'])],
+        ['After a timeout', count(flow['timeout-retransmissions'])],
+        ['Spurious', count(flow['spurious-retransmissions'])],
+        ['Reordered', count(flow.reordered)],
+        ['Duplicate ACKs', count(flow['duplicate-acks'])],
+        ['Zero windows', count(flow['zero-windows'])],
+      ]} />
+    </Card>
+  </>;
+}

@@ -1,0 +1,71 @@
+import type { ComponentChildren } from 'preact';
+import { count } from '../format';
+import { change, type Query, whole } from '../route';
+import { Empty } from './Layout';
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ComponentChildren;
+  number?: boolean;
+  /** The value of the query's `sort` that orders by this column. */
+  sort?: string;
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[] | undefined;
+  empty: ComponentChildren;
+  /** Keeps focus and button states with their row when the order changes. */
+  identity?: (row: Row) => string;
+  /** Makes the columns with a `sort` sortable. */
+  order?: { sort: string; ascending: boolean };
+}
+
+export const PAGE_SIZE = 25;
+
+function Header<Row>({ column, order }: { column: Column<Row>; order: TableProps<Row>['order'] }) {
+  const active = order !== undefined && order.sort === column.sort;
+  const direction = order?.ascending ? 'ascending' : 'descending';
+  const sort = () => change({ sort: column.sort, ascending: active && !order.ascending ? '1' : '', offset: '' });
+  return <th scope="col" class={column.number ? 'number' : ''} aria-sort={active ? direction : undefined}>
+    {order && column.sort
+      ? <button type="button" onClick={sort}>
+        {column.title}<span aria-hidden="true">{active && (order.ascending ? ' ↑' : ' ↓')}</span>
+      </button>
+      : column.title}
+  </th>;
+}
+
+export function Table<Row>({ label, columns, rows, empty, identity, order }: TableProps<Row>) {
+  if (!rows?.length) {
+    return <Empty>{empty}</Empty>;
+  }
+  return <div class="scroll" role="group" aria-label={label} tabIndex={0}>
+    <table aria-label={label}>
+      <thead><tr>{columns.map((column) => <Header key={column.title} column={column} order={order} />)}</tr></thead>
+      <tbody>
+        {rows.map((row, index) => <tr key={identity?.(row) ?? index}>
+          {columns.map((column) => <td key={column.title} data-title={column.title}
+            class={column.number ? 'number' : ''}><div>{column.cell(row)}</div></td>)}
+        </tr>)}
+      </tbody>
+    </table>
+  </div>;
+}
+
+/** Pages through `total` rows by the query parameter `name`. */
+export function Pager({ total = 0, query, name = 'offset' }: { total?: number; query: Query; name?: string }) {
+  const offset = whole(query[name]) ?? 0;
+  if (total <= PAGE_SIZE && offset === 0) {
+    return null;
+  }
+  const move = (to: number) => () => change({ [name]: to > 0 ? String(to) : '' });
+  return <div class="pager">
+    <span class="quiet">
+      {offset < total && `${count(offset + 1)} to ${count(Math.min(total, offset + PAGE_SIZE))} of `}{count(total)}
+    </span>
+    <button type="button" disabled={offset === 0} onClick={move(Math.min(offset, total) - PAGE_SIZE)}>Previous</button>
+    <button type="button" disabled={offset + PAGE_SIZE >= total} onClick={move(offset + PAGE_SIZE)}>Next</button>
+  </div>;
+}
