@@ -6,5 +6,6 @@
 
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-packet</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>com.code-intelligence</groupId><artifactId>jazzer</artifactId><version>0.30.0</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -89,8 +89,9 @@ function StageCard({ id, stage }: { id: string; stage: Stage }) {
 export function OneSwitch({ query }: { query: Query }) {
   const id = query.id ?? '';
   const live = useLive(() => plugin.pipelines(id), id);
+  const one = live.data?.switch?.[0];
   return <Page title={`Switch ${id}`}>
-    <Loaded from={live}>{({ switch: [one] = [] }) => one ? <>
+    <Loaded from={live}>{() => one ? <>
       <Card title="Pipeline" actions={<Status value={one.status} />}>
         <Warning>{one.reason}</Warning>
         <Pipeline stages={one.stage} />
