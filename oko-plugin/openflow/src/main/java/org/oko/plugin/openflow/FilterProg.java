@@ -1,12 +1,16 @@
 package org.oko.plugin.openflow;
 
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.eclipse.jdt.annotation.Nullable;
 import org.opendaylight.openflowplugin.openflow.md.core.extension.ExtensionResolvers;
 import org.opendaylight.yang.gen.v1.urn.oko.openflow.rev261225.FilterProgFields;
 import org.opendaylight.yang.gen.v1.urn.oko.openflow.rev261225.FilterProgInFlowBuilder;
 import org.opendaylight.yang.gen.v1.urn.oko.openflow.rev261225.FilterProgKey;
+import org.opendaylight.yang.gen.v1.urn.opendaylight.flow.inventory.rev130819.tables.table.Flow;
 import org.opendaylight.yang.gen.v1.urn.opendaylight.flow.types.rev131026.FlowMessage;
 import org.opendaylight.yang.gen.v1.urn.opendaylight.flow.types.rev131026.FlowMessageBuilder;
 import org.opendaylight.yang.gen.v1.urn.opendaylight.flow.types.rev131026.flow.Match;
@@ -19,10 +23,32 @@ import org.opendaylight.yang.gen.v1.urn.opendaylight.openflowplugin.extension.ge
 import org.opendaylight.yangtools.yang.common.Uint16;
 
 /** {@code filter_prog} is a field of the FLOW_MOD on the wire, and an extension of the match in OpenDaylight. */
-final class FilterProg {
+public final class FilterProg {
+    private static final Uint16 DEFAULT_PRIORITY = Uint16.valueOf(0x8000);
     private static final ExtensionListKey KEY = new ExtensionListKey(FilterProgKey.VALUE);
 
     private FilterProg() {
+    }
+
+    /**
+     * Refuses two flows of one table that differ only in their program. OpenDaylight takes them as two, but on the
+     * switch one would silently replace the other.
+     *
+     * @throws IllegalArgumentException naming both
+     */
+    public static void requireDistinct(Collection<Flow> table) {
+        Map<List<Object>, Flow> byIdentity = new HashMap<>();
+        for (Flow flow : table) {
+            Match match = without(flow.getMatch() == null ? new MatchBuilder().build() : flow.getMatch());
+            int program = of(flow.getMatch());
+            Flow twin = byIdentity.putIfAbsent(
+                List.of(Objects.requireNonNullElse(flow.getPriority(), DEFAULT_PRIORITY), match), flow);
+            if (twin != null && of(twin.getMatch()) != program) {
+                throw new IllegalArgumentException("flows '" + twin.getId().getValue() + "' and '"
+                    + flow.getId().getValue() + "' differ only in filter-prog, so the switch would take them as one; "
+                    + "give them different priorities");
+            }
+        }
     }
 
     /**

@@ -137,7 +137,7 @@ final class Agenda {
             auditDue.set(true);
             wake();
             // Switches that connected together drift apart.
-            long nanos = surroundings.auditInterval().toNanos();
+            long nanos = surroundings.timing().auditInterval().toNanos();
             long delay = ThreadLocalRandom.current().nextLong(nanos * 3 / 4, nanos);
             surroundings.later(Duration.ofNanos(delay), this::audit);
         }

@@ -27,23 +27,21 @@ import org.slf4j.LoggerFactory;
 /** Carries out plans on one switch, each step confirmed before the next. Used by one thread at a time. */
 final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
-    /** How long upstream Oko's cached flows lag a barrier. */
-    private static final Duration CACHE_LAG = Duration.ofMillis(500);
-    /** A new rule that takes a deleted rule's slot sooner than this runs the deleted rule's program there. */
-    private static final Duration SLOT_LAG = Duration.ofMillis(700);
 
     private final Channel channel;
     private final Profile profile;
+    private final Timing timing;
     private final MapMessages maps;
     private long settledAt = System.nanoTime();
     /** The last master may have deleted a rule just now. */
     private long slotsFreeAt;
 
-    Applier(Channel channel, Profile profile) {
+    Applier(Channel channel, Profile profile, Timing timing) {
+        this.timing = timing;
         this.channel = channel;
         this.profile = profile;
         maps = new MapMessages(channel, profile);
-        slotsFreeAt = System.nanoTime() + SLOT_LAG.toNanos();
+        slotsFreeAt = System.nanoTime() + timing.slotLag().toNanos();
     }
 
     /** Throws a {@link SwitchException} at the first step that fails. */
@@ -97,8 +95,8 @@ final class Applier {
         long now = System.nanoTime();
         for (Change change : changes) {
             if (change.mod().table() != Tables.NOTES) {
-                settledAt = now + CACHE_LAG.toNanos();
-                slotsFreeAt = change.isAdd() ? slotsFreeAt : now + SLOT_LAG.toNanos();
+                settledAt = now + timing.cacheLag().toNanos();
+                slotsFreeAt = change.isAdd() ? slotsFreeAt : now + timing.slotLag().toNanos();
             }
         }
     }

@@ -2,7 +2,6 @@ package org.oko.plugin.impl.session;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The switches that this node owns. Nothing blocks under its lock, and no listener runs there. */
-public final class Fleet implements OkoService, Southbound.Listener, AutoCloseable {
+final class Fleet implements OkoService, Southbound.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
     /** How long a new switch's pipeline waits for the apps to return from {@code attached}. */
     private static final long APPS_PATIENCE_SECONDS = 5;
@@ -54,9 +53,9 @@ public final class Fleet implements OkoService, Southbound.Listener, AutoCloseab
         CacheBuilder.newBuilder().maximumSize(REMEMBERED_SWITCHES).build();
     private volatile @Nullable Function<SwitchId, PipelineSettings> settings;
 
-    public Fleet(int okoPort, Metrics metrics, Quorum quorum, Duration auditInterval) {
+    Fleet(int okoPort, Metrics metrics, Quorum quorum, Timing timing) {
         this.okoPort = okoPort;
-        surroundings = Surroundings.of(metrics, quorum, auditInterval);
+        surroundings = Surroundings.of(metrics, quorum, timing);
         apps = new Listeners<>(surroundings.callbacks());
         watchers = new Listeners<>(surroundings.callbacks());
         for (State state : List.of(State.PROBING, State.READY, State.PLAIN, State.WRONG_PORT)) {

@@ -1,6 +1,5 @@
 package org.oko.plugin.impl.session;
 
-import java.time.Duration;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoService;
 import org.oko.plugin.impl.cluster.Quorum;
@@ -20,7 +19,6 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = {})
 public final class FleetComponent {
     private static final String DIAGNOSTIC_NAME = "OKO";
-    private static final Duration AUDIT_INTERVAL = Duration.ofSeconds(30);
 
     private final Fleet fleet;
     private final Registration watch;
@@ -30,7 +28,7 @@ public final class FleetComponent {
     @Activate
     public FleetComponent(@Reference Southbound southbound, @Reference Metrics metrics, @Reference Quorum quorum,
             @Reference DiagStatusService diagStatus, BundleContext context) {
-        fleet = new Fleet(southbound.port(), metrics, quorum, AUDIT_INTERVAL);
+        fleet = new Fleet(southbound.port(), metrics, quorum, Timing.DEFAULT);
         service = context.registerService(OkoService.class, fleet, null);
         watch = southbound.watch(fleet);
         diagnostics = diagStatus.register(DIAGNOSTIC_NAME);

@@ -53,7 +53,7 @@ final class Reconciler {
         this.surroundings = surroundings;
         this.written = written;
         reader = new SwitchReader(channel, profile);
-        applier = new Applier(channel, profile);
+        applier = new Applier(channel, profile, surroundings.timing());
         ids = new ProgramIds(channel, profile);
         programRulesLeft = profile.capabilities().ruleBudget();
     }

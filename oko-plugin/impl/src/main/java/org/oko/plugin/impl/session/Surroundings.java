@@ -14,15 +14,14 @@ import org.oko.plugin.impl.cluster.Quorum;
  *
  * @param workers virtual threads, for the plugin's own work, which mostly waits for switches
  * @param callbacks platform threads, for apps' code, which may compute or hold monitors for long
- * @param auditInterval how often each switch is read back and repaired
  */
 record Surroundings(Executor workers, Executor callbacks, Meters meters, Quorum quorum, InstantSource clock,
-        Duration auditInterval) {
+        Timing timing) {
     /** Idle threads end by themselves, and apps may still call a dead handle, so the executors are never shut down. */
-    static Surroundings of(Metrics metrics, Quorum quorum, Duration auditInterval) {
+    static Surroundings of(Metrics metrics, Quorum quorum, Timing timing) {
         return new Surroundings(task -> Thread.ofVirtual().name("oko-switch").start(task),
             Executors.newCachedThreadPool(Thread.ofPlatform().name("oko-callback-", 0).daemon().factory()),
-            Meters.in(metrics), quorum, InstantSource.system(), auditInterval);
+            Meters.in(metrics), quorum, InstantSource.system(), timing);
     }
 
     void later(Duration delay, Runnable task) {

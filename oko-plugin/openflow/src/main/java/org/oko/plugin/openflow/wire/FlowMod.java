@@ -1,6 +1,7 @@
 package org.oko.plugin.openflow.wire;
 
 import io.netty.buffer.ByteBuf;
+import java.util.List;
 
 /**
  * The dialect's FLOW_MOD, which is 8 bytes longer than the standard one.
@@ -17,6 +18,10 @@ public record FlowMod(Command command, long cookie, long cookieMask, int table, 
         int hardTimeout, int flags, int program, byte[] match, byte[] instructions) implements Request {
     public static final int ALL_TABLES = 0xff;
     public static final int MAX_TIMEOUT = 0xffff;
+    private static final int XID_OFFSET = 4;
+    private static final int TABLE_OFFSET = 24;
+    private static final int COMMAND_OFFSET = 25;
+    private static final int PRIORITY_OFFSET = 30;
     /** Where the standard message has 2 bytes of padding and the dialect its 10 bytes. */
     private static final int PROGRAM_OFFSET = 46;
     private static final byte[] NOTHING = {};
@@ -53,10 +58,19 @@ public record FlowMod(Command command, long cookie, long cookieMask, int table, 
         out.writeBytes(instructions);
     }
 
-    /** Rewrites every standard FLOW_MOD in a buffer into the dialect. */
+    /**
+     * Rewrites every standard FLOW_MOD in a buffer into the dialect. An ADD with a program gets a DELETE in front,
+     * because openflowplugin adds each flow again after a reconnect, and upstream Oko would lose a slot each time.
+     */
     public static void fromStandard(ByteBuf standard, int program, ByteBuf out) {
         while (standard.isReadable()) {
             ByteBuf message = standard.readSlice(standard.getUnsignedShort(standard.readerIndex() + 2));
+            if (program != 0 && message.getUnsignedByte(COMMAND_OFFSET) == Command.ADD.ordinal()) {
+                FlowMod delete = deleteStrict(message.getUnsignedByte(TABLE_OFFSET),
+                    message.getUnsignedShort(PRIORITY_OFFSET),
+                    Wire.readMatch(message.slice().skipBytes(PROGRAM_OFFSET + 2)));
+                out.writeBytes(Request.encode(List.of(delete), message.getInt(XID_OFFSET)));
+            }
             int start = out.writerIndex();
             out.writeBytes(message, PROGRAM_OFFSET);
             writeProgram(out, program);
