@@ -42,14 +42,13 @@ OKO_INLINE int answers_tolerated_syn(const struct visit *visit, const struct seg
 OKO_INLINE void restart_from_tolerated_syn(const struct visit *visit)
 {
     struct last_segment *last = &visit->connection->last;
-    struct side *client = visit->receiver, *server = visit->sender;
+    struct side *client = visit->receiver;
     last->flags &= ~LAST_CHALLENGE;
     client->end = client->max_end = last->end;
     client->max_window = last->window ? last->window : 1;
     client->scale = last->scale;
     client->flags = last->flags & (SIDE_SCALES | SIDE_SACKS);
-    server->end = server->max_end = server->max_window = server->max_ack = server->scale = 0;
-    server->flags &= SIDE_LIBERAL;
+    clear_side(visit->sender);
 }
 
 OKO_INLINE void remember_tolerated(const struct visit *visit, const struct segment *segment)
@@ -98,7 +97,7 @@ OKO_INLINE u64 weigh_reset(const struct visit *visit, const struct segment *segm
         challenged = RESET_CHALLENGED;
     }
     int answers_tolerated = segment->ack == last->end
-        && (last->kind == KIND_SYN ? connection->flags & REPLIED
+        && (last->kind == KIND_SYN ? connection->flags & REPLIED && last->reply != visit->reply
                                    : last->kind == KIND_ACK && !(connection->flags & ASSURED));
     int answers_challenge = connection->state == TCP_SYN_SENT && last->kind == KIND_ACK && last->reply
         && segment->sequence == last->ack;
@@ -112,7 +111,10 @@ OKO_INLINE int learn_side(const struct visit *visit, const struct segment *segme
     u64 state = visit->connection->state;
     int first = !sender->max_window;
     if (is_syn(segment)) {
-        if (!first && !(after(segment->end, sender->end) && (state == TCP_SYN_SENT || state == TCP_SYN_RECEIVED))) {
+        /* Until an answer has fitted, each starts afresh: a forged one leaves nothing to hold the true one to. */
+        int unanswered = segment->acks && state == TCP_SYN_SENT;
+        int advances = after(segment->end, sender->end) && (state == TCP_SYN_SENT || state == TCP_SYN_RECEIVED);
+        if (!first && !unanswered && !advances) {
             return 0;
         }
         start_side(sender, segment);

@@ -50,8 +50,8 @@ OKO_INLINE void read_segment(const struct oko_packet *packet, const struct oko_t
         .acks = tcp->flags >> 4 & 1,
         .has_options = tcp->header_length > 20,
     };
-    if (tcp->header_length == 20
-        || (tcp->header_length == 32 && oko_u32(oko_at_known(packet, packet->transport + 20, 4), 0) == PLAIN_TIMESTAMP)) {
+    u64 size = tcp->header_length;
+    if (size == 20 || (size == 32 && oko_u32(oko_at_known(packet, packet->transport + 20, 4), 0) == PLAIN_TIMESTAMP)) {
         return;
     }
     struct oko_tcp_options options;
@@ -72,6 +72,12 @@ OKO_INLINE void start_side(struct side *side, const struct segment *syn)
         side->scale = syn->scale;
         side->flags = (side->flags & SIDE_LIBERAL) | syn->offers;
     }
+}
+
+OKO_INLINE void clear_side(struct side *side)
+{
+    side->end = side->max_end = side->max_window = side->max_ack = side->scale = 0;
+    side->flags &= SIDE_LIBERAL;
 }
 
 /* Takes a side's numbers from a segment in midstream. */

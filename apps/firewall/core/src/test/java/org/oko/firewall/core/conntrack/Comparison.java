@@ -15,7 +15,7 @@ import org.oko.packet.Headers;
 /** Gives each frame to a Linux router with conntrack and to our firewall, under one policy, and keeps the score. */
 final class Comparison implements AutoCloseable {
     private static final int SHOWN = 3;
-    private static final int HISTORY = 16;
+    private static final int HISTORY = 48;
 
     /** A policy, written for both. */
     enum Rules {
@@ -40,10 +40,13 @@ final class Comparison implements AutoCloseable {
         }
     }
 
+    private record Judged(byte[] frame, String reason) {
+    }
+
     private final Namespace router = new Namespace(65_535, 64);
     private final OfflineFirewall firewall;
     private final Headers headers = new Headers();
-    private final List<byte[]> history = new ArrayList<>();
+    private final List<Judged> history = new ArrayList<>();
     private final Map<String, Integer> reasons = new TreeMap<>();
     private final StringBuilder examples = new StringBuilder();
     private int packets;
@@ -87,7 +90,7 @@ final class Comparison implements AutoCloseable {
         packets++;
         denied += linux ? 0 : 1;
         reasons.merge(ours.reason(), 1, Integer::sum);
-        history.add(frame);
+        history.add(new Judged(frame, ours.reason()));
         if (history.size() > HISTORY) {
             history.removeFirst();
         }
@@ -96,7 +99,7 @@ final class Comparison implements AutoCloseable {
             onlyOurs += linux ? 0 : 1;
             // One difference drags the rest of its conversation along, so only the first says anything.
             if (packets - lastDifference > 2 * HISTORY && shown++ < SHOWN) {
-                history.forEach(earlier -> examples.append(describe(earlier)).append('\n'));
+                history.forEach(old -> examples.append(describe(old.frame)).append(" " + old.reason + "\n"));
                 examples.append("  ^ Linux ").append(linux ? "passed" : "dropped").append(", ").append(ours)
                     .append("\n\n");
             }
