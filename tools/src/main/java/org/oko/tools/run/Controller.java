@@ -160,7 +160,7 @@ public final class Controller implements AutoCloseable {
     public boolean ready() {
         try {
             Restconf restconf = restconf();
-            return restconf.send("GET", "/health", "").ok()
+            return restconf.send("GET", "/health/", "").ok()
                 && restconf.send("GET", "/rests/yang-library-version", "").ok();
         } catch (UncheckedIOException notListening) {
             return false;
