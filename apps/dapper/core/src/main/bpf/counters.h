@@ -4,6 +4,8 @@
 #include "state.h"
 
 #define MAX_WINDOW_SCALE 14
+/* Full segments differ by this much, because options take their room from the payload. */
+#define OPTION_ROOM 40
 
 OKO_INLINE void count_syn(struct connection *connection, struct side *me, struct side *peer, const struct segment *in)
 {
@@ -41,7 +43,7 @@ OKO_INLINE u64 hole_is_young(const struct side *me, const struct side *peer, u64
 OKO_INLINE u64 wire_segments(const struct side *me, u64 bytes)
 {
     u64 count = 1;
-    WHEN(oko_less(me->largest, bytes)) {
+    WHEN(oko_less(me->largest + OPTION_ROOM, bytes)) {
         SET(count, oko_divide(bytes + me->largest - 1, oko_max(me->largest, 1)));
     }
     return count;

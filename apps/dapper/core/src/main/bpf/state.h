@@ -54,9 +54,10 @@ struct flow {
     u64 delivered;                /* bytes acknowledged */
     u64 far_rtt_sum;              /* from the switch to the receiver and back */
     u64 near_queue_sum;           /* queueing between the sender and the switch */
+    u64 echo_rtt_sum;             /* far round trips plus that queueing, by the time stamps that ACKs echo */
     u64 reaction_sum;
-    u32 far_samples, near_samples, reactions;
-    u32 queued_samples;           /* far samples well above the floor */
+    u32 far_samples, near_samples, echo_samples, reactions;
+    u32 queued_samples;           /* far samples taken while a queue stood on either side */
 
     u32 busy;                     /* data was under way; of which: */
     u32 window_full, recovery, growing;
@@ -73,11 +74,13 @@ struct flow {
     u32 sacked, recover;          /* sequence numbers */
     u32 timed, timed_at;          /* the byte whose ACK gives the next far sample */
     u32 probe_at, probe_stamp, probe_acked; /* the ACK whose echo gives the next near sample */
-    u32 ack_stamp;
+    u32 ack_stamp, ack_stamp_at;  /* the receiver's time stamp, and since when */
     u32 anchor_at, anchor_stamp;  /* one packet's arrival and time stamp */
-    u32 lag_floor, near_queue;
+    u32 first_echo, lag_floor, near_queue;
+    u32 unqueued_at;              /* when a packet last found the near side free */
     u8 anchored, clock_trusted;
-    u8 timing, timing_in_doubt, probing, asked;
+    u8 echoes_acks;               /* old stacks echo only the stamps of data */
+    u8 timing, timing_in_doubt, probing, probe_stamped, asked;
     u8 recovering, timed_out, complained, marked;
 };
 

@@ -15,6 +15,17 @@ OKO_INLINE u64 highest_received(const struct side *sender, const struct flow *fl
     return oko_select(flow->complained AND before(sender->acked, flow->sacked), flow->sacked, sender->acked);
 }
 
+OKO_INLINE u64 stamp_ticks(u64 later, u64 earlier)
+{
+    return since(later, earlier) * 15625 >> 4;
+}
+
+/* Less delay than this is noise. */
+OKO_INLINE u64 queue_threshold(const struct side *one, const struct side *other)
+{
+    return (path_floor(one, other) >> 3) + 2 * MILLISECOND;
+}
+
 /* Books the time since the connection's last packet on the state that the flow was in. */
 OKO_INLINE void spend(const struct connection *connection, const struct side *sender, struct flow *flow, u64 elapsed)
 {
@@ -67,10 +78,12 @@ OKO_INLINE void measure_near_queue(const struct side *me, struct flow *flow, con
     WHEN(in->has_stamp AND oko_any(in->fresh)) {
         WHEN(NOT(flow->anchored)) {
             SET(flow->anchored, 1);
+            SET(flow->first_echo, in->echo);
             SET(flow->anchor_at, oko_select(me->syn, me->syn_time, in->now));
             SET(flow->anchor_stamp, oko_select(me->syn, me->syn_stamp, in->stamp));
         }
-        u64 age = since(in->now, flow->anchor_at), stamped_age = since(in->stamp, flow->anchor_stamp) * 15625 >> 4;
+        SET(flow->echoes_acks, flow->echoes_acks OR oko_any(in->echo ^ flow->first_echo));
+        u64 age = since(in->now, flow->anchor_at), stamped_age = stamp_ticks(in->stamp, flow->anchor_stamp);
         WHEN(NOT(flow->clock_trusted)) {
             SET(flow->clock_trusted, oko_less(100 * MILLISECOND, stamped_age) AND oko_less(age, 2 * stamped_age)
                 AND oko_less(stamped_age, 2 * age));
@@ -94,9 +107,10 @@ OKO_INLINE void take_near_sample(struct side *me, const struct side *peer, struc
 {
     WHEN(flow->probing AND oko_any(in->fresh)) {
         u64 delay = since(in->now, flow->probe_at);
-        WHEN(oko_select(in->has_stamp, NOT(before(in->echo, flow->probe_stamp)), NOT(oko_less(delay, me->rtt_floor)))) {
+        u64 stamped = flow->probe_stamped AND in->has_stamp AND flow->echoes_acks;
+        WHEN(oko_select(stamped, NOT(before(in->echo, flow->probe_stamp)), NOT(oko_less(delay, me->rtt_floor)))) {
             SET(flow->probing, 0);
-            WHEN(in->has_stamp) {
+            WHEN(stamped) {
                 SET(me->rtt_floor, lowest(me->rtt_floor, delay | 1));
                 u64 drift = excess(flow->near_queue, excess(delay, me->rtt_floor));
                 ADD(flow->lag_floor, drift);
@@ -154,6 +168,9 @@ OKO_INLINE void track_data(struct side *me, const struct side *peer, struct flow
     WHEN(oko_any(in->fresh)) {
         ADD(flow->near_samples, 1);
         ADD(flow->near_queue_sum, flow->near_queue);
+        WHEN(oko_less(flow->near_queue, queue_threshold(me, peer))) {
+            SET(flow->unqueued_at, in->now);
+        }
         WHEN(NOT(flow->timing)) {
             SET(flow->timing, 1);
             SET(flow->timed, in->seq);
@@ -161,7 +178,8 @@ OKO_INLINE void track_data(struct side *me, const struct side *peer, struct flow
             SET(flow->timing_in_doubt, flow->recovering OR oko_any(me->missing));
         }
         /* A sender with more to send fills its segments, unless the window ends there. */
-        WHEN(oko_less(in->payload, in->fresh * me->largest) AND NOT(oko_equal(since(me->next, me->acked), me->window))) {
+        WHEN(oko_less(in->payload + OPTION_ROOM, in->fresh * me->largest)
+                AND NOT(oko_equal(since(me->next, me->acked), me->window))) {
             ADD(flow->short_segments, 1);
         }
         /* The other end may have been waiting for this request. */
@@ -183,12 +201,23 @@ OKO_INLINE void take_far_sample(struct side *me, const struct side *sender, stru
             SET(me->rtt_floor, lowest(me->rtt_floor, rtt));
             ADD(flow->far_rtt_sum, rtt);
             ADD(flow->far_samples, 1);
-            ADD(flow->queued_samples, oko_less((u64)me->rtt_floor + (path_floor(me, sender) >> 3) + 2 * MILLISECOND,
-                                               rtt + flow->near_queue));
+            /* A burst queues behind itself, but the link is not full unless that lasts for a round trip. */
+            ADD(flow->queued_samples, oko_less(me->rtt_floor + queue_threshold(me, sender), rtt)
+                OR oko_less(path_floor(me, sender), ahead(flow->last_sent, flow->unqueued_at)));
         }
         WHEN(sacked OR covered) {
             SET(flow->timing, 0);
         }
+    }
+}
+
+/* Every ACK outside loss recovery is a sample too, to the millisecond, and the very one that the sender takes. */
+OKO_INLINE void take_echo_sample(struct flow *flow, const struct segment *in, u64 advance)
+{
+    WHEN(oko_any(advance) AND flow->clock_trusted AND in->has_stamp AND NOT(flow->recovering OR flow->complained)) {
+        u64 sent = flow->anchor_at + stamp_ticks(in->echo, flow->anchor_stamp) + flow->lag_floor + MILLISECOND / 2;
+        ADD(flow->echo_rtt_sum, ahead(in->now, sent));
+        ADD(flow->echo_samples, 1);
     }
 }
 
@@ -198,16 +227,23 @@ OKO_INLINE void track_ack(const struct connection *connection, struct side *me, 
 {
     WHEN(oko_any(sender->bytes) AND sender->has_acked AND is_current_ack(sender, in)) {
         u64 window = announced_window(connection, me, in), advance = since(in->ack, sender->acked);
+        /* An echo names one ACK only if that was the first with its time stamp. A slow clock cannot be waited for. */
+        u64 first = in->has_stamp AND oko_any(in->stamp ^ flow->ack_stamp);
         WHEN(NOT(flow->probing) AND (oko_any(advance) OR in->has_sack OR oko_less(sender->window, window))
-                AND NOT(in->has_stamp AND oko_equal(in->stamp, flow->ack_stamp))) {
+                AND (first OR oko_less(20 * MILLISECOND, since(in->now, flow->ack_stamp_at)))) {
             SET(flow->probing, 1);
+            SET(flow->probe_stamped, first);
             SET(flow->probe_at, in->now);
             SET(flow->probe_stamp, in->stamp);
             SET(flow->probe_acked, highest_received(sender, flow));
         }
-        SET(flow->ack_stamp, in->stamp);
+        WHEN(first) {
+            SET(flow->ack_stamp, in->stamp);
+            SET(flow->ack_stamp_at, in->now);
+        }
         SET(flow->widest_window, oko_max(flow->widest_window, window));
         take_far_sample(me, sender, flow, in);
+        take_echo_sample(flow, in, advance);
 
         WHEN(oko_any(advance)) {
             ADD(flow->delivered, advance);

@@ -72,7 +72,7 @@ public record Scenario(int port, Bottleneck first, Bottleneck second, String con
         double queue = first == Bottleneck.DEEP_QUEUE ? link * between(random, 0.2, 0.6)
             : Math.max(8 * PACKET, link * rtt * between(random, 0.5, 1.5));
         if (!changes && first.limit != Limit.NETWORK) {
-            queue = Math.max(queue, 64 * PACKET);
+            queue = Math.max(queue, 128 * PACKET);
         }
         int chunk = random.nextInt(4) == 0 ? 1448 * (1 + random.nextInt(8)) : (int) between(random, 400, 32_000);
         return new Scenario(port, first, second, control, random.nextInt(4) == 0, (long) (rtt * 1e9), (long) rate,

@@ -92,10 +92,11 @@ final class Sockets {
     void write(long now) {
         long age = now - start;
         if (scenario.at(age) != Bottleneck.PACED_APPLICATION) {
-            // An application that was refused sleeps until the kernel wakes it. Writing sooner would overrun the buffer.
-            long written = Libc.ppoll(new int[] {sender, Libc.POLLOUT}, 1, new long[2], 0) > 0 ? DATA.length : 0;
-            while (written == DATA.length) {
-                written = Libc.write(sender, DATA, DATA.length);
+            // A write may overrun the buffer by its own size, so the size decides how bursty a small buffer is.
+            int size = scenario.first() == Bottleneck.SMALL_SEND_BUFFER ? scenario.chunk() : DATA.length;
+            boolean accepted = true;
+            while (accepted && Libc.ppoll(new int[] {sender, Libc.POLLOUT}, 1, new long[2], 0) > 0) {
+                accepted = Libc.write(sender, DATA, size) > 0;
             }
         } else if (age >= nextWrite) {
             Libc.write(sender, DATA, scenario.chunk());

@@ -5,6 +5,9 @@ import org.oko.dapper.core.program.Stat;
 
 /** What a flow did between two records. Times are in microseconds and sizes in bytes; 0 is unknown. */
 public record Interval(Snapshot start, Snapshot end) {
+    /** Under this round trip, time stamps of a millisecond are too coarse. */
+    private static final long COARSE_STAMPS = 5000;
+
     public long count(Stat stat) {
         return end.since(start, stat);
     }
@@ -46,21 +49,30 @@ public record Interval(Snapshot start, Snapshot end) {
     }
 
     public long nearRtt() {
-        return Snapshot.micros(end.get(Stat.NEAR_FLOOR) + ratio(count(Stat.NEAR_QUEUE_SUM), count(Stat.NEAR_SAMPLES)));
+        return Snapshot.micros(end.get(Stat.NEAR_FLOOR) + nearQueue());
     }
 
     /**
-     * While nothing is sent twice, the time that bytes spent in flight, divided by their number, is the mean over every
-     * byte (Little's law). Otherwise only the segments timed under Karn's rule count.
+     * The mean from the best source at hand. Echoed time stamps give a sample for each ACK, but are coarse. While nothing
+     * is sent twice, the time that bytes spent in flight over their number is exact (Little's law). Segments timed under
+     * Karn's rule are few, but the only source during recovery.
      */
     public long farRtt() {
+        double timed = ratio(count(Stat.FAR_RTT_SUM), count(Stat.FAR_SAMPLES));
+        double echoed = ratio(count(Stat.ECHO_RTT_SUM), count(Stat.ECHO_SAMPLES)) - nearQueue();
+        if (count(Stat.ECHO_SAMPLES) > 0 && Snapshot.micros(end.get(Stat.FAR_FLOOR)) >= COARSE_STAMPS && echoed > 0) {
+            double inRecovery = timed == 0 ? 0 : share(Stat.RECOVERY);
+            return Snapshot.micros(inRecovery * timed + (1 - inRecovery) * echoed);
+        }
         long sent = count(Stat.BYTES);
         long delivered = count(Stat.DELIVERED);
         boolean clean = count(Stat.RETRANSMISSIONS) + count(Stat.RECOVERY) + count(Stat.DUPLICATE_ACKS) == 0;
-        if (clean && sent > 0 && start.isFull() && Math.abs(sent - delivered) <= sent / 4) {
-            return Snapshot.micros(ratio(count(Stat.FLIGHT_AREA), (sent + delivered) / 2));
-        }
-        return Snapshot.micros(ratio(count(Stat.FAR_RTT_SUM), count(Stat.FAR_SAMPLES)));
+        boolean steady = sent > 0 && start.isFull() && Math.abs(sent - delivered) <= sent / 4;
+        return Snapshot.micros(clean && steady ? ratio(count(Stat.FLIGHT_AREA), (sent + delivered) / 2) : timed);
+    }
+
+    private double nearQueue() {
+        return ratio(count(Stat.NEAR_QUEUE_SUM), count(Stat.NEAR_SAMPLES));
     }
 
     public long rtt() {

@@ -9,6 +9,8 @@ import org.oko.dapper.core.program.Stat;
  */
 public final class Judge {
     private static final int FEWEST_SEGMENTS = 10;
+    /** The ends of a few writes prove nothing. */
+    private static final int FEWEST_SHORT_SEGMENTS = 5;
     private static final long NOTICEABLE_PAUSE = 200_000;
     /** Congestion controls probe the path at least about every ten round trips, or grow in between. */
     private static final int ROUND_TRIPS_BETWEEN_PROBES = 16;
@@ -25,12 +27,13 @@ public final class Judge {
      * @param congestion the last direct sign that the network is the limit, while it still counts
      * @param congested for how long there have been such signs
      * @param calm the time since the last one, or since the window last grew
+     * @param peak the flight when it last grew, or met congestion
      */
-    public record Ruling(Verdict verdict, @Nullable Verdict congestion, long congested, long calm) {
-        public static final Ruling FIRST = new Ruling(Verdict.NONE, null, 0, 0);
+    public record Ruling(Verdict verdict, @Nullable Verdict congestion, long congested, long calm, long peak) {
+        public static final Ruling FIRST = new Ruling(Verdict.NONE, null, 0, 0, 0);
 
         private static Ruling plain(Verdict verdict) {
-            return new Ruling(verdict, null, 0, 0);
+            return new Ruling(verdict, null, 0, 0, 0);
         }
     }
 
@@ -46,14 +49,15 @@ public final class Judge {
         if (!troubled && isTooShort(interval)) {
             return before;
         }
-        Verdict end = fullWindow(interval);
+        Verdict end = slowReader(interval, before.verdict());
+        end = end == null ? smallWindow(interval) : end;
         end = end == null ? starvedSender(interval) : end;
         if (end != null) {
             return Ruling.plain(end);
         }
         Verdict congestion = congestion(interval);
         return congestion == null ? withoutDirectEvidence(interval, before)
-            : new Ruling(congestion, congestion, before.congested() + interval.active(), 0);
+            : new Ruling(congestion, congestion, before.congested() + interval.active(), 0, interval.flight());
     }
 
     private static boolean isTooShort(Interval interval) {
@@ -79,27 +83,35 @@ public final class Judge {
             ? new Verdict(Cause.SLOW_ANSWER, parts(interval.share(Stat.THINKING)), 0) : littleToSend(interval);
     }
 
-    private static @Nullable Verdict fullWindow(Interval interval) {
-        long window = interval.window();
-        boolean shrunk = interval.count(Stat.ZERO_WINDOWS) > 0 || window < interval.end().get(Stat.WIDEST_WINDOW) / 2;
-        boolean full = interval.end().is(Stat.SCALE_KNOWN)
-            ? interval.share(Stat.WINDOW_FULL) >= 0.5 || interval.flight() + interval.segmentSize() >= 0.8 * window
-            : interval.count(Stat.ZERO_WINDOWS) > 1;
-        if (!full || interval.share(Stat.RECOVERY) >= 0.3) {
-            return null;
-        }
-        if (shrunk) {
-            return new Verdict(Cause.SLOW_READER, parts(interval.share(Stat.WINDOW_CLOSED)), window);
-        }
+    /** A window that has shrunk stands for data that waits unread, even if the sender has learnt not to fill it. */
+    private static @Nullable Verdict slowReader(Interval interval, Verdict before) {
+        double left = Interval.ratio(interval.window(), interval.end().get(Stat.WIDEST_WINDOW));
+        boolean closes = interval.count(Stat.ZERO_WINDOWS) > 0
+            && (interval.share(Stat.WINDOW_CLOSED) >= 0.05 || isWindowFull(interval));
+        boolean shrunk = left > 0 && left < (before.cause() == Cause.SLOW_READER ? 0.75 : 0.5)
+            && (before.cause() == Cause.SLOW_READER || interval.share(Stat.RECOVERY) < 0.3);
+        return closes || shrunk
+            ? new Verdict(Cause.SLOW_READER, parts(interval.share(Stat.WINDOW_CLOSED)), interval.window()) : null;
+    }
+
+    private static boolean isWindowFull(Interval interval) {
+        return interval.end().is(Stat.SCALE_KNOWN) && interval.share(Stat.RECOVERY) < 0.3
+            && (interval.share(Stat.WINDOW_FULL) >= 0.5
+                || interval.flight() + interval.segmentSize() >= 0.8 * interval.window());
+    }
+
+    private static @Nullable Verdict smallWindow(Interval interval) {
         // A window that only caps the length of a standing queue costs no goodput.
         boolean linkIsFull = queuedSegments(interval) >= 4 && interval.rtt() > 1.5 * interval.rttFloor()
             && queuedShare(interval) >= 0.75;
-        return linkIsFull ? null : new Verdict(Cause.SMALL_WINDOW, window, Math.max(interval.rtt(), interval.rttFloor()));
+        return linkIsFull || !isWindowFull(interval) ? null
+            : new Verdict(Cause.SMALL_WINDOW, interval.window(), Math.max(interval.rtt(), interval.rttFloor()));
     }
 
     private static @Nullable Verdict starvedSender(Interval interval) {
         boolean idle = interval.end().is(Stat.NEAR_FLOOR) && interval.share(Stat.IDLE) >= 0.25;
-        boolean starved = idle || shortShare(interval) >= 0.25 && queuedSegments(interval) < 4;
+        boolean starved = idle || shortShare(interval) >= 0.15 && queuedSegments(interval) < 4
+            && interval.count(Stat.SHORT_SEGMENTS) >= FEWEST_SHORT_SEGMENTS;
         return starved && interval.share(Stat.RECOVERY) < 0.3 ? littleToSend(interval) : null;
     }
 
@@ -122,7 +134,10 @@ public final class Judge {
     }
 
     private static Ruling withoutDirectEvidence(Interval interval, Ruling before) {
-        boolean growing = interval.share(Stat.GROWING) >= 0.4;
+        long flight = interval.flight();
+        // The program sees quick growth. That of one segment in several round trips shows only between intervals.
+        boolean crept = before.congestion() != null && flight > before.peak() + interval.segmentSize() / 2;
+        boolean growing = crept || interval.share(Stat.GROWING) >= 0.4;
         long calm = growing ? 0 : before.calm() + interval.active();
         Verdict congestion = before.congestion();
         // A path that was congested for long is given longer: BBR may then hold one rate for 48 round trips.
@@ -130,20 +145,21 @@ public final class Judge {
             ROUND_TRIPS_BETWEEN_PROBES * interval.rttFloor());
         if (congestion != null && calm <= memory) {
             return new Ruling(congestion.cause() == Cause.LOSS ? Verdict.of(Cause.LOSS) : congestion, congestion,
-                before.congested(), calm);
+                before.congested(), calm, growing ? flight : before.peak());
         }
-        if (growing) {
-            return Ruling.plain(new Verdict(Cause.RAMP_UP, interval.flight(),
-                Math.max(interval.rtt(), interval.rttFloor())));
-        }
+        return Ruling.plain(growing ? new Verdict(Cause.RAMP_UP, flight, Math.max(interval.rtt(), interval.rttFloor()))
+            : byElimination(interval));
+    }
+
+    /** It is the sender only if the receiver's window and the queues on both sides could all be seen. */
+    private static Verdict byElimination(Interval interval) {
         if (!interval.end().is(Stat.SCALE_KNOWN)) {
-            return Ruling.plain(Verdict.of(Cause.NO_HANDSHAKE));
+            return Verdict.of(Cause.NO_HANDSHAKE);
         }
-        if (!interval.end().is(Stat.CLOCK_TRUSTED)
-                && interval.end().get(Stat.NEAR_FLOOR) > interval.end().get(Stat.FAR_FLOOR)) {
-            return Ruling.plain(Verdict.of(Cause.NO_TIMESTAMPS));
-        }
-        return Ruling.plain(new Verdict(Cause.SEND_BUFFER, interval.flight(), interval.window()));
+        boolean nearSideHidden = !interval.end().is(Stat.CLOCK_TRUSTED)
+            && interval.end().get(Stat.NEAR_FLOOR) > interval.end().get(Stat.FAR_FLOOR);
+        return nearSideHidden ? Verdict.of(Cause.NO_TIMESTAMPS)
+            : new Verdict(Cause.SEND_BUFFER, interval.flight(), interval.window());
     }
 
     /** How many of the flow's own segments wait in queues, as TCP Vegas reckons it. */

@@ -23,7 +23,7 @@ public record Verdict(Cause cause, long first, long second) {
             case SEND_BUFFER -> "The sender kept only " + Units.bytes(first) + " in flight of the " + Units.bytes(second)
                 + " that the receiver allowed, with no congestion; look at its send buffer, rate cap or application.";
             case LOSS -> (first > 0 ? "The sender had to repeat " + share(first) + " of its segments and spent "
-                + share(second) + " of the time recovering" : "The sender is still slowed by a recent loss")
+                + share(second) + " of the time recovering" : "The sender's window has not regrown since it lost a packet")
                 + "; look for a full or faulty link on the path.";
             case QUEUE -> "Queueing raised the round trip from " + Units.micros(second) + " to " + Units.micros(first)
                 + ", so a link on the path is full; add capacity or move traffic off it.";
@@ -32,7 +32,7 @@ public record Verdict(Cause cause, long first, long second) {
             case CONGESTION_MARKS -> "Routers marked packets as congested, which held the sender to "
                 + Units.bytes(first) + " in flight; look for a full link on the path.";
             case SLOW_READER -> (first >= 100 ? "The receive window was closed " + share(first) + " of the time"
-                : "The receive window shrank to " + Units.bytes(second))
+                : "Unread data shrank the receive window to " + Units.bytes(second))
                 + ", so the receiving application reads too slowly; look at that application.";
             case SMALL_WINDOW -> "The sender filled the receive window of " + Units.bytes(first) + " in each "
                 + Units.micros(second) + " round trip; raise the receiver's socket buffer.";
