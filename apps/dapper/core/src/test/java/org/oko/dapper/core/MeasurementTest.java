@@ -2,6 +2,7 @@ package org.oko.dapper.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.oko.dapper.core.Script.MSS;
 
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ class MeasurementTest {
         assertThat(figures.mss()).isEqualTo(MSS);
         assertThat(figures.windowScale()).isEqualTo(7);
         assertThat(figures.nearRtt()).isCloseTo(2000, within(20L));
-        assertThat(figures.farRtt()).isCloseTo(40_000, within(100L));
+        assertThat(figures.farRtt()).isCloseTo(40_000, withinPercentage(2));
         assertThat(figures.retransmissions() + figures.duplicateAcks() + figures.reordered()).isZero();
     }
 

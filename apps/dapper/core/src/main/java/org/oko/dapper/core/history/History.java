@@ -120,6 +120,9 @@ public final class History implements AutoCloseable {
         if (current != null && start == starts.last()) {
             return reader.test(current);
         }
+        if (size(start) == 0) {
+            return true;
+        }
         try (Segment segment = new Segment(file(start), false)) {
             return reader.test(segment);
         } catch (MVStoreException | IllegalArgumentException e) {

@@ -103,11 +103,12 @@ final class Watch {
 
     void tick(Flows.Census census) {
         connections = census.connections;
-        long recordsPerSecond = census.active * 1000L / intervalMillis();
-        if (recordsPerSecond > config.maxRecordsPerSecond() && stretch < MAX_STRETCH && !polled) {
-            stretch = Math.min(MAX_STRETCH, stretch * (int) Math.ceilDiv(recordsPerSecond, config.maxRecordsPerSecond()));
-        } else if (recordsPerSecond * 3 < config.maxRecordsPerSecond() && stretch > 1) {
-            stretch /= 2;
+        long needed = Math.ceilDiv(census.active * 1000L, config.interval().toMillis() * config.maxRecordsPerSecond());
+        // Up at once, and down only with room to spare, so that the settings do not flap.
+        if (needed > stretch && !polled) {
+            stretch = (int) Math.min(MAX_STRETCH, needed);
+        } else if (2 * needed <= stretch && stretch > 1) {
+            stretch = Math.max((int) needed, stretch / 2);
         }
         apply(config);
         if (status == Status.ACTIVE && !fetching) {
