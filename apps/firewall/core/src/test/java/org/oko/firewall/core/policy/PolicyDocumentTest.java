@@ -1,0 +1,118 @@
+package org.oko.firewall.core.policy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.oko.firewall.core.Policies.accept;
+import static org.oko.firewall.core.Policies.document;
+import static org.oko.firewall.core.Policies.drop;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.firewall.core.Policies;
+
+class PolicyDocumentTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'tcp': {'destination-prot': {}}                               | unknown member 'destination-prot'
+        'tcp': {'destination-port': {'port': 65536}}                  | port: expected a number from 0 to 65535
+        'tcp': {'destination-port': 80}                               | destination-port: expected an object, not 80
+        'tcp': {'source-port': {'lower-port': 9, 'upper-port': 8}}    | a range needs lower-port
+        'tcp': {'source-port': {'operator': 'lte'}}                   | an operator needs a port
+        'tcp': {}, 'udp': {}                                          | give only one of tcp and udp
+        'tcp': null                                                   | expected an object, not null
+        'ipv4': {}, 'ipv6': {}                                        | give ipv4 or ipv6
+        'ipv4': {'protocol': 17}, 'tcp': {}                           | protocol 17 contradicts tcp
+        'ipv4': {'source-ipv4-network': '10.0.0.300/8'}               | '10.0.0.300' is not an IPv4 or IPv6 address
+        'ipv4': {'source-ipv4-network': 'fd00::/8'}                   | is of the other IP version
+        'ipv6': {'protocol': 44}                                      | is an IPv6 extension header
+        'icmp': {'type': 8}                                           | types and codes differ
+        'source-set': 'nobody'                                        | there is no address-set 'nobody'
+        'zone': 'nowhere'                                             | there is no zone 'nowhere'
+        """)
+    void aBadRuleIsRefusedWithItsNameAndTheCause(String matches, String cause) {
+        assertThatIllegalArgumentException().isThrownBy(() -> document("", accept("culprit", matches)))
+            .withMessageStartingWith("Policy 'test': rule 'culprit'").withMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'mode': 'off'                                                              | must be enforce or log-only
+        'switch': ['eth0']                                                         | a name such as openflow:1
+        'switch': '*'                                                              | 'switch' must be a list
+        'link': {'ethertype': [33024]}                                             | carries IP
+        'zone': [{'name': 'a'}]                                                    | needs a vlan or an ingress-port
+        'zone': [{'name': 'a', 'vlan': [1]}, {'name': 'b', 'ingress-port': [1]}]   | in this zone and in 'a'
+        'zone': [{'name': 'default', 'vlan': [1]}]                                 | in no other zone
+        'address-set': [{'name': 'a'}, {'name': 'a'}]                              | are named 'a'
+        'address-set': [{'name': '(a)'}]                                           | does not start with '('
+        'tracking': {'timeouts': {'udp': 0}}                                       | from 1 to 604800
+        'mode': 'enforce', 'MODE': 'log-only'                                      | is given twice
+        'mode': 'enforce', 'mode': 'log-only'                                      | Duplicate field 'mode'
+        'mode': [[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]                           | nesting depth
+        'mode' 'enforce'                                                           | not JSON at line 1, column
+        """)
+    void badSettingsAreRefusedWithTheCause(String members, String cause) {
+        assertThatIllegalArgumentException().isThrownBy(() -> document(members)).withMessageContaining(cause);
+    }
+
+    @Test
+    void aPolicyThatWouldExpandTooFarIsRefusedBeforeItDoes() {
+        String prefixes = IntStream.range(0, 5000).mapToObj(host -> "'10.0." + host / 250 + "." + host % 250 + "'")
+            .collect(Collectors.joining(","));
+        assertThatIllegalArgumentException().isThrownBy(() -> document("'address-set': [{'name': 'many', 'prefix': ["
+            + prefixes + "]}]", accept("square", "'source-set': 'many', 'destination-set': 'many'")))
+            .withMessageContaining("rule 'square'").withMessageContaining("more than 100000");
+    }
+
+    @Test
+    void textAsEditorsSaveItGivesTheSamePolicy() {
+        String clean = Policies.exampleText("web-server.json");
+        String curled = clean.replaceAll("\"([^\"]*)\"", "\u201c$1\u201d");
+        assertThat(List.of(("\ufeff" + clean.replace("\n", "\r\n")).getBytes(StandardCharsets.UTF_8),
+            clean.getBytes(StandardCharsets.UTF_16), curled.getBytes(StandardCharsets.UTF_8),
+            clean.replace("\"matches\"", "\"Matches\"").replace("  ", "\u00a0 ").getBytes(StandardCharsets.UTF_8),
+            ("{\"oko-firewall:firewall\":" + clean + "}").getBytes(StandardCharsets.UTF_8)))
+            .allSatisfy(bytes -> assertThat(PolicyDocument.parse(bytes).policy())
+                .isEqualTo(Policies.example("web-server.json")));
+    }
+
+    @Test
+    void twoPoliciesCannotClaimOneSwitchAndANameBeatsTheStar() {
+        PolicyDocument all = PolicyDocument.parse("{\"name\": \"all\", \"switch\": [\"*\"]}");
+        Assignments both = new Assignments(List.of(all, document("'switch': ['OpenFlow:01']")));
+        assertThat(List.of("openflow:1", "openflow:2")).map(id -> both.of(id).orElseThrow().name())
+            .containsExactly("test", "all");
+        assertThatIllegalArgumentException().isThrownBy(() -> both.with(document("'switch': ['*']")))
+            .withMessageContaining("'all' and 'test' both name the switch *");
+    }
+
+    @Test
+    void aShadowedRuleNamesAllThatCoverIt() {
+        assertThat(Shadows.in(Policies.policy("'address-set': [{'name': 'nobody'}]",
+            drop("low", "'ipv4': {'source-ipv4-network': '10.0.0.0/25'}"),
+            drop("high", "'ipv4': {'source-ipv4-network': '10.0.0.128/25'}"),
+            accept("web", "'ipv4': {'source-ipv4-network': '10.0.0.0/24'}, 'tcp': {}"),
+            accept("wider", "'ipv4': {'source-ipv4-network': '10.0.0.0/23'}"),
+            accept("empty", "'source-set': 'nobody'"))))
+            .containsExactly(new Shadows.Shadow("web", List.of("low", "high")), new Shadows.Shadow("empty", List.of()));
+    }
+
+    @Test
+    void aDiffListsEachChangeOnce() {
+        PolicyDocument from = document("'address-set': [{'name': 's', 'prefix': ['10.0.0.1', '10.0.0.2']}]",
+            accept("a", ""), accept("b", ""), accept("c", "'tcp': {}"), accept("gone", ""), accept("d", ""));
+        PolicyDocument to = document("'mode': 'log-only', 'address-set': [{'name': 's', 'prefix': ['10.0.0.2']}]",
+            accept("d", ""), accept("a", ""), drop("b", ""), accept("c", "'udp': {}"));
+        assertThat(PolicyDiff.between(from, to)).containsExactly(
+            "- aces/ace: {\"actions\":{\"forwarding\":\"accept\"},\"matches\":{},\"name\":\"gone\"}",
+            "~ aces/ace=d: now first", "~ aces/ace=b/actions/forwarding: \"accept\" -> \"drop\"",
+            "- aces/ace=c/matches/tcp: {}", "+ aces/ace=c/matches/udp: {}", "- address-set=s/prefix: \"10.0.0.1\"",
+            "+ mode: \"log-only\"");
+        assertThat(PolicyDiff.between(to, to)).isEmpty();
+    }
+}
