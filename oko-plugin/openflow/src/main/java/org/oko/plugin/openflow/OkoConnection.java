@@ -2,6 +2,7 @@ package org.oko.plugin.openflow;
 
 import java.math.BigInteger;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentMap;
 import org.eclipse.jdt.annotation.Nullable;
 import org.opendaylight.openflowjava.protocol.api.connection.ConnectionAdapter;
@@ -9,13 +10,20 @@ import org.opendaylight.openflowjava.protocol.api.connection.ConnectionAdapter.S
 import org.opendaylight.openflowjava.protocol.api.connection.OutboundQueue;
 import org.opendaylight.openflowjava.protocol.api.extensibility.AlienMessageListener;
 import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.protocol.rev130731.OfHeader;
+import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.system.rev130927.DisconnectEvent;
+import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.system.rev130927.DisconnectEventBuilder;
+import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.system.rev130927.SslConnectionError;
+import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.system.rev130927.SwitchIdleEvent;
 import org.opendaylight.yangtools.yang.common.Uint32;
 
 /** One connection on the Oko port, learnt by watching what openflowplugin does with it. */
-final class OkoConnection implements Link {
+final class OkoConnection implements Link, SystemListener {
     private final ConnectionAdapter adapter;
     private final ConcurrentMap<Long, OkoConnection> byDatapathId;
+    private final Object ending = new Object();
 
+    private boolean ended;
+    private volatile @Nullable SystemListener stockEvents;
     private volatile long datapathId;
     private volatile @Nullable OutboundQueue queue;
     private volatile @Nullable Receiver receiver;
@@ -41,12 +49,11 @@ final class OkoConnection implements Link {
                 AlienMessageListener stock = (AlienMessageListener) args[0];
                 args[0] = (AlienMessageListener) message -> take(message) || stock.onAlienMessage(message);
             }
-            case "setSystemListener" -> args[0] = Decorators.before(SystemListener.class, (SystemListener) args[0],
-                (event, ignored) -> {
-                    if (event.equals("onDisconnect")) {
-                        byDatapathId.remove(datapathId, this);
-                    }
-                });
+            case "setSystemListener" -> {
+                stockEvents = (SystemListener) args[0];
+                args[0] = this;
+            }
+            case "disconnect" -> byDatapathId.remove(datapathId, this);
             default -> {
                 // Everything else is openflowplugin's own business.
             }
@@ -99,8 +106,40 @@ final class OkoConnection implements Link {
         }
     }
 
+    /**
+     * An adapter that is told to disconnect swallows its own disconnect event, and openflowplugin would then keep the
+     * switch for ever. So the event is raised here first, on a thread that holds none of the caller's locks.
+     */
     @Override
     public void disconnect() {
-        adapter.disconnect();
+        Thread.ofPlatform().name("oko-disconnect").daemon().start(() -> {
+            try {
+                onDisconnect(new DisconnectEventBuilder().setInfo("Dropped by the Oko plugin").build());
+            } finally {
+                adapter.disconnect();
+            }
+        });
+    }
+
+    /** The lock keeps Netty from tearing the channel down while openflowplugin still takes its handlers out. */
+    @Override
+    public void onDisconnect(DisconnectEvent event) {
+        synchronized (ending) {
+            if (!ended) {
+                ended = true;
+                byDatapathId.remove(datapathId, this);
+                Objects.requireNonNull(stockEvents).onDisconnect(event);
+            }
+        }
+    }
+
+    @Override
+    public void onSwitchIdle(SwitchIdleEvent event) {
+        Objects.requireNonNull(stockEvents).onSwitchIdle(event);
+    }
+
+    @Override
+    public void onSslConnectionError(SslConnectionError error) {
+        Objects.requireNonNull(stockEvents).onSslConnectionError(error);
     }
 }

@@ -59,8 +59,10 @@ public final class PekkoPeers implements Peers {
     public boolean hasMajority() {
         CurrentClusterState state = cluster.state();
         long members = members(state).count();
+        // Pekko forgets a node that it has downed, but the datastore's majority is still one of all configured nodes.
+        long configured = Math.max(members, cluster.settings().SeedNodes().size());
         return !cluster.isTerminated() && members(state).anyMatch(member -> name(member).equals(self))
-            && 2 * (members - state.getUnreachable().size()) > members;
+            && 2 * (members - state.getUnreachable().size()) > configured;
     }
 
     @Override

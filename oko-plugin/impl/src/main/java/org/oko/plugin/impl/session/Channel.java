@@ -72,7 +72,7 @@ final class Channel implements Link.Receiver {
         if (count > 0) {
             calls.put(firstXid, call);
             if (closedBecause != null || !link.send(bytes)) {
-                call.events.add(CLOSED);
+                close("it disconnected");
             }
         }
         return call;
