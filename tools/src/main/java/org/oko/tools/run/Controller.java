@@ -19,6 +19,7 @@ public final class Controller implements AutoCloseable {
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(8);
     private static final String SETTINGS = "settings.json";
 
+    private final Path home;
     private final Path state;
     private final Settings settings;
     private final Daemon karaf;
@@ -26,6 +27,12 @@ public final class Controller implements AutoCloseable {
     private final HttpClient http;
 
     public Controller(Path state, Settings settings) {
+        this(Installation.karafHome(), state, settings);
+    }
+
+    /** A node that runs another Karaf distribution than ours. */
+    public Controller(Path home, Path state, Settings settings) {
+        this.home = home;
         this.state = state.toAbsolutePath().normalize();
         this.settings = settings;
         karaf = new Daemon(this.state, "controller");
@@ -107,8 +114,8 @@ public final class Controller implements AutoCloseable {
 
     /** Starts them without waiting, as the members of a new cluster must. */
     public Controller launch() {
-        if (!Files.isDirectory(Installation.karafHome())) {
-            throw new FailedException("the Karaf distribution is missing from " + Installation.karafHome());
+        if (!Files.isDirectory(home)) {
+            throw new FailedException("the Karaf distribution is missing from " + home);
         }
         try {
             boolean bootKaraf = !karaf.running();
@@ -117,7 +124,7 @@ public final class Controller implements AutoCloseable {
                 requireFree(settings.localAddress(), Settings.CONSOLE_PORT, 8182, 6633, 2550, 1099);
                 Folders.createPrivate(state);
                 secrets().generate();
-                new KarafBase(base(), settings, secrets()).write();
+                new KarafBase(home, base(), settings, secrets()).write();
                 settings.save(state.resolve(SETTINGS));
             }
             if (!sidecar.running()) {
@@ -201,7 +208,7 @@ public final class Controller implements AutoCloseable {
     }
 
     private ProcessBuilder karafProgram(String name, List<String> arguments) {
-        var command = new ArrayList<>(List.of(Installation.karafHome().resolve("bin").resolve(name).toString()));
+        var command = new ArrayList<>(List.of(home.resolve("bin").resolve(name).toString()));
         command.addAll(arguments);
         var builder = new ProcessBuilder(command).directory(base().toFile());
         builder.environment().putAll(Map.of("JAVA_HOME", System.getProperty("java.home"),

@@ -19,12 +19,13 @@ import java.util.stream.IntStream;
 final class KarafBase {
     private static final String INITIAL = "etc/opendaylight/datastore/initial/config/";
 
-    private final Path home = Installation.karafHome();
+    private final Path home;
     private final Path base;
     private final Settings settings;
     private final Secrets secrets;
 
-    KarafBase(Path base, Settings settings, Secrets secrets) {
+    KarafBase(Path home, Path base, Settings settings, Secrets secrets) {
+        this.home = home;
         this.base = base;
         this.settings = settings;
         this.secrets = secrets;

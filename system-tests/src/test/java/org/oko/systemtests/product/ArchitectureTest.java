@@ -1,0 +1,76 @@
+package org.oko.systemtests.product;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.oko.tools.run.Folders;
+import org.oko.tools.run.Installation;
+
+/** Imports point one way, in the bundles that the distribution really holds. */
+class ArchitectureTest {
+    private static final String[] LIBRARIES = {"org.oko.bpf..", "org.oko.packet..", "org.oko.p0f..",
+        "org.oko.pipeline.."};
+    private static final String[] APPS = {"org.oko.antiddos..", "org.oko.firewall..", "org.oko.dapper.."};
+    private static final String[] CONTAINER = {"org.opendaylight..", "org.osgi..", "org.apache.karaf.."};
+
+    private static JavaClasses bundles;
+
+    @BeforeAll
+    static void read() throws IOException {
+        List<JarFile> jars = new ArrayList<>();
+        for (var file : Folders.files(Installation.karafHome().resolve("system/org/oko"))) {
+            if (file.toString().endsWith(".jar")) {
+                jars.add(new JarFile(file.toFile()));
+            }
+        }
+        bundles = new ClassFileImporter().withImportOption(location -> location.contains("!/org/oko/"))
+            .importJars(jars);
+        assertThat(bundles.containPackage("org.oko.plugin.impl")).isTrue();
+    }
+
+    @Test
+    void librariesKnowNothingAboveThem() {
+        forbid(LIBRARIES, CONTAINER);
+        forbid(LIBRARIES, APPS);
+        forbid(LIBRARIES, "org.oko.plugin..", "org.oko.compiler..");
+    }
+
+    @Test
+    void thePluginKnowsNoApp() {
+        forbid(new String[] {"org.oko.plugin.."}, APPS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"org.oko.antiddos", "org.oko.firewall", "org.oko.dapper"})
+    void anAppUsesOnlyItsCoreAndThePluginsApi(String app) {
+        String[] whole = {app + ".."};
+        forbid(whole, Stream.of(APPS).filter(other -> !other.startsWith(app)).toArray(String[]::new));
+        forbid(whole, "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.northbound..",
+            "org.opendaylight.openflow..", "org.opendaylight.openflowplugin..", "org.opendaylight.openflowjava..");
+        String[] core = {app + ".core.."};
+        forbid(core, CONTAINER);
+        forbid(core, app + ".odl..", "org.oko.plugin..");
+    }
+
+    @Test
+    void theControllerImportsNeitherTheSwitchNorTheCompiler() {
+        forbid(new String[] {"org.oko.."}, "org.oko.vswitch..", "org.oko.tools..", "org.oko.compiler.core..",
+            "org.oko.compiler.server..");
+    }
+
+    private static void forbid(String[] from, String... to) {
+        noClasses().that().resideInAnyPackage(from).should().dependOnClassesThat().resideInAnyPackage(to)
+            .check(bundles);
+    }
+}
