@@ -100,7 +100,8 @@ class AccessControlTest {
             Files.delete(password);
         }
         assertThat(admin.as("night-shift", "s3cret").send("GET", SERVICE, "").status()).isEqualTo(401);
-        await().untilAsserted(() -> assertThat(Files.readAllLines(controller.base().resolve("oko-data/audit.log")))
+        Path log = controller.base().resolve("oko-data/audit/audit.log");
+        await().ignoreExceptions().untilAsserted(() -> assertThat(Files.readAllLines(log))
             .anySatisfy(line -> assertThat(line).contains("night-shift", "PUT " + SERVICE, "201", "192.0.2.0/24")));
     }
 

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -111,7 +112,14 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private static SwitchKind bestKind() {
-        return SwitchKind.JVM;
+        if (!Lab.permitted()) {
+            return SwitchKind.JVM;
+        }
+        try (Lab probe = Lab.create("probe")) {
+            List<String> preflight = Installation.oko("switch", "--datapath", "kernel", "--preflight",
+                "--interface", probe.host("probe").switchPort());
+            return probe.switchHost().run(preflight.toArray(String[]::new)).ok() ? SwitchKind.KERNEL : SwitchKind.JVM;
+        }
     }
 
     private Traffic connect(SwitchKind kind, Duration length, Controller controller) throws IOException {

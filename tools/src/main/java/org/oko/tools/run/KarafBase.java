@@ -71,6 +71,9 @@ final class KarafBase {
         if (tls) {
             var stores = new TlsStores(Path.of(settings.tls()));
             set("org.ops4j.pax.web.cfg", stores.httpSettings());
+            set("org.oko.plugin.cfg", stores.openFlowSettings());
+        } else {
+            set("org.oko.plugin.cfg", Map.of("tls-keystore", "", "tls-truststore", ""));
         }
         var compilers = new ArrayList<>(List.of(settings.compilerUrl()));
         compilers.addAll(settings.compilers());

@@ -25,6 +25,12 @@ record TlsStores(Path folder) {
             "org.ops4j.pax.web.ssl.key.password", password());
     }
 
+    Map<String, String> openFlowSettings() {
+        open(TRUST);
+        return Map.of("tls-keystore", folder.resolve(KEYS).toString(), "tls-keystore-password", password(),
+            "tls-truststore", folder.resolve(TRUST).toString(), "tls-truststore-password", password());
+    }
+
     /** Trusts the controller's own certificate, and no other. */
     SSLContext clientContext() {
         try {
