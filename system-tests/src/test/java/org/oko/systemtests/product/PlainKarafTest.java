@@ -84,13 +84,13 @@ class PlainKarafTest {
     void dapperKeepsForwardingWhileItIsReinstalled() {
         install("odl-oko-dapper");
         eventually(() -> restconf.put("oko-dapper:dapper", "{\"oko-dapper:dapper\": {}}"));
-        reinstall("dapper", "active", vswitch::forwards);
+        reinstall("dapper", "active", frame -> vswitch.forwards(1, frame));
         eventually(() -> restconf.delete("oko-dapper:dapper"));
         removeOnceTrafficPasses("odl-oko-dapper");
     }
 
     private static void reinstallWithoutAGap(String app, String status) {
-        reinstall(app, status, frame -> !vswitch.forwards(frame));
+        reinstall(app, status, frame -> !vswitch.forwards(1, frame));
     }
 
     private static void reinstall(String app, String status, Predicate<byte[]> rightVerdict) {
@@ -120,7 +120,7 @@ class PlainKarafTest {
     }
 
     private static void removeOnceTrafficPasses(String feature) {
-        eventually(() -> assertThat(vswitch.forwards(BARE_SYN)).isTrue());
+        eventually(() -> assertThat(vswitch.forwards(1, BARE_SYN)).isTrue());
         console("feature:uninstall -r " + feature);
     }
 
