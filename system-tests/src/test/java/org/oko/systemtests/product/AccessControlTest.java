@@ -40,15 +40,15 @@ class AccessControlTest {
         List<String> routes = routes();
         assertThat(routes).contains("/oko/", "/metrics/", "/rests/", "/health/").hasSizeGreaterThan(50);
         for (String route : routes) {
-            if (!route.startsWith("/health")) {
+            if (!route.startsWith("/health/")) {
                 for (String method : METHODS) {
                     assertThat(stranger.send(method, route, "").status()).as(method + " " + route).isIn(401, 403, 404,
                         405);
                 }
             }
         }
-        assertThat(stranger.send("GET", "/health", "").json().path("status").asText()).isEqualTo("ready");
-        assertThat(stranger.send("GET", "/metrics", "").status()).isEqualTo(401);
+        assertThat(stranger.send("GET", "/health/", "").json().path("status").asText()).isEqualTo("ready");
+        assertThat(stranger.send("GET", "/metrics/", "").status()).isEqualTo(401);
     }
 
     @Test
@@ -69,7 +69,7 @@ class AccessControlTest {
         assertThat(admin.send("PUT", SERVICE, BODY).status()).isEqualTo(201);
         assertThat(viewer.send("GET", SERVICE, "").body()).contains("192.0.2.0/24");
         assertThat(viewer.tryRpc("oko-anti-ddos:list-attacks", "{}").ok()).isTrue();
-        assertThat(viewer.send("GET", "/metrics", "").body()).contains("oko_");
+        assertThat(viewer.send("GET", "/metrics/", "").body()).contains("oko_");
         assertThat(viewer.send("GET", "/rests/data", "").status()).isEqualTo(403);
 
         for (String route : routes()) {

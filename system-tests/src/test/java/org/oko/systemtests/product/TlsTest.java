@@ -31,9 +31,9 @@ class TlsTest {
         Path theirs = makeStores("theirs");
         Settings settings = Settings.on(ADDRESS).withFeatures("odl-oko-plugin").withTls(ours);
         try (Controller controller = Controller.temporary(settings).start()) {
-            assertThat(curl("--cacert", ours + "/ca.pem", "https://" + ADDRESS + ":8181/health").output())
+            assertThat(curl("--cacert", ours + "/ca.pem", "https://" + ADDRESS + ":8181/health/").output())
                 .contains("ready");
-            assertThat(curl("http://" + ADDRESS + ":8181/health").ok()).isFalse();
+            assertThat(curl("http://" + ADDRESS + ":8181/health/").ok()).isFalse();
 
             assertThat(controller.tryConsole("feature:install odl-oko-anti-ddos").ok()).isTrue();
             await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> {

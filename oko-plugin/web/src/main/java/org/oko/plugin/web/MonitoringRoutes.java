@@ -20,7 +20,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
-/** Serves {@code /health} to anyone and {@code /metrics} to users. */
+/** Serves {@code /health/} to anyone and {@code /metrics/} to users. */
 @Component(service = { })
 public final class MonitoringRoutes {
     private record Page(int status, String type, String body) { }
