@@ -73,7 +73,7 @@ class AccessControlTest {
         assertThat(viewer.send("GET", "/rests/data", "").status()).isEqualTo(403);
 
         for (String route : routes()) {
-            boolean reads = route.matches(".*/oko-[a-z-]+:(get|list|search)-.*");
+            boolean reads = route.matches(".*/oko(-[a-z-]+)?:(get|list|search)-.*");
             for (String method : reads ? List.of("PUT", "DELETE") : List.of("POST", "PUT", "PATCH", "DELETE")) {
                 assertThat(viewer.send(method, route, "{}").status()).as(method + " " + route)
                     .isIn(401, 403, 404, 405, 501);

@@ -8,11 +8,11 @@ import org.eclipse.jdt.annotation.Nullable;
 /** Who may ask what. Paths are as they were sent, with their percent-encoding. */
 final class AccessRules {
     private static final Pattern READ_RPC =
-        Pattern.compile("/rests/operations/oko-[a-z-]+(:|%3[aA])(get|list|search)-[a-z0-9-]+");
+        Pattern.compile("/rests/operations/oko(-[a-z-]+)?(:|%3[aA])(get|list|search)-[a-z0-9-]+");
     /** The rest of the datastore holds AAA's keys and the passwords of key stores. */
     private static final Pattern VIEWABLE = Pattern.compile("/(oko|metrics|openapi|\\.well-known)(/.*)?"
         + "|/rests(/|/yang-library-version|/(operations|modules|streams)(/.*)?)?"
-        + "|/rests/data/(oko-[a-z-]+|opendaylight-inventory|network-topology|ietf-yang-library"
+        + "|/rests/data/(oko(-[a-z-]+)?|opendaylight-inventory|network-topology|ietf-yang-library"
         + "|ietf-restconf-monitoring)(:|%3[aA]).*");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
 

@@ -11,6 +11,7 @@ class AccessRulesTest {
         GET, /rests/data/oko-firewall:firewall, true
         GET, /rests/data/oko-firewall%3Afirewall/policy=a.b, true
         GET, /oko/, true
+        POST, /rests/operations/oko:list-programs, true
         POST, /rests/operations/oko-dapper:list-flows, true
         POST, /rests/operations/oko-dapper:track-address, false
         POST, /rests/operations/oko-dapper:list-flows/../oko-dapper:track-address, false
