@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -81,13 +82,16 @@ public final class Archive implements AutoCloseable {
     /** Writes a backup that only its owner can read. An earlier file of that name stays until the new one is whole. */
     public static void write(Path file, ObjectNode config, Path historyFolder, Instant now) throws IOException {
         Path partial = Files.createTempFile(file.toAbsolutePath().resolveSibling("."), ".oko-backup", ".partial");
+        Path staged = Files.createTempFile(partial.resolveSibling("."), ".oko-backup", ".staged");
         try {
             try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(partial))) {
                 put(out, MANIFEST, JSON.createObjectNode().put("format", FORMAT).put("created", now.toString()));
                 put(out, CONFIG, config);
                 for (Path stored : Files.isDirectory(historyFolder) ? Folders.files(historyFolder) : List.<Path>of()) {
-                    out.putNextEntry(new ZipEntry(HISTORY + historyFolder.relativize(stored)));
-                    Files.copy(stored, out);
+                    if (copyIfPresent(stored, staged)) {
+                        out.putNextEntry(new ZipEntry(HISTORY + historyFolder.relativize(stored)));
+                        Files.copy(staged, out);
+                    }
                 }
             }
             try (FileChannel written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
@@ -96,6 +100,20 @@ public final class Archive implements AutoCloseable {
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
+            Files.deleteIfExists(staged);
+        }
+    }
+
+    /**
+     * The apps' databases append, and reuse no space for 45 seconds, so a copy made within that time opens as it would
+     * after a crash. Compressing is slower than that, and so comes afterwards.
+     */
+    private static boolean copyIfPresent(Path live, Path copy) throws IOException {
+        try (OutputStream out = Files.newOutputStream(copy)) {
+            Files.copy(live, out);
+            return true;
+        } catch (NoSuchFileException expired) {
+            return false;
         }
     }
 
