@@ -50,7 +50,8 @@ class MalformedMessagesTest {
             controller.require(Requests.capabilities(), Requests.loadProgram(1, PROGRAM));
             for (int round = 0; round < ROUNDS; round += 100) {
                 errors += controller.exchange(IntStream.range(0, 100)
-                        .mapToObj(index -> mutate(seeds.get(random.nextInt(seeds.size())), random)).toArray(byte[][]::new))
+                        .mapToObj(index -> mutate(seeds.get(random.nextInt(seeds.size())), random))
+                        .toArray(byte[][]::new))
                     .stream().filter(reply -> reply.type() == OpenFlow.ERROR).count();
                 controller.require(Requests.role(Requests.EQUAL, 0));
                 wired.device().inject(1, Wired.FRAME);
@@ -62,7 +63,8 @@ class MalformedMessagesTest {
 
     /** Keeps the framing and the xid, so that the stream stays in step. */
     private static byte[] mutate(byte[] seed, Random random) {
-        byte[] message = Arrays.copyOf(seed, random.nextInt(4) == 0 ? random.nextInt(8, seed.length + 16) : seed.length);
+        byte[] message =
+            Arrays.copyOf(seed, random.nextInt(4) == 0 ? random.nextInt(8, seed.length + 16) : seed.length);
         for (int count = random.nextInt(3); count >= 0; count--) {
             message[random.nextInt(message.length)] = (byte) (random.nextBoolean() ? random.nextInt(-1, 32)
                 : random.nextInt());

@@ -65,11 +65,14 @@ class OpenVSwitchDecodesUsTest {
     void everyMatchField() throws IOException {
         Match v4 = Match.ANY.ipv4();
         Map<Match, String> expected = Map.of(
-            Match.ANY.inPort(2).metadata(0x10, 0xf0).vlan(7).with(Field.VLAN_PCP, 3).with(Field.ETH_SRC, 0x0a0b0c0d0e0fL)
+            Match.ANY.inPort(2).metadata(0x10, 0xf0).vlan(7).with(Field.VLAN_PCP, 3)
+                .with(Field.ETH_SRC, 0x0a0b0c0d0e0fL)
                 .with(Field.ETH_DST, 1L << 40, 1L << 40),
-            "metadata=0x10/0xf0 in_port=2 dl_vlan=7 dl_vlan_pcp=3 dl_src=0a:0b:0c:0d:0e:0f dl_dst=01:00:00:00:00:00/01:",
+            "metadata=0x10/0xf0 in_port=2 dl_vlan=7 dl_vlan_pcp=3 dl_src=0a:0b:0c:0d:0e:0f"
+                + " dl_dst=01:00:00:00:00:00/01:",
             v4.source(IpPrefix.parse("10.0.0.0/8")).destination(IpPrefix.parse("1.2.3.4/32")).with(Field.IP_DSCP, 8)
-                .with(Field.IP_ECN, 2).laterFragment(), "nw_src=10.0.0.0/8 nw_dst=1.2.3.4 nw_tos=32 nw_ecn=2 nw_frag=later",
+                .with(Field.IP_ECN, 2).laterFragment(),
+                "nw_src=10.0.0.0/8 nw_dst=1.2.3.4 nw_tos=32 nw_ecn=2 nw_frag=later",
             v4.syn().sourcePort(1).destinationPort(new MaskedPort(0x400, 0xfc00)),
             "tcp, tp_src=1 tp_dst=0x400/0xfc00 tcp_flags=+syn-ack",
             v4.udp().sourcePort(3).destinationPort(4), "udp, tp_src=3 tp_dst=4",
@@ -77,12 +80,14 @@ class OpenVSwitchDecodesUsTest {
             v4.icmpType(3).icmpCode(4), "icmp, icmp_type=3 icmp_code=4",
             Match.ANY.arp().with(Field.ARP_OP, 2).with(Field.ARP_SPA, 0x01020304).with(Field.ARP_TPA, 0x05060708),
             "arp_op=2 arp_spa=1.2.3.4 arp_tpa=5.6.7.8",
-            Match.ANY.source(IpPrefix.parse("fd00::/65")).destination(IpPrefix.parse("fd00::2/128")).icmpType(1).icmpCode(2),
+            Match.ANY.source(IpPrefix.parse("fd00::/65")).destination(IpPrefix.parse("fd00::2/128")).icmpType(1)
+                .icmpCode(2),
             "icmp6, ipv6_src=fd00::/65 ipv6_dst=fd00::2 icmp_type=1 icmp_code=2");
         assertThat(expected.keySet().stream().flatMap(match -> match.fields().stream())).contains(Field.values());
         try (Wired wired = Wired.start()) {
             for (Map.Entry<Match, String> pair : expected.entrySet()) {
-                wired.controller().require(rule(0, 1, pair.getKey()).options(0, 0, Flow.Options.SEND_FLOW_REMOVED).add(),
+                wired.controller()
+                    .require(rule(0, 1, pair.getKey()).options(0, 0, Flow.Options.SEND_FLOW_REMOVED).add(),
                     RuleRequest.deleteAll());
                 assertThat(decode(wired.controller().awaitEvent(OpenFlow.FLOW_REMOVED)))
                     .contains(List.of(pair.getValue().split(" ")));

@@ -37,7 +37,8 @@ class PacketPathTest {
         MemoryPorts ports = new MemoryPorts(3);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         try (ControllerPort port = new ControllerPort();
-                Switch running = Switch.start(new AgentSettings(1, List.of(port.address()), null, false, false, true, null),
+                Switch running =
+                Switch.start(new AgentSettings(1, List.of(port.address()), null, false, false, true, null),
                     () -> new JvmDatapath(ports, Normal.LEARNING, WallClock.SYSTEM), WallClock.SYSTEM);
                 WireClient controller = port.accept()) {
             controller.require(Requests.loadProgram(300, SamplePrograms.countsListedSources(Target.EXTENDED, 4)),
@@ -79,7 +80,8 @@ class PacketPathTest {
     @Test
     void aQueueWaitsForAControllerThatCanTakeIt() throws IOException {
         try (Wired wired = Wired.start()) {
-            wired.controller().require(Requests.capabilities(), Requests.loadProgram(1, SamplePrograms.queuesSources(8)),
+            wired.controller()
+                .require(Requests.capabilities(), Requests.loadProgram(1, SamplePrograms.queuesSources(8)),
                 rule(0, 1, Wired.UDP).program(1).sendMaps(1).add(), Requests.role(Requests.SLAVE, 1));
             IntStream.range(0, 3).forEach(count -> wired.device().inject(1, Wired.FRAME));
             assertThat(wired.controller().takeEvents()).isEmpty();
@@ -89,16 +91,30 @@ class PacketPathTest {
     }
 
     @Test
+    void aFaultInOneFrameIsCountedAndTheNextFrameIsSwitched() throws IOException, DatapathException {
+        MemoryPorts ports = new MemoryPorts(2);
+        try (Switch running = Switch.start(new AgentSettings(1, List.of(), null, false, true, false, null),
+                () -> new JvmDatapath(ports, Normal.TRANSPARENT, WallClock.SYSTEM), WallClock.SYSTEM)) {
+            ports.inject(1, new byte[4], 0, 60);
+            ports.inject(1, Wired.FRAME, 0, Wired.FRAME.length);
+            assertThat(running.agent().status().counters()).containsEntry("packets_faulted", 1L);
+            assertThat(running.agent().status().ports().get(1).counters().sentPackets()).isEqualTo(1);
+        }
+    }
+
+    @Test
     void controlFramesPassATransparentSwitchThatDropsEverything() throws IOException {
         try (Wired wired = Wired.start(EmbeddedSwitch.builder(1).passControlFrames())) {
             wired.controller().require(rule(0, 0xffff, Match.ANY).add());
             for (long group : List.of(0x0180c2000000L, 0x0180c2000002L, 0x0180c200000eL, 0x01000ccccccdL)) {
-                assertThat(wired.device().forwards(2, PacketBuilder.udp("0.0.0.0", 0, "0.0.0.0", 0).macs(2, group).build()))
+                assertThat(wired.device()
+                    .forwards(2, PacketBuilder.udp("0.0.0.0", 0, "0.0.0.0", 0).macs(2, group).build()))
                     .isTrue();
             }
             for (String group : List.of("224.0.0.18", "ff02::12")) {
                 IpAddress address = IpAddress.parse(group);
-                assertThat(wired.device().forwards(1, PacketBuilder.ip(address, address, 112).vlan(4).build())).isTrue();
+                assertThat(wired.device().forwards(1, PacketBuilder.ip(address, address, 112).vlan(4).build()))
+                    .isTrue();
             }
             assertThat(wired.device().forwards(1, Wired.FRAME)).isFalse();
         }

@@ -64,7 +64,8 @@ class RecordedVectorsTest {
     @ValueSource(booleans = {false, true})
     void theWorkingConversationGetsTheRecordedAnswers(boolean upstreamLimits) throws IOException {
         try (Wired wired = start(upstreamLimits)) {
-            play("probe", "load", "dump.empty", "update.two_entries", "update.map1", "flow.add.filter", "flow.add.plain");
+            play("probe", "load", "dump.empty", "update.two_entries", "update.map1", "flow.add.filter",
+                "flow.add.plain");
             IntStream.range(0, 3).forEach(count -> wired.device().inject(1, Wired.FRAME));
             now.set(1_810_000_000);
             play("dump.one_map", "dump.map1", "dump.two_maps", "flow_stats", "flow.modify_strict.filter");
@@ -76,8 +77,10 @@ class RecordedVectorsTest {
             assertThat(controller.awaitEvent(OpenFlow.PACKET_IN).bytes()).isEqualTo(packetIn);
 
             now.set(2_617_000_000L);
-            play("flow.modify_strict.plain", "flow.delete_strict.filter", "flow.delete_strict.plain", "flow.delete_all");
-            assertThat(controller.awaitEvent(OpenFlow.FLOW_REMOVED).bytes()).isEqualTo(VECTORS.get("flow_removed.delete"));
+            play("flow.modify_strict.plain", "flow.delete_strict.filter", "flow.delete_strict.plain",
+                "flow.delete_all");
+            assertThat(controller.awaitEvent(OpenFlow.FLOW_REMOVED).bytes())
+                .isEqualTo(VECTORS.get("flow_removed.delete"));
 
             controller.require(
                 rule(0, 100, Match.ANY.inPort(1)).cookie(9, 0).options(0, 1, Flow.Options.SEND_FLOW_REMOVED).add());
@@ -92,7 +95,8 @@ class RecordedVectorsTest {
     void everyRecordedErrorIsOursToo(boolean upstreamLimits) throws IOException {
         try (Wired wired = start(upstreamLimits)) {
             play("load", "update.two_entries");
-            controller.require(Requests.loadProgram(4, new Assembler().movImm(Insn.R0, 0).store(8, Insn.R10, -8, Insn.R0)
+            controller.require(
+                Requests.loadProgram(4, new Assembler().movImm(Insn.R0, 0).store(8, Insn.R10, -8, Insn.R0)
                 .mov(Insn.R2, Insn.R10).aluImm(Alu.ADD, Insn.R2, -8)
                 .loadMap(Insn.R1, new MapDef("array", MapType.ARRAY, 8, 4, 4, 0)).call(Helper.LOOKUP)
                 .movImm(Insn.R0, 0).exit().build().elf()));
@@ -101,7 +105,8 @@ class RecordedVectorsTest {
             assertThat(errors).hasSize(23);
             errors.forEach(this::play);
             if (upstreamLimits) {
-                IntStream.range(0, 255).forEach(index -> controller.require(rule(0, index, Match.ANY).program(4).add()));
+                IntStream.range(0, 255)
+                    .forEach(index -> controller.require(rule(0, index, Match.ANY).program(4).add()));
                 play("error.flow_256th_filter_rule");
             }
             wired.controller().require(Requests.role(Requests.SLAVE, 1));

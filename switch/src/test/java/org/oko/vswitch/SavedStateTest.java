@@ -63,7 +63,8 @@ class SavedStateTest {
     @Test
     void aHardTimeoutRunsOnWhileTheSwitchIsDown() throws IOException {
         try (Wired wired = Wired.start(with("state"))) {
-            wired.controller().require(rule(0, 2, Match.ANY).options(0, 60, 0).add(), rule(0, 1, Match.ANY).output(2).add());
+            wired.controller()
+                .require(rule(0, 2, Match.ANY).options(0, 60, 0).add(), rule(0, 1, Match.ANY).output(2).add());
         }
         for (int second : List.of(59, 60)) {
             now.set(second * 1_000_000_000L);

@@ -60,7 +60,8 @@ public final class SwitchBenchmark implements Benchmark {
         Path object = lab.folder().resolve("signature.o");
         Child.check(Installation.oko("compile", "--p0f", NEAR_MISS, "-o", object.toString()));
         double[][] rates = new double[PROGRAM_COUNTS.size()][rounds];
-        try (ControllerPort port = new ControllerPort(); LabSwitch ours = lab.startSwitch(SwitchKind.JVM, port.address());
+        try (ControllerPort port = new ControllerPort();
+                LabSwitch ours = lab.startSwitch(SwitchKind.JVM, port.address());
                 WireClient controller = port.accept()) {
             controller.require(Requests.capabilities());
             for (int program = 1; program <= MOST_PROGRAMS; program++) {

@@ -52,17 +52,20 @@ public final class XdpFlood implements AutoCloseable {
     public XdpFlood(Lab lab, Host from) throws IOException {
         Path source = Files.writeString(lab.folder().resolve("flood.c"), PROGRAM);
         String object = lab.folder().resolve("flood.o").toString();
-        Child.check("clang", "-target", "bpf", "-O2", "-g", "-DCOPIES=" + COPIES, "-c", source.toString(), "-o", object);
+        Child.check("clang", "-target", "bpf", "-O2", "-g", "-DCOPIES=" + COPIES, "-c", source.toString(), "-o",
+            object);
         from.check("sysctl", "-qw", "net.ipv6.conf.default.disable_ipv6=1");
         from.check("ip", "link", "add", "flood0", "up", "type", "veth", "peer", "name", "flood1");
         from.check("ip", "link", "set", "flood1", "up", "xdpdrv", "obj", object, "sec", "xdp");
         // A veth takes XDP frames only while its far end polls, which GRO makes it do.
         lab.switchHost().check("ethtool", "-K", from.switchPort(), "gro", "on");
         String program = link(from, "flood1").at("/xdp/prog/id").asText();
-        String map = JSON.readTree(from.check("bpftool", "-j", "prog", "show", "id", program)).at("/map_ids/0").asText();
+        String map =
+            JSON.readTree(from.check("bpftool", "-j", "prog", "show", "id", program)).at("/map_ids/0").asText();
         int exit = link(from, "eth0").get("ifindex").asInt();
         Path updates = Files.writeString(lab.folder().resolve("flood.batch"), IntStream.range(0, COPIES)
-            .mapToObj(key -> "map update id %s key %d 0 0 0 value %d %d 0 0%n".formatted(map, key, exit & 0xff, exit >> 8))
+            .mapToObj(
+            key -> "map update id %s key %d 0 0 0 value %d %d 0 0%n".formatted(map, key, exit & 0xff, exit >> 8))
             .collect(Collectors.joining()));
         from.check("bpftool", "batch", "file", updates.toString());
         trigger = new Cable(Path.of("/run/netns", from.namespace()), "flood0", frame -> { });

@@ -31,7 +31,8 @@ record LocalInstance(ProgramInstance spec, BpfObject object, Program program) {
             BpfMap map = sharedName == null ? BpfMap.create(def, clock)
                 : shared.computeIfAbsent(sharedName, name -> BpfMap.create(def, clock));
             if (!map.def().sameShape(def)) {
-                throw new BpfException("Map '" + def.name() + "' differs in shape from shared map '" + sharedName + "'");
+                throw new BpfException(
+                    "Map '" + def.name() + "' differs in shape from shared map '" + sharedName + "'");
             }
             maps.add(map);
         }

@@ -62,7 +62,8 @@ public final class StageRunner {
         Map<String, LocalInstance> loaded = new HashMap<>();
         try {
             for (ProgramInstance instance : spec.instances()) {
-                loaded.put(instance.name(), LocalInstance.load(instance, instances.get(instance.name()), shared, clock));
+                loaded.put(instance.name(),
+                    LocalInstance.load(instance, instances.get(instance.name()), shared, clock));
             }
             spec.rules().forEach(rule -> requirePushedMaps(rule, loaded));
             loaded.forEach((name, instance) -> instance.configure(instances.get(name)));
@@ -188,7 +189,8 @@ public final class StageRunner {
     public Map<String, RuleStats> ruleStats() {
         Map<String, RuleStats> stats = new TreeMap<>();
         counters.forEach(
-            (rule, counter) -> stats.merge(rule.name(), new RuleStats(counter.packets, counter.bytes), RuleStats::plus));
+            (rule, counter) -> stats.merge(rule.name(), new RuleStats(counter.packets, counter.bytes),
+                RuleStats::plus));
         return stats;
     }
 

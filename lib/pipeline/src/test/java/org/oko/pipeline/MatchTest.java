@@ -20,7 +20,8 @@ class MatchTest {
 
     @Test
     void itPrintsAsPeopleWriteIt() {
-        assertThat(WEB.syn()).hasToString("eth_type=0x800,ip_proto=6,ipv4_dst=192.0.2.0/24,tcp_dst=80,tcp_flags=0x2/0x12");
+        assertThat(WEB.syn())
+            .hasToString("eth_type=0x800,ip_proto=6,ipv4_dst=192.0.2.0/24,tcp_dst=80,tcp_flags=0x2/0x12");
         assertThat(Match.ANY.source(IpPrefix.parse("2001:db8::/65")))
             .hasToString("eth_type=0x86dd,ipv6_src=2001:db8:0:0:0:0:0:0/65");
     }

@@ -105,7 +105,7 @@ public final class Agent implements AutoCloseable {
     }
 
     void attach(Session session) {
-        LOG.debug("Connected to controller {}", session);
+        LOG.info("Connected to controller {}", session);
         events.sessions().add(session);
     }
 
@@ -117,7 +117,7 @@ public final class Agent implements AutoCloseable {
         try {
             Optional<MapStream> stream = guard.call(() -> dispatch(session, request));
             if (stream.isPresent()) {
-                guard.send(stream.get(), List.of(session));
+                guard.send(stream.get(), List.of(session), session::alive);
             }
         } catch (Refusal e) {
             LOG.debug("Refusing message type {} from {}: {}", request.type(), session, e.getMessage());

@@ -29,7 +29,6 @@ final class Connection {
 
     private final Socket transport;
     private final Session session;
-    private volatile long lastHeard = System.nanoTime();
     private volatile boolean probed;
 
     /** The transport is the TCP socket, which unlike a TLS socket can be closed while a write is stuck. */
@@ -39,16 +38,17 @@ final class Connection {
     }
 
     /** Serves the controller until either side ends the connection. */
-    void run(Socket channel, Agent agent) throws IOException, InterruptedException {
+    void run(Socket channel, Agent agent, Runnable greeted) throws IOException, InterruptedException {
         DataInputStream in = new DataInputStream(new BufferedInputStream(channel.getInputStream(), BUFFER_BYTES));
         Thread writer = Thread.ofVirtual().name("oko-write").start(() -> write(channel));
         try {
             session.send(Out.message(OpenFlow.HELLO, 1).u16(VERSION_BITMAP).u16(8).u32(1 << OpenFlow.VERSION).finish());
             greet(read(in));
+            greeted.run();
             agent.attach(session);
             while (!session.outbox().isClosed()) {
                 agent.handle(session, read(in));
-                lastHeard = System.nanoTime();
+                session.alive();
                 probed = false;
                 session.outbox().awaitRoom();
             }
@@ -112,7 +112,7 @@ final class Connection {
 
     /** Probes a silent controller, and drops one that stays silent or has stopped reading. */
     void keepAlive() {
-        long silence = System.nanoTime() - lastHeard;
+        long silence = session.silentNanos();
         if (silence > GIVE_UP_AFTER.toNanos()) {
             LOG.warn("Controller {} has not answered for {} s", session, GIVE_UP_AFTER.toSeconds());
             close();

@@ -63,7 +63,7 @@ final class Connector {
             socket.connect(new InetSocketAddress(address.getHostString(), address.getPort()), CONNECT_MILLISECONDS);
             Connection current = new Connection(socket, name);
             connection = current;
-            current.run(secure(socket), agent);
+            current.run(secure(socket), agent, () -> lastProblem = "");
         } catch (IOException e) {
             String problem = e instanceof EOFException ? "it closed the connection" : e.toString();
             if (!closed && !problem.equals(lastProblem)) {

@@ -46,7 +46,8 @@ final class Dialect {
     private void load(int program, In in) throws Refusal {
         int length = in.skip(2).u32();
         if (length == 0 || length != in.remaining()) {
-            throw INCONSISTENT.because("An ELF of " + length + " bytes is announced, and " + in.remaining() + " follow");
+            throw INCONSISTENT.because(
+                "An ELF of " + length + " bytes is announced, and " + in.remaining() + " follow");
         }
         state.load(program, "", Map.of(), in.rest());
     }

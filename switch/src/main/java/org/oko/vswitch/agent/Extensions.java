@@ -188,7 +188,8 @@ final class Extensions {
         int type = in.u8();
         int length = in.u16();
         if (version != OpenFlow.VERSION || type != OpenFlow.FLOW_MOD) {
-            throw ErrorCode.MALFORMED.because("It has version " + version + " and type " + type + ", so is no FLOW_MOD");
+            throw ErrorCode.MALFORMED.because(
+                "It has version " + version + " and type " + type + ", so is no FLOW_MOD");
         }
         return new Request(Out.message(type, in.u32()).bytes(in.bytes(length - OpenFlow.HEADER)).finish());
     }

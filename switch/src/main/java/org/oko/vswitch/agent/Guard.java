@@ -40,13 +40,14 @@ final class Guard {
     }
 
     /** Sends a stream at the pace of its slowest reader, holding the lock only while a message is made. */
-    void send(MapStream stream, List<Session> readers) throws Refusal, InterruptedIOException {
+    void send(MapStream stream, List<Session> readers, Runnable progress) throws Refusal, InterruptedIOException {
         while (stream.hasNext() && !readers.stream().allMatch(reader -> reader.outbox().isClosed())) {
             byte[] message = call(stream::next);
             for (Session reader : readers) {
                 reader.send(message);
                 reader.outbox().awaitRoom();
             }
+            progress.run();
         }
     }
 

@@ -75,7 +75,7 @@ final class MapPusher {
                     return opened.withAllEntries(opened.map().def().type() == MapType.QUEUE);
                 });
                 if (!stream.isKnownEmpty()) {
-                    guard.send(stream, subscribers);
+                    guard.send(stream, subscribers, () -> { });
                 }
             }
         } catch (Refusal e) {

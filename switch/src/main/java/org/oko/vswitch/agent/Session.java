@@ -21,6 +21,7 @@ final class Session {
     private final String name;
     private final Outbox outbox = new Outbox();
     private final Map<Integer, Payload> payloads = new HashMap<>();
+    private volatile long lastAlive = System.nanoTime();
     private volatile Role role = Role.EQUAL;
     private volatile boolean extensions;
     private volatile List<Integer> eventMasks = DEFAULT_EVENTS;
@@ -40,6 +41,15 @@ final class Session {
 
     void refuse(Request request, Refusal refusal) {
         send(refusal.toMessage(request, extensions));
+    }
+
+    /** Notes a sign of life: a message from the controller, or progress in a long answer to it. */
+    void alive() {
+        lastAlive = System.nanoTime();
+    }
+
+    long silentNanos() {
+        return System.nanoTime() - lastAlive;
     }
 
     Role role() {

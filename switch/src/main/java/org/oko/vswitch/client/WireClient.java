@@ -142,7 +142,8 @@ public final class WireClient implements AutoCloseable {
                 queue.add(END);
             }
             if (next == null || next == END) {
-                throw new UncheckedIOException(new IOException("The switch " + (next == null ? "is silent" : "hung up")));
+                throw new UncheckedIOException(
+                    new IOException("The switch " + (next == null ? "is silent" : "hung up")));
             }
             return next;
         } catch (InterruptedException e) {

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
@@ -21,9 +22,12 @@ import org.oko.vswitch.datapath.PortCounters;
 import org.oko.vswitch.datapath.TableCounters;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The datapath in this process. Programs are compiled to JVM bytecode, and tables are built aside and swapped in. */
 public final class JvmDatapath implements Datapath {
+    private static final Logger LOG = LoggerFactory.getLogger(JvmDatapath.class);
     /** What a hash table spends on an entry beside its key and value. */
     private static final int ENTRY_OVERHEAD = 16;
 
@@ -33,6 +37,7 @@ public final class JvmDatapath implements Datapath {
     private final Map<Long, BpfMap> maps = new HashMap<>();
     private final Map<Integer, Filter> filters = new HashMap<>();
     private final Map<Long, Counter> counters = new HashMap<>();
+    private final AtomicLong faults = new AtomicLong();
     // Sending takes most of a batch's time, so it runs under portLock alone and leaves the maps to the agent. Both
     // locks are fair, or a flood would starve the agent. Whoever needs both takes portLock first.
     private final Lock portLock = new ReentrantLock(true);
@@ -47,7 +52,14 @@ public final class JvmDatapath implements Datapath {
 
         @Override
         public void receive(Frame frame) {
-            forwarder.receive(frame);
+            try {
+                forwarder.receive(frame);
+            } catch (RuntimeException e) {
+                // One frame that finds a fault in the switch must not end the thread that carries all the others.
+                if (faults.getAndIncrement() == 0) {
+                    LOG.error("Dropping a frame after a fault; further ones are only counted", e);
+                }
+            }
         }
 
         @Override
@@ -191,7 +203,7 @@ public final class JvmDatapath implements Datapath {
 
     @Override
     public Map<String, Long> losses() {
-        return Map.of();
+        return faults.get() == 0 ? Map.of() : Map.of("packets_faulted", faults.get());
     }
 
     @Override

@@ -3,7 +3,9 @@ package org.oko.vswitch.jvm;
 import java.util.List;
 import org.oko.vswitch.datapath.Port;
 
-/** All the ports of a {@code jvm} datapath, numbered from 1. The datapath sends and counts from one thread at a time. */
+/**
+ * All the ports of a {@code jvm} datapath, numbered from 1. The datapath sends and counts from one thread at a time.
+ */
 public interface PortGroup extends AutoCloseable {
     /** Takes frames, each between a begin and an end on one thread. */
     interface Receiver {

@@ -24,7 +24,8 @@ import org.oko.vswitch.wire.Request;
 
 /**
  * Saves and restores a switch. The file {@code rules} holds the programs and rules, and {@code entries} what
- * controllers wrote to maps. The entries are saved first, so that no saved rule lacks those that were written before it.
+ * controllers wrote to maps. The entries are saved first, so that no saved rule lacks those that were written before
+ * it.
  */
 final class SavedState {
     /** What is saved beside the programs and the rules. */

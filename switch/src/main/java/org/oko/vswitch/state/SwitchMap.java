@@ -114,7 +114,8 @@ public final class SwitchMap {
 
     List<MapEntry> takeEntriesToSave() {
         unsaved = false;
-        return written.entrySet().stream().map(entry -> new MapEntry(entry.getKey().array(), entry.getValue())).toList();
+        return written.entrySet().stream().map(entry -> new MapEntry(entry.getKey().array(), entry.getValue()))
+            .toList();
     }
 
     @Override

@@ -83,7 +83,8 @@ public final class MatchCodec {
         if (oxmClass == Field.CLASS_NICIRA && number == NICIRA_TCP_FLAGS) {
             return Field.TCP_FLAGS;
         }
-        throw ErrorCode.MATCH_BAD_FIELD.because("Field %d of class 0x%04x is not supported".formatted(number, oxmClass));
+        throw ErrorCode.MATCH_BAD_FIELD.because(
+            "Field %d of class 0x%04x is not supported".formatted(number, oxmClass));
     }
 
     public static Out write(Out out, Match match) {

@@ -105,8 +105,10 @@ abstract class ExtensionConformance extends DialectConformance {
         int old = newProgramId();
         int next = newProgramId();
         Map<Integer, String> binding = Map.of(0, "customers");
-        controller.require(Requests.load(old, "", binding, elf), Requests.updateMap(old, 0, List.of(entry("10.7.0.1", 5))),
-            Requests.load(next, "", binding, elf), Requests.unload(old), rule(0, 10, UDP).program(next).output(2).add());
+        controller.require(Requests.load(old, "", binding, elf),
+            Requests.updateMap(old, 0, List.of(entry("10.7.0.1", 5))),
+            Requests.load(next, "", binding, elf), Requests.unload(old),
+                rule(0, 10, UDP).program(next).output(2).add());
         expect(udpFrom("10.7.0.1"), 2);
         assertThat(dump(next)).containsExactly(entry("10.7.0.1", 6));
         assertThat(error(Requests.load(old, "", binding, SamplePrograms.countsListedSources(target(), 5))))

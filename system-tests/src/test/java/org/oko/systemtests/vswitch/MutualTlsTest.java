@@ -37,7 +37,8 @@ class MutualTlsTest {
         KeyStore trust = KeyStore.getInstance("PKCS12");
         trust.load(null, null);
         for (String name : List.of("controller", "switch", "stranger")) {
-            Child.check(System.getProperty("java.home") + "/bin/keytool", "-genkeypair", "-keyalg", "EC", "-alias", name,
+            Child.check(System.getProperty("java.home") + "/bin/keytool", "-genkeypair", "-keyalg", "EC", "-alias",
+                name,
                 "-dname", "CN=" + name, "-ext", name.equals("switch") ? "san=dns:switch" : "san=ip:127.0.0.1",
                 "-storepass", PASSWORD, "-keystore", folder.resolve(name).toString());
             if (!name.equals("stranger")) {
@@ -72,8 +73,10 @@ class MutualTlsTest {
         try (ControllerPort genuine = listenAs("controller"); ControllerPort untrusted = listenAs("stranger");
                 ControllerPort misnamed = listenAs("switch");
                 Child running = Child.start(Installation.oko("switch", "--dpid", "0x2A", "--hold",
-                    "--replay", folder + "/empty.pcap", "--tls-keys", folder + "/switch", "--tls-trust", folder + "/trust",
-                    "--tls-password-file", folder + "/password", "--controller", "127.0.0.1:" + genuine.address().getPort(),
+                    "--replay", folder + "/empty.pcap", "--tls-keys", folder + "/switch", "--tls-trust",
+                    folder + "/trust",
+                    "--tls-password-file", folder + "/password", "--controller",
+                    "127.0.0.1:" + genuine.address().getPort(),
                     "127.0.0.1:" + untrusted.address().getPort(), "127.0.0.1:" + misnamed.address().getPort()));
                 WireClient controller = genuine.accept()) {
             assertThat(controller.ask(Requests.empty(OpenFlow.FEATURES_REQUEST)).u64(8)).isEqualTo(42);

@@ -165,7 +165,8 @@ abstract class OpenFlowConformance extends Conformance {
     @Test
     void manyRulesComeBackInSeveralParts() {
         controller.require(IntStream.rangeClosed(1, 2000)
-            .mapToObj(port -> rule(0, 10, UDP.destinationPort(port)).output(2 + port % 2).add()).toArray(byte[][]::new));
+            .mapToObj(port -> rule(0, 10, UDP.destinationPort(port)).output(2 + port % 2).add())
+            .toArray(byte[][]::new));
         assertThat(controller.require(Requests.flowStats())).hasSizeGreaterThan(2);
         assertThat(rules()).hasSize(2000);
         expect(udpFrom("10.0.9.1").ports(1, 1999), 3);

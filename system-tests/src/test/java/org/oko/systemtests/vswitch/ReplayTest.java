@@ -57,7 +57,8 @@ class ReplayTest {
             in.toString(), expected.toString());
         Path out = folder.resolve("out.pcap");
         try (ControllerPort port = new ControllerPort();
-                Child running = Child.start(Installation.oko("switch", "--replay", in.toString(), "--out", out.toString(),
+                Child running =
+                Child.start(Installation.oko("switch", "--replay", in.toString(), "--out", out.toString(),
                     "--controller", "127.0.0.1:" + port.address().getPort()));
                 WireClient controller = port.accept()) {
             controller.require(rule(0, 1, Match.ANY.ipv4().syn().destinationPort(80)).output(Ports.NORMAL).add());
@@ -79,7 +80,8 @@ class ReplayTest {
                 WireClient controller = port.accept()) {
             controller.require(rule(0, 1, Match.ANY.ipv4().udp().destinationPort(3)).output(Ports.NORMAL).add());
             assertThat(running.send("go").finish(Duration.ofMinutes(1)).output()).startsWith("ready\n")
-                .contains("{\"frames\":2,\"forwarded\":1,\"dropped\":1,").doesNotContainPattern("\"seconds\":0\\.[012]");
+                .contains("{\"frames\":2,\"forwarded\":1,\"dropped\":1,")
+                .doesNotContainPattern("\"seconds\":0\\.[012]");
         }
     }
 

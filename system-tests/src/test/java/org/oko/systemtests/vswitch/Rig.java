@@ -107,7 +107,8 @@ final class Rig implements AutoCloseable {
     }
 
     static byte[] markerRule() {
-        return RuleRequest.rule(0, 0xffff, Match.ANY.ethType(MARKER_TYPE)).output(Ports.ALL).output(Ports.IN_PORT).add();
+        return RuleRequest.rule(0, 0xffff, Match.ANY.ethType(MARKER_TYPE)).output(Ports.ALL).output(Ports.IN_PORT)
+            .add();
     }
 
     /** Sends a frame, and returns those of the test's frames that have left the switch since the last call. */

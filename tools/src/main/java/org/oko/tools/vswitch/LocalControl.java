@@ -90,7 +90,8 @@ final class LocalControl implements AutoCloseable {
     private void serve(SocketChannel client) {
         boolean stop = false;
         try (client) {
-            Order order = Json.MAPPER.readValue(Channels.newInputStream(client).readNBytes(MAX_ORDER_BYTES), Order.class);
+            Order order =
+                Json.MAPPER.readValue(Channels.newInputStream(client).readNBytes(MAX_ORDER_BYTES), Order.class);
             stop = order.verb() == Verb.DETACH;
             Channels.newOutputStream(client).write(Json.MAPPER.writeValueAsBytes(obey(order)));
         } catch (IOException e) {

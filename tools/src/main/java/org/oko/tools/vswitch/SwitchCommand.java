@@ -56,7 +56,8 @@ public final class SwitchCommand implements Callable<Integer> {
         description = "Be a cable between two ports, and pass LACP, STP, LLDP and VRRP ahead of every rule.")
     private boolean transparent;
 
-    @Option(names = "--state", paramLabel = "DIR", description = "Save the rules here, and enforce them after a restart.")
+    @Option(names = "--state", paramLabel = "DIR",
+        description = "Save the rules here, and enforce them after a restart.")
     private Path state;
 
     @Option(names = "--fail", paramLabel = "open|closed",
