@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 
 /** The messages that wait for one connection. Adding never blocks, so it may be done under the agent's lock. */
 final class Outbox {
@@ -52,9 +53,7 @@ final class Outbox {
     void awaitRoom() throws InterruptedIOException {
         lock.lock();
         try {
-            while (!hasRoomForReplies() && !closed) {
-                await(drained);
-            }
+            await(drained, this::hasRoomForReplies);
         } finally {
             lock.unlock();
         }
@@ -74,9 +73,7 @@ final class Outbox {
     private List<byte[]> take() throws InterruptedIOException {
         lock.lock();
         try {
-            while (waiting.isEmpty() && !closed) {
-                await(filled);
-            }
+            await(filled, () -> !waiting.isEmpty());
             List<byte[]> batch = waiting;
             waiting = new ArrayList<>();
             return batch;
@@ -110,9 +107,11 @@ final class Outbox {
         }
     }
 
-    private static void await(Condition condition) throws InterruptedIOException {
+    private void await(Condition signal, BooleanSupplier ready) throws InterruptedIOException {
         try {
-            condition.await();
+            while (!ready.getAsBoolean() && !closed) {
+                signal.await();
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("The switch is stopping");

@@ -10,7 +10,6 @@ import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Stage;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
-import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
 import org.oko.vswitch.agent.Status;
 import org.oko.vswitch.state.Overrides;
@@ -25,10 +24,8 @@ class OpenDaylightAcceptsUsTest {
         try (EmbeddedSwitch device = EmbeddedSwitch.builder(0x5317c4).controller(controller.okoPort()).start()) {
             await().atMost(PATIENCE).until(() -> device.forwards(1, FRAME));
             await().atMost(PATIENCE).untilAsserted(() -> {
-                Restconf.Answer answer = controller.restconf().send("GET",
-                    "/data/opendaylight-inventory:nodes/node=" + device.id() + "?content=nonconfig", "");
-                assertThat(answer.ok()).isTrue();
-                JsonNode node = answer.json();
+                JsonNode node = controller.restconf()
+                    .get("opendaylight-inventory:nodes/node=" + device.id() + "?content=nonconfig");
                 assertThat(node.findValuesAsText("flow-node-inventory:hardware")).contains("Oko switch, jvm datapath");
                 assertThat(node.findValuesAsText("flow-node-inventory:name")).contains("p1", "p2");
                 assertThat(node.findValues("packet-count")).anyMatch(count -> count.asLong() > 0);
