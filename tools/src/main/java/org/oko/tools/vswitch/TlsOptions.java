@@ -2,6 +2,7 @@ package org.oko.tools.vswitch;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -28,7 +29,7 @@ final class TlsOptions {
     private Path passwordFile;
 
     SSLContext context() throws IOException {
-        char[] password = Files.readString(passwordFile).replace("\uFEFF", "").strip().toCharArray();
+        char[] password = readPassword();
         try {
             KeyStore own = open(keys, password);
             if (!hasKey(own)) {
@@ -44,6 +45,14 @@ final class TlsOptions {
         } catch (GeneralSecurityException e) {
             throw new BadInputException("cannot use the TLS stores: " + e.getMessage(), e);
         }
+    }
+
+    private char[] readPassword() throws IOException {
+        byte[] bytes = Files.readAllBytes(passwordFile);
+        // Some editors save as UTF-16, whose mark starts with a byte that UTF-8 never has.
+        boolean wide = bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe;
+        return new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8).replace("\uFEFF", "").strip()
+            .toCharArray();
     }
 
     private static boolean hasKey(KeyStore store) throws GeneralSecurityException {
