@@ -45,8 +45,8 @@ final class LocalOptions {
         } else if (answer.get().error() != null) {
             throw new FailedException(answer.get().error());
         }
-        if (show) {
-            Status status = answer.orElseThrow().status();
+        Status status = answer.map(LocalControl.Answer::status).orElse(null);
+        if (status != null) {
             output.report(status, describe(status));
         } else {
             String result = detach ? "detached"
