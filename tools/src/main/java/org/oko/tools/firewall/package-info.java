@@ -1,2 +1,2 @@
-/** The firewall's offline command. */
+/** The firewall's offline command, and a policy of any size to try it with. */
 package org.oko.tools.firewall;

@@ -1,0 +1,69 @@
+package org.oko.systemtests.firewall;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.AfterEach;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.run.Controller;
+import org.oko.tools.run.Restconf;
+
+/** JSON in these tests is written with apostrophes for quotes. */
+abstract class FirewallTestBase {
+    static final String POLICY = "oko-firewall:firewall/policy=test";
+
+    final Controller controller = SharedController.get();
+    final Restconf restconf = controller.restconf();
+
+    @AfterEach
+    void removeConfig() {
+        restconf.delete("oko-firewall:firewall");
+        restconf.delete("oko-firewall:firewall-history");
+    }
+
+    static String json(String template, Object... arguments) {
+        return template.formatted(arguments).replace('\'', '"');
+    }
+
+    static void eventually(Callable<Boolean> condition) {
+        await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50))
+            .until(condition);
+    }
+
+    /** A rule that accepts a destination port. */
+    static String allow(String protocol, int port) {
+        return "{'name':'%1$s-%2$d','matches':{'%1$s':{'destination-port':{'port':%2$d}}},".formatted(protocol, port)
+            + "'actions':{'forwarding':'accept'}}";
+    }
+
+    /** The member "policy" of a request. More members of the policy start with a comma. */
+    static String policy(String switchId, String more, String... aces) {
+        return json("'oko-firewall:policy':[{'name':'test','switch':['%s'],'tracking':{'pick-up-seconds':0},"
+            + "'aces':{'ace':[%s]}%s}]", switchId, String.join(",", aces), more);
+    }
+
+    JsonNode rpc(String name, String input, Object... arguments) {
+        return restconf.rpc("oko-firewall:" + name, json(input, arguments));
+    }
+
+    JsonNode state(String switchId) {
+        return restconf.get("oko-firewall:firewall-state/switch=" + switchId).path("oko-firewall:switch").path(0);
+    }
+
+    /** Commits, and waits until the switch has that very policy with that status. */
+    JsonNode commit(String switchId, String input, String status) {
+        JsonNode output = restconf.rpc("oko-firewall:commit-policy", input);
+        eventually(() -> {
+            JsonNode state = state(switchId);
+            return state.path("status").asText().equals(status)
+                && state.path("fingerprint").equals(output.path("fingerprint"));
+        });
+        return output;
+    }
+
+    JsonNode enforce(String switchId, String... aces) {
+        return commit(switchId, "{" + policy(switchId, "", aces) + "}", "enforcing");
+    }
+}
