@@ -2,6 +2,7 @@ package org.oko.bench.firewall;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
@@ -10,8 +11,8 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** A switch in this process, connected to the controller, with a policy of its own. */
 final class GuardedSwitch implements AutoCloseable {
-    static final Duration LIMIT = Duration.ofMinutes(5);
-
+    private static final Duration LIMIT = Duration.ofMinutes(5);
+    private static final Duration POLL = Duration.ofMillis(20);
     private static final long FIRST_DATAPATH = 960_000;
 
     private final Restconf restconf;
@@ -25,6 +26,17 @@ final class GuardedSwitch implements AutoCloseable {
         Wait.until("the switch's pipeline", LIMIT, () -> device.forwards(1, new byte[60]));
     }
 
+    /** Polls at an even pace, since a growing pause would count against whatever takes longer. */
+    static void await(String what, Duration interval, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + LIMIT.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() > deadline) {
+                throw new IllegalStateException("timed out waiting for " + what);
+            }
+            Wait.pause(interval);
+        }
+    }
+
     EmbeddedSwitch device() {
         return device;
     }
@@ -36,7 +48,7 @@ final class GuardedSwitch implements AutoCloseable {
     /** On a switch without a policy. Returns the number of OpenFlow rules, once they are in force. */
     int install(String json) {
         restconf.put("oko-firewall:firewall/policy=" + name, json);
-        Wait.until("the policy", LIMIT, () -> state().path("status").asText().equals("enforcing"));
+        await("the policy", POLL, () -> state().path("status").asText().equals("enforcing"));
         return state().path("flows").asInt();
     }
 

@@ -8,7 +8,6 @@ import org.oko.bench.Run;
 import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
-import org.oko.tools.run.Wait;
 
 /** From the RESTCONF request until the rules are on the switch, beside ODL's forwarding rules manager. */
 final class InstallCosts {
@@ -69,7 +68,8 @@ final class InstallCosts {
     /** The controller's heap after a full collection. */
     private long liveBytes() {
         String total = Child.check(Path.of(System.getProperty("java.home"), "bin/jcmd").toString(),
-            Long.toString(controller.karaf().pid()), "GC.class_histogram").strip().lines().toList().getLast();
+            Long.toString(controller.karaf().process().orElseThrow().pid()), "GC.class_histogram")
+            .strip().lines().toList().getLast();
         return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
     }
 
@@ -89,10 +89,8 @@ final class InstallCosts {
     }
 
     private void awaitPlainFlows(int count) {
-        Wait.until(count + " plain flows", GuardedSwitch.LIMIT, () -> {
-            Wait.pause(PLAIN_POLL);
-            return guarded.device().status().rules().stream().filter(rule -> rule.table() == PLAIN_TABLE).count() == count;
-        });
+        GuardedSwitch.await(count + " plain flows", PLAIN_POLL, () -> guarded.device().status().rules().stream()
+                .filter(rule -> rule.table() == PLAIN_TABLE).count() == count);
     }
 
     private static String plainFlow(int number) {
