@@ -5,8 +5,9 @@ build_packages=(clang:clang node:nodejs npm:npm)
 lab_packages=(ip:iproute2 nsenter:util-linux sysctl:procps ethtool:ethtool socat:socat hping3:hping3 curl:curl
     tcpdump:tcpdump tcpreplay:tcpreplay nft:nftables ping:iputils-ping iperf3:iperf3 p0f:p0f '/usr/lib/*/libbpf.so.1:libbpf1')
 peer_packages=(tshark:tshark conntrack:conntrack nmap:nmap chromium:chromium jq:jq
+    dnsmasq:dnsmasq-base dig:bind9-dnsutils tcptrace:tcptrace
     ovs-vswitchd:openvswitch-switch llvm-objdump:llvm bpftool:bpftool python3:python3 openssl:openssl)
-bench_packages=(tcptrace:tcptrace fastnetmon:fastnetmon)
+bench_packages=(fastnetmon:fastnetmon)
 
 use_maven() {
     # conda-forge's JDK has a trust store of its own; use the system's, as the system's JDKs do.

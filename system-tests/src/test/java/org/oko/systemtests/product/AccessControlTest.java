@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.oko.systemtests.SharedController;
@@ -36,7 +37,7 @@ class AccessControlTest {
     }
 
     @Test
-    void nothingButHealthIsOpenWithoutCredentials() {
+    void nothingButHealthIsOpenWithoutCredentials() throws IOException {
         List<String> routes = routes();
         assertThat(routes).contains("/oko/", "/metrics/", "/rests/", "/health/").hasSizeGreaterThan(50);
         for (String route : routes) {
@@ -65,7 +66,7 @@ class AccessControlTest {
     }
 
     @Test
-    void theViewerReadsAndCanChangeNothing() {
+    void theViewerReadsAndCanChangeNothing() throws IOException {
         assertThat(admin.send("PUT", SERVICE, BODY).status()).isEqualTo(201);
         assertThat(viewer.send("GET", SERVICE, "").body()).contains("192.0.2.0/24");
         assertThat(viewer.tryRpc("oko-anti-ddos:list-attacks", "{}").ok()).isTrue();
@@ -130,13 +131,13 @@ class AccessControlTest {
         assertThat(addresses).hasSizeGreaterThan(5).allMatch(address -> address.matches("(\\[::ffff:)?127\\..*"));
     }
 
-    /** Every web context that Karaf serves, every RPC that RESTCONF lists, and the roots of data and streams. */
-    private List<String> routes() {
+    /** Every web context that AAA has logged, every RPC that RESTCONF lists, and the roots of data and streams. */
+    private List<String> routes() throws IOException {
         var routes = new ArrayList<>(List.of(SERVICE, "/rests/data", "/rests/modules/oko-firewall", "/rests/streams/x",
             "/auth/v1/users", "/openapi/explorer/index.html", "/openapi/api/v3/single", "/jolokia/version",
             "/.well-known/host-meta", "/oko/index.html"));
-        controller.console("web:context-list").lines().flatMap(line -> List.of(line.split("[\\s|│]+")).stream())
-            .filter(cell -> cell.matches("/[\\w.-]+")).distinct().forEach(context -> routes.add(context + "/"));
+        Pattern.compile("registered context path (\\S+)").matcher(Files.readString(controller.logFile())).results()
+            .map(found -> found.group(1) + "/").distinct().forEach(routes::add);
         admin.send("GET", "/rests/operations", "").json().elements().next().fieldNames()
             .forEachRemaining(rpc -> routes.add("/rests/operations/" + rpc));
         return routes;

@@ -215,7 +215,7 @@ public final class Controller implements AutoCloseable {
             "KARAF_BASE", base().toString(), "KARAF_LOG", base().resolve("log").toString(), "KARAF_EXEC", "exec",
             "CHECK_ROOT_INSTANCE_RUNNING", "false",
             "KARAF_OPTS", "-Dkaraf.shutdown.port=-1 -Djava.net.preferIPv4Stack=true",
-            "JAVA_OPTS", "-Xms512m -Xmx2g -XX:+UseG1GC " + String.join(" ", Installation.javaOptions())));
+            "JAVA_OPTS", "-Xms512m -Xmx2g " + String.join(" ", Installation.javaOptions())));
         return builder;
     }
 
