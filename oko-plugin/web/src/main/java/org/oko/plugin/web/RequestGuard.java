@@ -90,7 +90,7 @@ final class RequestGuard extends AbstractFilter {
         String what = request.getMethod() + " " + request.getRequestURI() + " from " + request.getRemoteAddr();
         boolean changes = AccessRules.changes(request.getMethod(), request.getRequestURI());
         try {
-            chain.doFilter(buffered, response);
+            DeleteAsPatch.pass(buffered, response, chain);
         } finally {
             if (changes) {
                 String excerpt = buffered.excerpt(AUDITED_BYTES);
