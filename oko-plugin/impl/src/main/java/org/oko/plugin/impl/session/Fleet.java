@@ -62,6 +62,8 @@ final class Fleet implements OkoService, Southbound.Listener, AutoCloseable {
             gauges.add(metrics.gauge("oko_switches", "Switches that this node owns",
                 Map.of("state", state.name().toLowerCase(Locale.ROOT).replace('_', '-')), () -> count(state)));
         }
+        gauges.add(metrics.gauge("oko_cluster_majority", "1 while this node reaches a majority of the cluster",
+            () -> quorum.hasMajority() ? 1 : 0));
         gauges.add(metrics.gauge("oko_stages_failed", "Stages whose last declaration is not in force",
             () -> statuses().stream().flatMap(status -> status.stages().values().stream())
                 .filter(stage -> stage.progress() == SwitchStatus.Progress.FAILED).count()));

@@ -18,8 +18,8 @@ import org.oko.plugin.openflow.wire.Reply;
 record MapMessages(Channel channel, Profile profile) {
     Batch update(Batch batch, MapRef map, List<MapEntry> entries) {
         Instance.requireFit(map.def(), entries);
-        return batch.add("an update of map '" + map.def().name() + "', which is full at " + map.def().maxEntries()
-            + " entries",
+        return batch.add("an update of map '" + map.def().name() + "' (room for " + map.def().maxEntries()
+            + " entries)",
             Dialect.UpdateMap.split(map.program(), map.map(), map.def().keySize(), map.def().valueSize(), entries));
     }
 
