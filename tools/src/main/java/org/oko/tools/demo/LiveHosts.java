@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.PcapWriter;
+import org.oko.tools.dapper.LabTraffic;
 import org.oko.tools.lab.Host;
 import org.oko.tools.lab.Lab;
 import org.oko.tools.lab.SwitchKind;
@@ -23,7 +24,6 @@ final class LiveHosts implements Traffic {
     private final Host client = lab.host("client");
     private final Host server = lab.host("server");
     private final Host attacker = lab.host("attacker");
-    private final SlowDownloads downloads = new SlowDownloads(lab);
 
     LiveHosts(SwitchKind kind, InetSocketAddress controller) throws IOException {
         Path pages = Files.createDirectory(lab.folder().resolve("pages"));
@@ -43,7 +43,7 @@ final class LiveHosts implements Traffic {
         List<Recorder> senders = List.of(record(client, "out"), record(attacker, "out"));
         Recorder receiver = record(server, "in");
 
-        downloads.start();
+        LabTraffic downloads = LabTraffic.start(client, server, Scene.SLOW_SENDER, LIMIT);
         Child browsing = client.start("curl", "--silent", "--noproxy", "*", "--max-time", "5", "--rate", "10/s",
             "-H", "Connection: close", "http://" + Scene.SERVER + "/?visit=[1-" + 10 * Scene.SECONDS + "]");
         client.run("curl", "--silent", "--noproxy", "*", "--max-time", "1.5",
@@ -51,7 +51,7 @@ final class LiveHosts implements Traffic {
         attacker.run("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0", "-p", Integer.toString(Scene.WEB),
             "-i", "u" + Scene.FLOOD_GAP_MICROS, "-c", Integer.toString(Scene.FLOOD_SYNS), Scene.SERVER);
         browsing.finish(LIMIT);
-        downloads.finish();
+        downloads.close();
 
         Path sent = lab.folder().resolve("sent.pcap");
         try (PcapWriter out = PcapWriter.create(sent)) {

@@ -145,7 +145,8 @@ public final class Controller implements AutoCloseable {
     public Controller awaitReady() {
         Wait.until("the controller; see " + logFile(), BOOT_LIMIT, () -> {
             if (!karaf.running()) {
-                throw new FailedException("the controller stopped; see " + logFile() + "\n" + karaf.output().strip());
+                throw new FailedException("the controller stopped; see " + logFile() + "\n"
+                    + karaf.output().replaceAll("\\s*\\d+% \\[[=> ]*]", "").strip());
             }
             // Karaf stays up when its boot features fail, and only says so.
             karaf.output().lines().filter(line -> line.matches(".*(Unable to resolve root|No matching features).*"))
