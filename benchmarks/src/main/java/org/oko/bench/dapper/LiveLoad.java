@@ -1,0 +1,110 @@
+package org.oko.bench.dapper;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.oko.bench.Run;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Controller;
+import org.oko.tools.run.Wait;
+import org.oko.vswitch.EmbeddedSwitch;
+
+/** The booted controller with 1,000 and with 100,000 connections, all tracked in full and all moving data. */
+final class LiveLoad {
+    private static final int FEW = 1000;
+    private static final int MANY = 100_000;
+    private static final String CONFIG = "oko-dapper:dapper";
+    private static final List<String> SORTS = List.of("last-seen", "bytes", "slow-time", "rtt");
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Run run;
+    private final Controller controller;
+
+    LiveLoad(Run run) {
+        this.run = run;
+        controller = run.controller();
+    }
+
+    void measure() {
+        controller.restconf().put(CONFIG, "{\"oko-dapper:dapper\": {\"full-tracking-after-bytes\": 0}}");
+        try (EmbeddedSwitch device = EmbeddedSwitch.builder(System.currentTimeMillis()).controller(controller.okoPort())
+                .start()) {
+            Wait.until("Dapper to be active", PATIENCE, () -> "active".equals(state(device).path("status").asText()));
+            Crowd crowd = new Crowd(device, MANY);
+            try (crowd) {
+                load(device, crowd);
+            }
+            Wait.within(PATIENCE, () -> bytesKnown(device) == crowd.bytesSent());
+            run.atLeast("bytes that the controller accounts for", bytesKnown(device), crowd.bytesSent(), "B", 1);
+        } finally {
+            controller.restconf().delete(CONFIG);
+        }
+    }
+
+    private void load(EmbeddedSwitch device, Crowd crowd) {
+        double idleHeap = heapMebibytes();
+        grow(device, crowd, FEW);
+        pageMillis(1000);
+        double few = pageMillis(200);
+        grow(device, crowd, MANY);
+        // Long enough for every flow to be written to the history once.
+        Wait.pause(Duration.ofSeconds(run.quick() ? 10 : 70));
+        run.atMost("a page of 50 among 100,000 beside 1,000", pageMillis(200), few, "ms", 2);
+
+        Instant stalest = Instant.parse(page("last-seen", true).findValue("last-seen").asText());
+        double age = Duration.between(stalest, Instant.now()).toMillis() / 1000.0;
+        JsonNode state = state(device);
+        run.atMost("age of the stalest flow beside the interval", age, state.get("interval-ms").asInt() / 1000.0, "s", 2);
+        run.compare("records lost beside records received", state.get("lost-records").asLong(),
+            state.get("records").asLong(), "records");
+        run.atMost("more heap for 100,000 connections", heapMebibytes() - idleHeap, 512, "MiB", 1);
+    }
+
+    private void grow(EmbeddedSwitch device, Crowd crowd, int connections) {
+        run.progress("Opening " + connections + " connections");
+        crowd.growTo(connections);
+        Wait.until(connections + " live connections", PATIENCE,
+            () -> state(device).path("connections").asInt() >= connections);
+    }
+
+    private JsonNode state(EmbeddedSwitch device) {
+        return controller.restconf().get("oko-dapper:dapper-state/switch=" + device.id()).path("oko-dapper:switch")
+            .path(0);
+    }
+
+    private long bytesKnown(EmbeddedSwitch device) {
+        return controller.restconf().rpc("oko-dapper:list-rollups",
+            "{\"by\": \"server\", \"switch\": \"" + device.id() + "\"}").findValue("bytes").asLong();
+    }
+
+    private JsonNode page(String sort, boolean ascending) {
+        return controller.restconf().rpc("oko-dapper:list-flows",
+            "{\"sort\": \"" + sort + "\", \"ascending\": " + ascending + "}");
+    }
+
+    private double pageMillis(int requests) {
+        double[] millis = new double[requests];
+        for (int i = 0; i < requests; i++) {
+            long start = System.nanoTime();
+            page(SORTS.get(i % SORTS.size()), false);
+            millis[i] = (System.nanoTime() - start) / 1e6;
+        }
+        return Run.median(millis);
+    }
+
+    /** What is in use after a full collection. */
+    private double heapMebibytes() {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        String pid = Long.toString(controller.karaf().process().orElseThrow().pid());
+        Matcher total = Pattern.compile("Total +\\d+ +(\\d+)").matcher(Child.check(jcmd, pid, "GC.class_histogram"));
+        if (!total.find()) {
+            throw new FailedException("jcmd did not report the controller's heap");
+        }
+        return Long.parseLong(total.group(1)) / (double) (1 << 20);
+    }
+}
