@@ -3,4 +3,8 @@
   <modelVersion>4.0.0</modelVersion>
   <parent><groupId>org.oko</groupId><artifactId>oko-parent</artifactId><version>1.0.0-SNAPSHOT</version><relativePath>../../pom.xml</relativePath></parent>
   <artifactId>oko-packet</artifactId>
+
+  <dependencies>
+    <dependency><groupId>com.code-intelligence</groupId><artifactId>jazzer</artifactId><version>0.30.0</version><scope>test</scope></dependency>
+  </dependencies>
 </project>

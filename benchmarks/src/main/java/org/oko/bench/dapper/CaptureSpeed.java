@@ -50,7 +50,7 @@ record CaptureSpeed(Run run, Path folder) {
     private static List<String> diagnose(String file) {
         List<String> command = new ArrayList<>(Installation.oko("diagnose", "--json", file));
         command.removeAll(Installation.javaOptions());
-        command.add(1, "-XX:+UseSerialGC");
+        command.addAll(1, List.of("-XX:+UseSerialGC", "-Xmn16m"));
         return command;
     }
 

@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -113,20 +115,35 @@ class CaptureReaderTest {
 
     @Test
     void damagedFilesAreReadOrRefusedButNeverCrash() throws IOException {
-        List<byte[]> seeds = List.of(pcap(ByteOrder.BIG_ENDIAN, 113, FRAME), pcapng(ByteOrder.LITTLE_ENDIAN, 1, FRAME),
-            gzip(pcapng(ByteOrder.BIG_ENDIAN, 276, FRAME)));
+        List<byte[]> seeds = seeds();
         Random random = new Random(3);
         int refused = 0;
         for (int round = 0; round < 6000; round++) {
             byte[] file = seeds.get(round % seeds.size()).clone();
             file[random.nextInt(file.length)] = (byte) random.nextInt();
-            try {
-                assertThat(frames(file).size()).isLessThan(file.length);
-            } catch (CaptureFormatException e) {
-                refused++;
-            }
+            refused += CaptureFuzzer.reads(file) ? 0 : 1;
         }
         assertThat(refused).isBetween(1, 5999);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "oko.long", matches = "true", disabledReason = "Jazzer runs for five minutes")
+    void jazzerFindsNothing(@TempDir Path corpus) throws IOException, InterruptedException {
+        for (byte[] seed : seeds()) {
+            Files.write(Files.createTempFile(corpus, "seed", ""), seed);
+        }
+        Path output = Files.createDirectories(Path.of(System.getProperty("oko.root"), "lib/packet/target/fuzz"));
+        Process jazzer = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-Xmx512m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
+            "com.code_intelligence.jazzer.Jazzer", "--target_class=" + CaptureFuzzer.class.getName(),
+            "--instrumentation_includes=org.oko.**", "-max_total_time=300", "-timeout=120", corpus.toString())
+            .directory(output.toFile()).redirectErrorStream(true).redirectOutput(output.resolve("log").toFile()).start();
+        assertThat(jazzer.waitFor()).as("Jazzer's exit status; see %s", output).isZero();
+    }
+
+    private static List<byte[]> seeds() throws IOException {
+        return List.of(pcap(ByteOrder.BIG_ENDIAN, 113, FRAME), pcapng(ByteOrder.LITTLE_ENDIAN, 1, FRAME),
+            gzip(pcapng(ByteOrder.BIG_ENDIAN, 276, FRAME)), written(60, FRAME, FRAME));
     }
 
     private static CaptureReader open(byte[] file) throws IOException {

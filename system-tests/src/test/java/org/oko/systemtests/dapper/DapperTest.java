@@ -6,7 +6,6 @@ import static org.oko.systemtests.dapper.DapperClient.soon;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,10 +84,9 @@ class DapperTest {
     private static Stream<String> notifications() throws IOException, InterruptedException {
         Restconf restconf = controller.restconf();
         String name = restconf.rpc("sal-remote:create-notification-stream",
-            "{\"notifications\": [\"(urn:oko:dapper?revision=2026-12-25)flow-slow\"]}").get("stream-name").asText();
-        String location = restconf.get("ietf-restconf-monitoring:restconf-state/streams/stream=" + name)
-            .findValuesAsText("location").stream().filter(url -> url.contains("json")).findFirst().orElseThrow();
-        return restconf.client().send(restconf.request(URI.create(location).getPath())
+            "{\"notifications\": [\"(urn:oko:dapper?revision=2026-12-25)flow-slow\"]}")
+            .get("notification-stream-identifier").asText();
+        return restconf.client().send(restconf.request("/rests/streams/json/" + name)
             .setHeader("Accept", "text/event-stream").build(), HttpResponse.BodyHandlers.ofLines()).body();
     }
 

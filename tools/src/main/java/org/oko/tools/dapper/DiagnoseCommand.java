@@ -3,6 +3,7 @@ package org.oko.tools.dapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.offline.CaptureDiagnosis;
@@ -32,6 +33,9 @@ public final class DiagnoseCommand implements Callable<Integer> {
     @Mixin
     private Output output;
 
+    // Verifying and compiling the program takes as long as parsing the command line, so they run side by side.
+    private final CompletableFuture<CaptureDiagnosis> loading = CompletableFuture.supplyAsync(
+        () -> new CaptureDiagnosis(0, Config.DEFAULT.slowBelowBps(), flow -> print(flow.summary())));
     private long flows;
 
     @Override
@@ -48,8 +52,7 @@ public final class DiagnoseCommand implements Callable<Integer> {
     }
 
     private void diagnose(CaptureReader capture) throws IOException {
-        CaptureDiagnosis diagnosis =
-            new CaptureDiagnosis(0, Config.DEFAULT.slowBelowBps(), flow -> print(flow.summary()));
+        CaptureDiagnosis diagnosis = loading.join();
         if (csv) {
             output.line(Export.csvHeader());
         }

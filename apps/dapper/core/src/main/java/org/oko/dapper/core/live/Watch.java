@@ -77,7 +77,7 @@ final class Watch {
         declared = null;
         status = Status.PENDING;
         device.declare(new StageSpec(List.of(), List.of())).exceptionally(failure -> {
-            LOG.warn("Cannot remove Dapper from {}", device.id(), failure);
+            LOG.warn("Cannot remove Dapper from {} before it reconnects: {}", device.id(), failure.getMessage());
             return null;
         });
     }
