@@ -136,13 +136,22 @@ public final class Assembler {
 
     /** The instructions, with jumps resolved. */
     public List<Insn> code() {
+        List<Insn> resolved = codeWithLongJumps();
         for (Jump jump : jumps) {
-            Insn insn = code.get(jump.position());
-            int offset = jump.label().position() - jump.position() - 1;
+            int offset = resolved.get(jump.position()).offset();
             if (offset != (short) offset) {
                 throw new BpfException("the program is too large: a jump spans " + offset
                     + " instructions, and the limit is " + Short.MAX_VALUE);
             }
+        }
+        return resolved;
+    }
+
+    /** The same for a caller that has its own way to encode offsets of more than 16 bits. */
+    public List<Insn> codeWithLongJumps() {
+        for (Jump jump : jumps) {
+            Insn insn = code.get(jump.position());
+            int offset = jump.label().position() - jump.position() - 1;
             code.set(jump.position(), new Insn(insn.opcode(), insn.dst(), insn.src(), offset, insn.imm()));
         }
         return List.copyOf(code);

@@ -51,6 +51,14 @@ public record MapDef(String name, MapType type, int keySize, int valueSize, int 
         return type.isSketch() ? Math.max(valueSize, Integer.BYTES) : valueSize;
     }
 
+    /** Returns a key or value, or throws if it does not have the size. */
+    public byte[] requireSize(String what, byte[] bytes, int size) {
+        if (bytes.length != size) {
+            throw new BpfException("a " + what + " of map '" + name + "' has " + size + " bytes, not " + bytes.length);
+        }
+        return bytes;
+    }
+
     private static void require(String map, String what, int actual, long min, long max) {
         if (actual < min || actual > max) {
             throw new BpfException("map '" + map + "': the " + what + " is " + Integer.toUnsignedString(actual)

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oko.bpf.random.RandomPrograms;
 
 /** Replays what the fuzzers once found, mutates seeds briefly, and in a long run starts Jazzer itself. */
 class FuzzTest {

@@ -10,6 +10,7 @@ import java.util.Random;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.oko.bpf.random.RandomPrograms;
 
 class SoundnessTest {
     @Test

@@ -7,6 +7,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.oko.bpf.map.Bytes;
+import org.oko.bpf.random.RandomPrograms;
 
 /** A Jazzer target: any instructions get a verdict, and accepted ones run alike in the interpreter and compiled. */
 public final class VerifierFuzzer {

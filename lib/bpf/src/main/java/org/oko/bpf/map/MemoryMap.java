@@ -5,7 +5,6 @@ import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
 
@@ -58,23 +57,23 @@ public abstract class MemoryMap implements BpfMap {
 
     @Override
     public final byte @Nullable [] lookup(byte[] key) {
-        int at = find(sized("key", key, def.lookupSize()), 0);
+        int at = find(def.requireSize("key", key, def.lookupSize()), 0);
         return at < 0 ? null : Arrays.copyOfRange(values, at, at + def.resultSize());
     }
 
     @Override
     public final int update(byte[] key, byte[] value) {
-        return put(sized("key", key, def.keySize()), 0, sized("value", value, def.valueSize()), 0);
+        return put(def.requireSize("key", key, def.keySize()), 0, def.requireSize("value", value, def.valueSize()), 0);
     }
 
     @Override
     public final int delete(byte[] key) {
-        return remove(sized("key", key, def.keySize()), 0);
+        return remove(def.requireSize("key", key, def.keySize()), 0);
     }
 
     @Override
     public final int add(byte[] value) {
-        return append(sized("value", value, def.valueSize()), 0);
+        return append(def.requireSize("value", value, def.valueSize()), 0);
     }
 
     final void growTo(int entries) {
@@ -96,13 +95,5 @@ public abstract class MemoryMap implements BpfMap {
             visitor.accept(keyOf.apply(slot), valueOf(slot));
         }
         return end < size() ? end : -1;
-    }
-
-    private byte[] sized(String what, byte[] bytes, int size) {
-        if (bytes.length != size) {
-            throw new BpfException("a " + what + " of map '" + def.name() + "' has " + size + " bytes, not "
-                + bytes.length);
-        }
-        return bytes;
     }
 }

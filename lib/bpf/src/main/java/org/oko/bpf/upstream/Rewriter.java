@@ -45,17 +45,7 @@ final class Rewriter {
     private Rewriter(BpfObject object) {
         this.object = object;
         proof = object.proof();
-        long lowest = 0;
-        for (int at = 0; at < object.code().size(); at++) {
-            Insn insn = object.code().get(at);
-            for (int index = 0; index < 3 && insn.form() != Insn.Form.ALU; index++) {
-                if (proof.operand(at, index).may(Kind.STACK)) {
-                    int offset = insn.form() == Insn.Form.CALL ? 0 : insn.offset();
-                    lowest = Math.min(lowest, proof.operand(at, index).lo() + offset);
-                }
-            }
-        }
-        floor = (int) lowest & -Long.BYTES;
+        floor = proof.stackFloor();
     }
 
     static BpfObject rewrite(BpfObject object) {

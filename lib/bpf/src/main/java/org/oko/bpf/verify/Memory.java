@@ -16,11 +16,13 @@ final class Memory {
     private final BpfObject object;
     private final Context context;
     private final Arithmetic arithmetic;
+    private final Proof proof;
 
-    Memory(BpfObject object, Context context, Arithmetic arithmetic) {
+    Memory(BpfObject object, Context context, Arithmetic arithmetic, Proof proof) {
         this.object = object;
         this.context = context;
         this.arithmetic = arithmetic;
+        this.proof = proof;
     }
 
     /** The pointer in a register, which is about to be followed. */
@@ -136,6 +138,7 @@ final class Memory {
 
     private void checkBounds(State state, Value pointer, int offset, int size) {
         Range range = pointer.range();
+        proof.touch(pointer, offset, size);
         if (pointer.kind() == Kind.PACKET) {
             if (!inPacket(state, pointer, offset, size)) {
                 throw new Refusal("it reads " + span(range, offset, size) + " of a packet that may have only "

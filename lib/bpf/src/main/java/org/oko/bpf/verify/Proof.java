@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.oko.bpf.Program;
 
 /** What the verifier found out about each instruction of a safe program. Compilers use it to make better code. */
 public final class Proof {
@@ -49,6 +50,8 @@ public final class Proof {
     private final BitSet taken = new BitSet();
     private final BitSet passed = new BitSet();
     private final BitSet guarded = new BitSet();
+    private long stackFloor;
+    private long packetReach;
 
     Proof(Flow flow, int size) {
         this.flow = flow;
@@ -85,9 +88,23 @@ public final class Proof {
         return flow.isTarget(pc);
     }
 
-    /** Whether each round of a loop starts here. */
-    public boolean isLoopHead(int pc) {
-        return flow.isLoopHead(pc);
+    /** The lowest offset from r10 that the program touches, rounded down to a multiple of 8. */
+    public int stackFloor() {
+        return (int) stackFloor & -Long.BYTES;
+    }
+
+    /** How far into a frame the program can read. */
+    public int packetReach() {
+        return (int) packetReach;
+    }
+
+    void touch(Value pointer, int offset, int size) {
+        if (pointer.kind() == Kind.STACK) {
+            stackFloor = Math.min(stackFloor, pointer.range().lo() + offset);
+        } else if (pointer.kind() == Kind.PACKET) {
+            long start = Math.clamp(pointer.range().hi(), Integer.MIN_VALUE, Integer.MAX_VALUE) + (long) offset;
+            packetReach = Math.clamp(start + size, packetReach, Program.MAX_LENGTH);
+        }
     }
 
     /**

@@ -26,7 +26,7 @@ final class Transfer {
         this.context = context;
         this.proof = proof;
         arithmetic = new Arithmetic(context);
-        memory = new Memory(object, context, arithmetic);
+        memory = new Memory(object, context, arithmetic, proof);
     }
 
     void apply(State state, int pc, Insn insn) {
@@ -65,6 +65,7 @@ final class Transfer {
             if (!memory.inPacket(state, pointer, insn.offset(), insn.size())) {
                 proof.guard(pc);
             }
+            proof.touch(pointer, insn.offset(), insn.size());
             return context.scalar(Range.ofBytes(insn.size()));
         }
         return memory.load(state, pointer, insn.offset(), insn.size());

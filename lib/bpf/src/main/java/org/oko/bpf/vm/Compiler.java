@@ -36,14 +36,13 @@ public final class Compiler {
     private static final int CACHED_CLASSES = 128;
     private static final MethodType CONSTRUCTOR =
         MethodType.methodType(void.class, BpfObject.class, List.class, LongSupplier.class);
-    /** Instances of one program share a class, and with it the machine code that HotSpot has made. */
+    /** Instances of one program share a class, so it is verified once and HotSpot compiles it once. */
     private static final Map<String, Class<?>> CLASSES = new LinkedHashMap<>();
 
     private Compiler() {
     }
 
     public static Program instantiate(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
-        object.proof();
         try {
             return (Program) classOf(object).getDeclaredConstructor(CONSTRUCTOR.parameterArray())
                 .newInstance(object, maps, clock);

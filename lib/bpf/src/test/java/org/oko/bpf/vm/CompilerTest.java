@@ -15,8 +15,8 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Program;
-import org.oko.bpf.RandomPrograms;
 import org.oko.bpf.Samples;
+import org.oko.bpf.random.RandomPrograms;
 
 class CompilerTest {
     @Test

@@ -1,4 +1,4 @@
-package org.oko.bpf;
+package org.oko.bpf.random;
 
 import static org.oko.bpf.Insn.R0;
 import static org.oko.bpf.Insn.R1;
@@ -14,6 +14,15 @@ import static org.oko.bpf.Insn.R9;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.oko.bpf.Alu;
+import org.oko.bpf.Assembler;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.Cond;
+import org.oko.bpf.Helper;
+import org.oko.bpf.Insn;
+import org.oko.bpf.Label;
+import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 
 /** Seeded programs that are plausible enough for many to verify, and careless enough for many not to. */
 public final class RandomPrograms {
@@ -70,14 +79,14 @@ public final class RandomPrograms {
 
     private void block(int statements, int depth) {
         for (int i = 0; i < statements; i++) {
-            switch (random.nextInt(depth < 2 ? 12 : 9)) {
+            switch (random.nextInt(depth < 2 ? 14 : 11)) {
                 case 0, 1, 2 -> arithmetic();
                 case 3 -> code.aluImm(Alu.AND, number(), random.nextInt(64));
                 case 4, 5 -> packetRead(depth);
                 case 6 -> stackAccess();
                 case 7 -> code.mov(number(), random.nextBoolean() ? R7 : number());
-                case 8 -> call();
-                case 9, 10 -> choice(depth);
+                case 8, 9, 10 -> call();
+                case 11, 12 -> choice(depth);
                 default -> loop(depth);
             }
         }
@@ -155,11 +164,14 @@ public final class RandomPrograms {
     }
 
     private void call() {
-        Helper helper = maps.isEmpty() ? Helper.HASH : Helper.of(1 + random.nextInt(6));
+        MapDef map = maps.get(random.nextInt(maps.size()));
+        Helper filling = map.type().isSketch() || map.type() == MapType.QUEUE ? Helper.ADD : Helper.UPDATE;
+        Helper helper = random.nextBoolean() ? pick(new Helper[] {filling, filling, Helper.LOOKUP})
+            : Helper.of(1 + random.nextInt(6));
         if (helper == Helper.HASH) {
             code.mov(R1, R10).aluImm(Alu.ADD, R1, -32).movImm(R2, 1 + random.nextInt(32));
         } else if (helper != Helper.TIME) {
-            code.loadMap(R1, maps.get(random.nextInt(maps.size()))).mov(R2, R10)
+            code.loadMap(R1, map).mov(R2, R10)
                 .aluImm(Alu.ADD, R2, -16 - 8 * random.nextInt(2)).mov(R3, R10).aluImm(Alu.ADD, R3, -16);
         }
         code.call(helper);

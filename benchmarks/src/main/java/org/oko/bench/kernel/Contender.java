@@ -1,0 +1,134 @@
+package org.oko.bench.kernel;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bench.vswitch.XdpFlood;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.lab.Host;
+import org.oko.tools.lab.Lab;
+import org.oko.tools.lab.LabSwitch;
+import org.oko.tools.lab.OpenVSwitch;
+import org.oko.tools.lab.SwitchKind;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Controller;
+import org.oko.vswitch.linux.Cable;
+
+/** One datapath between a client and a server, in a lab of its own. */
+final class Contender implements AutoCloseable {
+    private static final int PACKETS = 1600 * XdpFlood.COPIES;
+
+    private final Lab lab = Lab.create("client", "server");
+    private final Host server = lab.host("server");
+    private @Nullable XdpFlood flood;
+    private @Nullable LabSwitch device;
+
+    Contender kernel(Controller controller, String... options) {
+        device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort(), options);
+        return this;
+    }
+
+    Contender bridge() {
+        lab.switchHost().check("sh", "-c", "ip link add br0 up type bridge && ip link set p1 master br0 "
+            + "&& ip link set p2 master br0");
+        return netfilter(false);
+    }
+
+    /** Whether bridged packets pass the IP hooks, where connections are tracked. */
+    Contender netfilter(boolean on) {
+        lab.switchHost().check("sysctl", "-qw", "net.bridge.bridge-nf-call-iptables=" + (on ? 1 : 0));
+        return this;
+    }
+
+    Contender nftables(String rules) throws IOException {
+        Path file = Files.writeString(lab.folder().resolve("rules.nft"), "flush ruleset\n" + rules);
+        lab.switchHost().check("nft", "-f", file.toString());
+        return this;
+    }
+
+    /** With one rule and no connection tracking, which is the least that it can be asked to do. */
+    Contender openVSwitch() {
+        lab.disableOffloads();
+        OpenVSwitch peer = (OpenVSwitch) lab.startSwitch(SwitchKind.OVS, List.of());
+        peer.tool("ovs-ofctl", "-O", "OpenFlow13", "add-flow", "br0", "priority=1,in_port=1,actions=output:2");
+        XdpFlood.shareCore(peer.pid());
+        return this;
+    }
+
+    String switchId() {
+        return Objects.requireNonNull(device).id();
+    }
+
+    /** The packets a second at which the frames are dropped. It fails if more than a trace gets through. */
+    double dropRate(List<byte[]> frames) throws IOException, InterruptedException {
+        long before = XdpFlood.received(server);
+        double rate = 1e9 / flood().send(frames, PACKETS);
+        long passed = XdpFlood.received(server) - before;
+        if (passed > PACKETS / 1000) {
+            throw new FailedException(passed + " of " + PACKETS + " packets that were to be dropped got through");
+        }
+        return rate;
+    }
+
+    /** Whether a short burst of the frame is stopped. */
+    boolean blocks(byte[] frame) {
+        try {
+            long before = XdpFlood.received(server);
+            flood().send(List.of(frame), XdpFlood.COPIES);
+            return XdpFlood.received(server) - before < XdpFlood.COPIES / 2;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new FailedException("interrupted", e);
+        }
+    }
+
+    double forwardRate(List<byte[]> frames) throws IOException, InterruptedException {
+        return 1e9 / flood().forward(frames, PACKETS, server);
+    }
+
+    /** Sends each request and its reply once, so that the connections are established and the stations known. */
+    void establish(List<byte[]> requests, List<byte[]> replies) throws IOException, InterruptedException {
+        flood().send(requests, requests.size() * XdpFlood.COPIES);
+        try (Cable cable = new Cable(Path.of("/run/netns", server.namespace()), "eth0", frame -> { })) {
+            replies.forEach(cable::send);
+        }
+    }
+
+    /** What one TCP connection carries, in Gbit/s. */
+    double iperf3() throws IOException {
+        try (Child listener = server.start("iperf3", "--server", "--one-off", "--forceflush")) {
+            listener.awaitOutput("listening", Duration.ofSeconds(30));
+            String report = lab.host("client").check("iperf3", "--json", "--time", "1", "--client", server.ipv4());
+            return new ObjectMapper().readTree(report).at("/end/sum_received/bits_per_second").asDouble() / 1e9;
+        }
+    }
+
+    String serverAddress() {
+        return server.ipv4();
+    }
+
+    @Override
+    public void close() {
+        if (flood != null) {
+            flood.close();
+        }
+        lab.close();
+    }
+
+    private XdpFlood flood() throws IOException {
+        if (flood == null) {
+            // XDP can redirect to a veth only while its far end polls. All contenders get the same receiver.
+            lab.hosts().forEach(host -> host.check("ethtool", "-K", "eth0", "gro", "on", "tso", "off"));
+            flood = new XdpFlood(lab, lab.host("client"));
+        }
+        return flood;
+    }
+}

@@ -1,0 +1,2 @@
+/** The kernel datapath with the apps' real pipeline, beside nftables, the Linux bridge and Open vSwitch. */
+package org.oko.bench.kernel;

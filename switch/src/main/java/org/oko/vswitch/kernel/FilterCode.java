@@ -1,0 +1,312 @@
+package org.oko.vswitch.kernel;
+
+import static org.oko.bpf.Insn.R0;
+import static org.oko.bpf.Insn.R1;
+import static org.oko.bpf.Insn.R10;
+import static org.oko.bpf.Insn.R2;
+import static org.oko.bpf.Insn.R3;
+import static org.oko.bpf.Insn.R4;
+import static org.oko.bpf.Insn.R5;
+import static org.oko.bpf.Insn.R6;
+import static org.oko.bpf.Insn.R7;
+import static org.oko.bpf.Insn.R8;
+import static org.oko.bpf.Insn.R9;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.oko.bpf.Alu;
+import org.oko.bpf.Assembler;
+import org.oko.bpf.BpfException;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.Cond;
+import org.oko.bpf.Helper;
+import org.oko.bpf.Insn;
+import org.oko.bpf.Label;
+import org.oko.bpf.verify.Kind;
+import org.oko.bpf.verify.Proof;
+import org.oko.bpf.vm.Printf;
+import org.oko.vswitch.kernel.sys.Code;
+import org.oko.vswitch.kernel.sys.MapHandle;
+import org.oko.vswitch.kernel.sys.ProgramHandle;
+
+/**
+ * Translates a verified Oko program to a Linux one. The tables jump to it, and it leaves its verdict in the scratch
+ * block, where they have also put a copy of the frame.
+ *
+ * <p>Linux cannot follow our verifier's proofs about the packet, and need not. A pointer into the packet becomes a
+ * plain number, whose low 16 bits are the offset. A read passes those bits through memory, so all that Linux knows of
+ * them is that they fit the copy, and it has no ranges to keep apart from path to path.
+ */
+final class FilterCode {
+    /** The stack that the translation needs below the program's own, the helpers' frames included. */
+    static final int STACK_NEEDED = 48;
+
+    /** The number for offset 0: far from null, with its low 32 bits clear. */
+    private static final long PACKET = 1L << 32;
+    private static final int NONE = -1;
+
+    private final BpfObject object;
+    private final Proof proof;
+    private final List<KernelMap> maps;
+    private final Shared shared;
+    private final MapHandle constants;
+    private final Code code = new Code();
+    private final Assembler asm = code.asm();
+    private final HelperCode helpers;
+    private final Map<Integer, Label> labels = new HashMap<>();
+    private final Label noMatch = asm.label();
+    private final Label finish = asm.label();
+    private final int scratchSlot;
+    private final int addressSlot;
+    private final int spareSlot;
+    /** Not a multiple of 8, or Linux would track what is stored there. */
+    private final int opaqueSlot;
+    /** The register for which the address slot holds the real address. */
+    private int addressed = NONE;
+    private int pc;
+
+    private FilterCode(BpfObject object, List<KernelMap> maps, Shared shared, MapHandle constants) {
+        this.object = object;
+        this.proof = object.proof();
+        this.maps = maps;
+        this.shared = shared;
+        this.constants = constants;
+        int floor = proof.stackFloor();
+        if (-floor > Insn.STACK_SIZE - STACK_NEEDED) {
+            throw new BpfException("The program uses " + -floor + " bytes of stack, and the kernel datapath leaves it "
+                + (Insn.STACK_SIZE - STACK_NEEDED) + "; keep large variables in an array map");
+        }
+        scratchSlot = floor - 8;
+        addressSlot = floor - 16;
+        spareSlot = floor - 24;
+        opaqueSlot = floor - 28;
+        helpers = new HelperCode(code, shared, scratchSlot);
+    }
+
+    /** Translates the program and has the kernel verify it. */
+    static ProgramHandle load(int id, BpfObject object, List<KernelMap> maps, Shared shared) {
+        byte[] data = object.data().bytes();
+        try (MapHandle constants = MapHandle.create("oko_constants", MapHandle.Shape.memory(data.length + 1, 1))) {
+            constants.memory().put(data);
+            return ProgramHandle.load(shared.hook(), "oko_program_" + id,
+                new FilterCode(object, maps, shared, constants).translate());
+        }
+    }
+
+    private Code translate() {
+        shared.findScratch(code, opaqueSlot);
+        asm.store(8, R10, scratchSlot, R0).load(4, R2, R0, Scratch.LENGTH).movImm(R1, PACKET);
+        clearIfLive(proof.entry(), R0, R3, R4, R5, R6, R7, R8, R9);
+        for (pc = proof.entry(); pc < object.code().size(); pc++) {
+            if (proof.reached(pc)) {
+                if (proof.isTarget(pc)) {
+                    asm.bind(label(pc));
+                    addressed = NONE;
+                }
+                instruction(object.code().get(pc));
+            }
+        }
+        asm.bind(finish).jumpIfImm(Cond.NE, R0, 1, noMatch);
+        verdict(1);
+        asm.bind(noMatch);
+        verdict(0);
+        return code;
+    }
+
+    private void verdict(int verdict) {
+        asm.load(8, R1, R10, scratchSlot).storeImm(8, R1, Scratch.VERDICT, verdict);
+        code.returning(0);
+    }
+
+    /** We let a program copy a register that is not set; Linux does not. */
+    private void clearIfLive(int at, int... registers) {
+        IntStream.of(registers).filter(register -> (proof.live(at) >> register & 1) != 0)
+            .forEach(register -> asm.movImm(register, 0));
+    }
+
+    private void instruction(Insn insn) {
+        switch (insn.form()) {
+            case ALU -> arithmetic(insn);
+            case WIDE -> wide(insn);
+            case LOAD -> load(insn);
+            case GOTO -> asm.jump(label(insn.target(pc)));
+            case BRANCH -> branch(insn);
+            case CALL -> call(Helper.of(insn.imm()));
+            case EXIT -> asm.jump(finish);
+            case ATOMIC -> asm.emit(insn);
+            default -> asm.emit(tidy(insn, insn.offset()));
+        }
+        boolean writes = insn.form() == Insn.Form.ALU || insn.form() == Insn.Form.LOAD || insn.form() == Insn.Form.WIDE;
+        if (writes && insn.dst() == addressed || insn.form() == Insn.Form.CALL || insn.form() == Insn.Form.ATOMIC) {
+            addressed = NONE;
+        }
+    }
+
+    /** Linux wants zeros in the fields that an instruction does not use. */
+    private static Insn tidy(Insn insn, int offset) {
+        boolean negates = insn.form() == Insn.Form.ALU && insn.alu() == Alu.NEG;
+        return new Insn(insn.opcode(), insn.dst(), insn.usesSource() ? insn.src() : 0, offset,
+            insn.usesSource() || negates ? 0 : insn.imm());
+    }
+
+    private void arithmetic(Insn insn) {
+        Proof.Operand left = proof.operand(pc, 0);
+        Proof.Operand right = proof.operand(pc, 1);
+        boolean moves = isMemory(left) && right.is(Kind.SCALAR);
+        if (moves && insn.usesSource()) {
+            bound(insn.src(), right);
+        } else if (isMemory(right) && left.is(Kind.SCALAR)) {
+            bound(insn.dst(), left);
+        }
+        if (!moves) {
+            asm.emit(tidy(insn, 0));
+        } else if (!insn.usesSource()) {
+            asm.aluImm(Alu.ADD, insn.dst(), insn.alu() == Alu.SUB ? -insn.imm() : insn.imm());
+        } else if (insn.alu() == Alu.SUB) {
+            // Linux lets a stack pointer move only by addition.
+            asm.neg(insn.src()).alu(Alu.ADD, insn.dst(), insn.src()).neg(insn.src());
+        } else {
+            asm.alu(Alu.ADD, insn.dst(), insn.src());
+        }
+    }
+
+    private static boolean isMemory(Proof.Operand operand) {
+        return operand.may(Kind.STACK) || operand.may(Kind.VALUE) || operand.may(Kind.DATA);
+    }
+
+    /** Tells Linux the range that we have proved of an index, by tests that always pass. */
+    private void bound(int register, Proof.Operand range) {
+        if (range.lo() == (int) range.lo() && range.hi() == (int) range.hi()) {
+            asm.jumpIfImm(Cond.SGT, register, (int) range.hi(), noMatch)
+                .jumpIfImm(Cond.SLT, register, (int) range.lo(), noMatch);
+        }
+    }
+
+    private void wide(Insn insn) {
+        switch (insn.src()) {
+            case Insn.WIDE_MAP -> asm.movImm(insn.dst(), insn.imm() + 1L);
+            case Insn.WIDE_DATA -> code.address(insn.dst(), constants, 0).aluImm(Alu.ADD, insn.dst(), insn.imm());
+            default -> asm.movImm(insn.dst(), insn.wide(object.code().get(pc + 1)));
+        }
+    }
+
+    private void branch(Insn insn) {
+        Label target = proof.canGo(pc, true) ? label(insn.target(pc)) : noMatch;
+        if (!proof.canGo(pc, false)) {
+            asm.jump(target);
+        } else if (proof.canGo(pc, true)) {
+            asm.emit(tidy(insn, 0), target);
+        }
+    }
+
+    private void load(Insn insn) {
+        Proof.Operand pointer = proof.operand(pc, 0);
+        int dst = insn.dst();
+        if (pointer.is(Kind.DATA) && pointer.isConstant()) {
+            asm.movImm(dst, object.data().read((int) pointer.lo() + insn.offset(), insn.size()));
+        } else if (!pointer.is(Kind.PACKET)) {
+            asm.load(insn.size(), dst, insn.src(), insn.offset());
+        } else if (proof.guarded(pc) || pointer.lo() < 0 || pointer.hi() > Scratch.MAX_FRAME || insn.offset() < 0) {
+            code.point(dst, insn.src(), insn.offset());
+            withSpare(dst, spare -> checkedAddress(dst, spare, insn.size()));
+            read(insn, 0);
+        } else if (pointer.isConstant()) {
+            asm.load(8, dst, R10, scratchSlot);
+            read(insn, (int) pointer.lo() + insn.offset());
+        } else if (addressed == insn.src()) {
+            asm.load(8, dst, R10, addressSlot);
+            read(insn, insn.offset());
+        } else {
+            asm.store(2, R10, opaqueSlot, insn.src());
+            withSpare(dst, spare -> address(dst, spare));
+            asm.store(8, R10, addressSlot, dst);
+            addressed = insn.src();
+            read(insn, insn.offset());
+        }
+    }
+
+    /** Reads the frame at an offset from the address in the destination register, which counts from the block. */
+    private void read(Insn insn, int offset) {
+        int total = Scratch.FRAME + offset;
+        if (total > Short.MAX_VALUE) {
+            asm.aluImm(Alu.ADD, insn.dst(), total);
+        }
+        asm.load(insn.size(), insn.dst(), insn.dst(), total > Short.MAX_VALUE ? 0 : total);
+    }
+
+    private void address(int register, int spare) {
+        asm.load(2, spare, R10, opaqueSlot).load(8, register, R10, scratchSlot).alu(Alu.ADD, register, spare);
+    }
+
+    /** Turns a packet pointer into an address, or ends the program if the bytes there are not in the copy. */
+    private void checkedAddress(int register, int spare, int size) {
+        asm.movImm(spare, -PACKET).alu(Alu.ADD, spare, register).load(8, register, R10, scratchSlot)
+            .store(8, register, Scratch.TEMPORARY, spare).load(8, spare, register, Scratch.TEMPORARY)
+            .jumpIfImm(Cond.GT, spare, Scratch.MAX_FRAME - size, noMatch).store(2, R10, opaqueSlot, spare)
+            .aluImm(Alu.ADD, spare, size).load(4, register, register, Scratch.LENGTH)
+            .jumpIf(Cond.GT, spare, register, noMatch);
+        address(register, spare);
+    }
+
+    /** Lends a register other than the given one: a dead one, or else one that is saved meanwhile. */
+    private void withSpare(int taken, IntConsumer user) {
+        int dead = Integer.numberOfTrailingZeros(~(proof.live(pc + 1) | 1 << taken));
+        if (dead < R10) {
+            user.accept(dead);
+            return;
+        }
+        int spare = taken == R0 ? R1 : R0;
+        asm.store(8, R10, spareSlot, spare);
+        user.accept(spare);
+        asm.load(8, spare, R10, spareSlot);
+    }
+
+    private void call(Helper helper) {
+        Proof.Operand first = proof.operand(pc, 0);
+        switch (helper) {
+            case TIME -> helpers.time();
+            case HASH -> {
+                int length = (int) proof.operand(pc, 1).lo();
+                argument(0, length);
+                helpers.hash(length);
+            }
+            case PRINTF -> {
+                long end = first.may(Kind.STACK) ? 0 : object.data().bytes().length;
+                helpers.print(Math.clamp(end - first.hi(), 1, Printf.MAX_FORMAT));
+            }
+            default -> onMaps(helper, BitSet.valueOf(new long[] {first.maps()}));
+        }
+        clearIfLive(pc + 1, R1, R2, R3, R4, R5);
+    }
+
+    private void onMaps(Helper helper, BitSet ids) {
+        Label done = asm.label();
+        ids.stream().forEach(id -> {
+            Label other = asm.label();
+            if (id < ids.length() - 1) {
+                asm.jumpIfImm(Cond.NE, R1, id + 1, other);
+            }
+            for (int argument = 1; argument < helper.arguments(); argument++) {
+                argument(argument, helper.bytesRead(maps.get(id).def(), argument));
+            }
+            helpers.onMap(helper, id, maps.get(id));
+            asm.jump(done).bind(other);
+        });
+        asm.bind(done);
+    }
+
+    private void argument(int index, int size) {
+        if (proof.operand(pc, index).is(Kind.PACKET)) {
+            checkedAddress(R1 + index, R0, size);
+            asm.aluImm(Alu.ADD, R1 + index, Scratch.FRAME);
+        }
+    }
+
+    private Label label(int target) {
+        return labels.computeIfAbsent(target, key -> asm.label());
+    }
+}

@@ -1,0 +1,214 @@
+package org.oko.vswitch.kernel;
+
+import static org.oko.bpf.Insn.R0;
+import static org.oko.bpf.Insn.R1;
+import static org.oko.bpf.Insn.R10;
+import static org.oko.bpf.Insn.R2;
+import static org.oko.bpf.Insn.R3;
+import static org.oko.bpf.Insn.R4;
+import static org.oko.bpf.Insn.R6;
+import static org.oko.bpf.Insn.R7;
+import static org.oko.bpf.Insn.R8;
+import static org.oko.bpf.Insn.R9;
+
+import org.oko.bpf.Alu;
+import org.oko.bpf.Assembler;
+import org.oko.bpf.BpfMap;
+import org.oko.bpf.Cond;
+import org.oko.bpf.Helper;
+import org.oko.bpf.Label;
+import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
+import org.oko.vswitch.kernel.sys.Code;
+
+/** Writes Oko's helpers on top of Linux's. Arguments come in r2 and r3, and r1 is free for the scratch block. */
+final class HelperCode {
+    static final int PRINTED_ARGUMENTS = 4;
+
+    /** A map of up to this size is searched for expired entries whenever it is full. */
+    private static final int SMALL_MAP = 64;
+    /** After a search that found too little, the wait for each entry of the map. It holds searching to about 1%. */
+    private static final int WAIT_NANOS = 10_000;
+
+    private final Code code;
+    private final Assembler asm;
+    private final Shared shared;
+    /** The stack offset of the pointer to the scratch block. */
+    private final int scratch;
+
+    HelperCode(Code code, Shared shared, int scratch) {
+        this.code = code;
+        this.asm = code.asm();
+        this.shared = shared;
+        this.scratch = scratch;
+    }
+
+    void time() {
+        asm.load(8, R1, R10, scratch).load(8, R0, R1, Scratch.NOW);
+        code.when(Cond.EQ, R0, 0, () -> code.call("time", () -> {
+            asm.mov(R6, R1);
+            shared.now(code, R6);
+            asm.exit();
+        }));
+    }
+
+    void hash(int length) {
+        code.call("hash " + length, () -> {
+            HashCode.hash(asm, length);
+            asm.mov(R0, R4).exit();
+        });
+    }
+
+    /** Sends the arguments and the first {@code room} bytes of the format to the agent, which does the rest. */
+    void print(int room) {
+        int record = Scratch.PRINTED;
+        int format = (1 + PRINTED_ARGUMENTS) * Long.BYTES;
+        asm.load(8, R0, R10, scratch).storeImm(4, R0, record, Scratch.Event.PRINT.ordinal());
+        for (int i = 1; i <= PRINTED_ARGUMENTS; i++) {
+            asm.store(8, R0, record + i * Long.BYTES, R1 + i);
+        }
+        for (int i = 0; i < room; i++) {
+            asm.load(1, R2, R1, i).store(1, R0, record + format + i, R2);
+        }
+        asm.mov(R1, R0).movImm(R3, format + room);
+        code.point(R2, R0, record);
+        code.call("print", () -> {
+            asm.mov(R6, R1);
+            shared.report(code);
+            code.returning(0);
+        });
+    }
+
+    void onMap(Helper helper, int id, KernelMap map) {
+        String name = helper.label() + " " + id;
+        switch (map) {
+            case KernelArray array -> onArray(helper, array);
+            case KernelHash hash when helper != Helper.ADD -> onHash(helper, name, hash);
+            case KernelQueue queue when helper == Helper.ADD -> {
+                code.map(R1, queue.handle()).movImm(R3, 0);
+                code.helper(Code.PUSH);
+                failAs(BpfMap.FULL);
+            }
+            case KernelSketch sketch when helper == Helper.ADD -> code.call(name, () -> HashCode.add(code, sketch));
+            case KernelSketch sketch when helper == Helper.LOOKUP -> {
+                asm.load(8, R1, R10, scratch).aluImm(Alu.ADD, R1, Scratch.RESULTS + id * MapDef.MAX_KEY_SIZE);
+                code.call(name, () -> HashCode.estimate(code, sketch));
+            }
+            default -> asm.movImm(R0, helper == Helper.LOOKUP ? 0 : BpfMap.UNSUPPORTED);
+        }
+    }
+
+    /** The kernel's arrays have 32-bit keys, which are the first half of ours. */
+    private void onArray(Helper helper, KernelArray array) {
+        if (helper != Helper.LOOKUP && helper != Helper.UPDATE) {
+            asm.movImm(R0, BpfMap.UNSUPPORTED);
+            return;
+        }
+        asm.load(4, R1, R2, Integer.BYTES).movImm(R0, helper == Helper.LOOKUP ? 0 : BpfMap.OUT_OF_RANGE);
+        code.when(Cond.EQ, R1, 0, () -> {
+            if (helper == Helper.LOOKUP) {
+                plain(Code.LOOKUP, array);
+            } else {
+                update(array);
+                failAs(BpfMap.OUT_OF_RANGE);
+            }
+        });
+    }
+
+    private void onHash(Helper helper, String name, KernelHash map) {
+        if (map.def().type() == MapType.EXPIRING_HASH) {
+            asm.load(8, R1, R10, scratch);
+            code.call(name, () -> {
+                asm.mov(R6, R1);
+                switch (helper) {
+                    case LOOKUP -> findLiving(map);
+                    case DELETE -> deleteLiving(map);
+                    default -> updateExpiring(name, map);
+                }
+                asm.exit();
+            });
+        } else if (helper == Helper.UPDATE) {
+            update(map);
+            failAs(BpfMap.FULL);
+        } else if (helper == Helper.DELETE) {
+            plain(Code.DELETE, map);
+            failAs(BpfMap.ABSENT);
+        } else {
+            plain(Code.LOOKUP, map);
+        }
+    }
+
+    private void findLiving(KernelHash map) {
+        plain(Code.LOOKUP, map);
+        code.when(Cond.NE, R0, 0, () -> {
+            Label living = asm.label();
+            asm.mov(R7, R0);
+            shared.now(code, R6);
+            asm.load(8, R1, R7, 0).jumpIf(Cond.GT, R1, R0, living).movImm(R7, 0).bind(living).mov(R0, R7);
+        });
+    }
+
+    private void deleteLiving(KernelHash map) {
+        asm.mov(R8, R2);
+        findLiving(map);
+        asm.movImm(R7, BpfMap.OK);
+        code.when(Cond.EQ, R0, 0, () -> asm.movImm(R7, BpfMap.ABSENT));
+        asm.mov(R2, R8);
+        plain(Code.DELETE, map);
+        asm.mov(R0, R7);
+    }
+
+    /** A full map is searched here and now, so that room comes back even while no agent runs. */
+    private void updateExpiring(String name, KernelHash map) {
+        int entries = map.def().maxEntries();
+        Label done = asm.label();
+        Label full = asm.label();
+        asm.mov(R7, R2).mov(R8, R3);
+        update(map);
+        asm.jumpIfImm(Cond.EQ, R0, 0, done);
+        shared.now(code, R6);
+        if (entries > SMALL_MAP) {
+            // The wait is measured both ways, since the clock can be set back.
+            long wait = (long) entries * WAIT_NANOS;
+            code.address(R9, map.nextSearch(), 0).load(8, R1, R9, 0).alu(Alu.SUB, R1, R0).aluImm(Alu.SUB, R1, 1)
+                .movImm(R2, wait).jumpIf(Cond.LT, R1, R2, full).alu(Alu.ADD, R2, R0).store(8, R9, 0, R2);
+        }
+        asm.movImm(R0, Math.max(SMALL_MAP, entries / 16)).store(8, R6, Scratch.TEMPORARY, R0).store(8, R10, -8, R6);
+        code.map(R1, map.handle());
+        code.callback(R2, name + " search", this::freeIfExpired);
+        code.point(R3, R10, -8).movImm(R4, 0);
+        code.helper(Code.FOR_EACH);
+        if (entries > SMALL_MAP) {
+            asm.load(8, R0, R6, Scratch.TEMPORARY);
+            code.when(Cond.EQ, R0, 0, () -> asm.storeImm(8, R9, 0, 0));
+        }
+        asm.mov(R2, R7).mov(R3, R8);
+        update(map);
+        asm.jumpIfImm(Cond.EQ, R0, 0, done).bind(full).movImm(R0, BpfMap.FULL).bind(done);
+    }
+
+    /** Called with the map, a key, its value and the address of the scratch pointer. It stops once enough is freed. */
+    private void freeIfExpired() {
+        Label goOn = asm.label();
+        asm.load(8, R6, R4, 0).load(8, R0, R6, Scratch.NOW).load(8, R3, R3, 0).jumpIf(Cond.GT, R3, R0, goOn);
+        code.helper(Code.DELETE).load(8, R0, R6, Scratch.TEMPORARY).aluImm(Alu.SUB, R0, 1)
+            .store(8, R6, Scratch.TEMPORARY, R0).jumpIfImm(Cond.NE, R0, 0, goOn);
+        code.returning(1).bind(goOn);
+        code.returning(0);
+    }
+
+    private void update(KernelMap map) {
+        asm.movImm(R4, 0);
+        plain(Code.UPDATE, map);
+    }
+
+    private void plain(int helper, KernelMap map) {
+        code.map(R1, map.handle());
+        code.helper(helper);
+    }
+
+    /** Turns any of Linux's negative error numbers into ours, without a branch. */
+    private void failAs(int error) {
+        asm.aluImm(Alu.LSH, R0, 32).aluImm(Alu.ARSH, R0, 63).aluImm(Alu.AND, R0, error);
+    }
+}

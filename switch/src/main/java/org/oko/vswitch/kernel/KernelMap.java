@@ -1,0 +1,87 @@
+package org.oko.vswitch.kernel;
+
+import java.util.function.LongSupplier;
+import org.oko.bpf.BpfMap;
+import org.oko.bpf.MapDef;
+import org.oko.vswitch.kernel.sys.MapHandle;
+import org.oko.vswitch.kernel.sys.MapHandle.Shape;
+
+/** A program's map in the kernel, as the agent uses it while packets flow. */
+abstract class KernelMap implements BpfMap, AutoCloseable {
+    /** A larger hash map takes its memory as it fills. */
+    private static final long PREALLOCATED_BYTES = 32 << 20;
+    private static final int ENTRY_OVERHEAD = 48;
+
+    private final MapDef def;
+    private final MapHandle handle;
+
+    KernelMap(MapDef def, MapHandle handle) {
+        this.def = def;
+        this.handle = handle;
+    }
+
+    static KernelMap open(Pins pins, String pin, MapDef def, LongSupplier clock) {
+        MapHandle handle = pins.map(pin, def.name(), shapeOf(def));
+        return switch (def.type()) {
+            case ARRAY -> new KernelArray(def, handle);
+            case BLOOM_FILTER, COUNT_MIN -> new KernelSketch(def, handle);
+            case HASH, EXPIRING_HASH -> new KernelHash(def, handle, clock);
+            case QUEUE -> new KernelQueue(def, handle);
+        };
+    }
+
+    private static Shape shapeOf(MapDef def) {
+        boolean large = (long) def.maxEntries() * (def.keySize() + def.valueSize() + ENTRY_OVERHEAD)
+            > PREALLOCATED_BYTES;
+        return switch (def.type()) {
+            case ARRAY -> Shape.memory(def.valueSize(), def.maxEntries());
+            case BLOOM_FILTER, COUNT_MIN -> Shape.memory(KernelSketch.bytes(def), 1);
+            case HASH, EXPIRING_HASH -> new Shape(MapHandle.HASH, def.keySize(), def.valueSize(), def.maxEntries(),
+                large ? MapHandle.NO_PREALLOCATION : 0);
+            case QUEUE -> new Shape(MapHandle.QUEUE, 0, def.valueSize(), def.maxEntries(), 0);
+        };
+    }
+
+    @Override
+    public final MapDef def() {
+        return def;
+    }
+
+    @Override
+    public int update(byte[] key, byte[] value) {
+        return UNSUPPORTED;
+    }
+
+    @Override
+    public int delete(byte[] key) {
+        return UNSUPPORTED;
+    }
+
+    @Override
+    public int add(byte[] value) {
+        return UNSUPPORTED;
+    }
+
+    @Override
+    public void clear() {
+        drain((key, value) -> { });
+    }
+
+    @Override
+    public void close() {
+        handle.close();
+    }
+
+    final MapHandle handle() {
+        return handle;
+    }
+
+    /** The kernel reads as many bytes as the map's size says, whatever it was given. */
+    final byte[] key(byte[] key) {
+        return def.requireSize("key", key, def.lookupSize());
+    }
+
+    final byte[] value(byte[] value) {
+        return def.requireSize("value", value, def.valueSize());
+    }
+}

@@ -1,0 +1,65 @@
+package org.oko.vswitch.kernel.sys;
+
+import com.sun.jna.Memory;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A program that the kernel has verified. */
+public final class ProgramHandle extends Handle {
+    private static final int LOAD = 5;
+    private static final int RUN = 10;
+    private static final int LOAD_TYPES = 18;
+    private static final int EAGAIN = 11;
+    private static final int LOG_SIZE = 1 << 16;
+    private static final int LOG_LINES = 4;
+    /** The least type information that functions need: int, a prototype that returns it, and a static function. */
+    private static final byte[] TYPES = MapHandle.ints(0x0001eb9f, 24, 0, 40, 40, 4,
+        1, 1 << 24, 4, 32, 0, 13 << 24, 1, 1, 12 << 24, 2, 'f' << 8 | 'n' << 16);
+    private static final int FUNCTION_TYPE = 3;
+
+    private ProgramHandle(int descriptor) {
+        super(descriptor);
+    }
+
+    /** Loads a program. If the kernel refuses it, the exception has the end of its verifier's log. */
+    public static ProgramHandle load(Hook hook, String name, Code code) {
+        Linker linked = new Linker(code.finish());
+        int[] functions = linked.functions().flatMap(start -> IntStream.of(start, FUNCTION_TYPE)).toArray();
+        try (Handle types = types(); Attributes call = new Attributes()) {
+            call.ints(0, hook.programType(), linked.size()).input(8, linked.bytes()).input(16, "EPL-1.0")
+                .ints(44, hook.programFlags()).name(48, name).ints(68, hook.attachType(), types.descriptor(), 8)
+                .input(80, MapHandle.ints(functions)).ints(88, functions.length / 2);
+            int result = call.call(LOAD);
+            // A signal interrupts the verifier.
+            for (int attempt = 0; result == -EAGAIN && attempt < 8; attempt++) {
+                result = call.call(LOAD);
+            }
+            if (result >= 0) {
+                return new ProgramHandle(result);
+            }
+            Memory log = call.ints(24, 1, LOG_SIZE).output(32, LOG_SIZE + 1L);
+            int again = call.call(LOAD);
+            if (again >= 0) {
+                return new ProgramHandle(again);
+            }
+            List<String> lines = log.getString(0).lines().toList();
+            throw new KernelException("load '" + name + "' into the kernel", -result, lines.isEmpty() ? ""
+                : ". Its verifier says:\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES),
+                    lines.size())));
+        }
+    }
+
+    /** Runs the program once on a frame that goes nowhere, and returns its result. */
+    public int run(byte[] frame) {
+        try (Attributes call = new Attributes()) {
+            call.ints(0, descriptor(), 0, frame.length).input(16, frame).require(RUN, "run a frame in the kernel");
+            return call.get(4);
+        }
+    }
+
+    private static Handle types() {
+        try (Attributes call = new Attributes()) {
+            return new Handle(call.input(0, TYPES).ints(16, TYPES.length).require(LOAD_TYPES, "use eBPF"));
+        }
+    }
+}

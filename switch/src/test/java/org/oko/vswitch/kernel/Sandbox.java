@@ -1,0 +1,56 @@
+package org.oko.vswitch.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.vswitch.datapath.DatapathProvider;
+import org.oko.vswitch.datapath.Normal;
+import org.oko.vswitch.kernel.sys.Posix;
+
+/** Runs a test in a network namespace of its own, which has ports p1 to p3 with their far ends h1 to h3. */
+final class Sandbox {
+    static final List<String> PORTS = List.of("p1", "p2", "p3");
+
+    interface Body {
+        void run() throws Exception;
+    }
+
+    private Sandbox() {
+    }
+
+    static void run(Body body) throws Throwable {
+        assumeTrue(new UnixSystem().getUid() == 0, "the kernel datapath needs root");
+        FutureTask<Void> task = new FutureTask<>(() -> {
+            Posix.leaveNetwork();
+            shell("echo 1 > /proc/sys/net/ipv6/conf/default/disable_ipv6; for n in 1 2 3; do "
+                + "ip link add p$n up type veth peer name h$n && ip link set h$n up || exit 1; done");
+            body.run();
+            return null;
+        });
+        Thread.ofPlatform().start(task);
+        try {
+            task.get();
+        } catch (ExecutionException e) {
+            throw e.getCause();
+        }
+    }
+
+    static String shell(String script) throws IOException, InterruptedException {
+        Process process = new ProcessBuilder("sh", "-c", script).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+
+    static DatapathProvider.Config config(@Nullable Path state, boolean xdp) {
+        return new DatapathProvider.Config(PORTS, Normal.LEARNING, state, xdp);
+    }
+}

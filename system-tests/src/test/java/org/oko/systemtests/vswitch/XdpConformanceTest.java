@@ -1,0 +1,14 @@
+package org.oko.systemtests.vswitch;
+
+import java.io.IOException;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.lab.SwitchKind;
+
+/** The suite on the kernel datapath at XDP. */
+class XdpConformanceTest extends ExtensionConformance {
+    @Override
+    Rig open() throws IOException {
+        SharedController.assumeRoot();
+        return Rig.inLab(SwitchKind.KERNEL, "--xdp");
+    }
+}
