@@ -45,7 +45,7 @@ public final class KernelBenchmark implements Benchmark {
             restconf.delete(SERVICE);
             firewall(run, xdp, tc, linux);
         } finally {
-            List.of(SERVICE, FIREWALL, DAPPER).forEach(path -> restconf.send("DELETE", "data/" + path, ""));
+            List.of(SERVICE, FIREWALL, DAPPER).forEach(restconf::delete);
         }
     }
 
@@ -58,7 +58,8 @@ public final class KernelBenchmark implements Benchmark {
             """.formatted(tc.serverAddress()));
         restconf.put(FIREWALL, Policy.okoFirewall(tc.serverAddress()));
         restconf.put(DAPPER, "{\"oko-dapper:dapper\": {}}");
-        for (String state : List.of("oko-anti-ddos:anti-ddos-state", "oko-firewall:firewall-state", DAPPER + "-state")) {
+        for (String state : List.of("oko-anti-ddos:anti-ddos-state", "oko-firewall:firewall-state",
+                DAPPER + "-state")) {
             Wait.until("the switch to be active in " + state, PATIENCE, () -> active(restconf, state, tc.switchId()));
         }
         double[] rates = medians(run.quick() ? 3 : 9, Contender::iperf3, tc, linux);
