@@ -1,6 +1,5 @@
 package org.oko.plugin.northbound.inspect;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +18,8 @@ final class Snapshot {
     private final int entriesPerChunk;
     private final long maxBytes;
     private final List<byte[]> chunks = new ArrayList<>();
+    private byte[] filling = new byte[0];
+    private int filled;
     private int size;
     private boolean overflowed;
 
@@ -32,29 +33,30 @@ final class Snapshot {
     }
 
     void add(List<MapEntry> entries) {
-        for (MapEntry entry : entries) {
-            if ((long) (size + 1) * entrySize > maxBytes) {
-                overflowed = true;
-                return;
-            }
-            if (size % entriesPerChunk == 0) {
-                chunks.add(new byte[entriesPerChunk * entrySize]);
-            }
-            ByteBuffer.wrap(chunks.getLast(), offset(size++), entrySize).put(entry.key()).put(entry.value());
+        overflowed |= (long) (size + entries.size()) * entrySize > maxBytes;
+        if (overflowed) {
+            return;
         }
+        for (MapEntry entry : entries) {
+            if (filled == filling.length) {
+                filling = new byte[entriesPerChunk * entrySize];
+                filled = 0;
+                chunks.add(filling);
+            }
+            System.arraycopy(entry.key(), 0, filling, filled, keySize);
+            System.arraycopy(entry.value(), 0, filling, filled + keySize, entrySize - keySize);
+            filled += entrySize;
+        }
+        size += entries.size();
     }
 
     List<MapText.Shown> page(int from, int to) {
         return text.show(IntStream.range(from, to).mapToObj(index -> {
             byte[] chunk = chunks.get(index / entriesPerChunk);
-            int start = offset(index);
+            int start = index % entriesPerChunk * entrySize;
             return new MapEntry(Arrays.copyOfRange(chunk, start, start + keySize),
                 Arrays.copyOfRange(chunk, start + keySize, start + entrySize));
         }).toList());
-    }
-
-    private int offset(int index) {
-        return index % entriesPerChunk * entrySize;
     }
 
     String place() {
