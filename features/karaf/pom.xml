@@ -4,7 +4,7 @@
   <parent><groupId>org.opendaylight.odlparent</groupId><artifactId>karaf4-parent</artifactId><version>14.1.3</version><relativePath/></parent>
   <artifactId>oko-karaf</artifactId>
   <groupId>org.oko</groupId>
-  <version>1.0.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
 
   <properties>
