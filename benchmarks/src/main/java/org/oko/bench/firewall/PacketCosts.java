@@ -16,7 +16,7 @@ import org.oko.vswitch.EmbeddedSwitch;
 final class PacketCosts {
     /** The same in every case, so that reading the frames themselves costs the same. */
     private static final int FRAMES = 200_000;
-    private static final int WARM_UP_ROUNDS = 4;
+    private static final int WARM_UP_ROUNDS = 12;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     /** Frames in random order, which must all get one verdict. */
@@ -41,15 +41,15 @@ final class PacketCosts {
     }
 
     static void measure(Run run, GuardedSwitch first, GuardedSwitch second) {
-        run.progress("1,000 and 100,000 connections");
-        double[] costs = compare(run, established(first, 500, 100_000), established(second, 500, 1_000));
-        run.atMost("packet-100000-vs-1000-connections", costs[0], costs[1], "ns", 1.5);
-
         run.progress("5 and 5,000 rules");
-        costs = compare(run, established(first, 5_000, 1_000), established(second, 5, 1_000));
+        double[] costs = compare(run, established(first, 5_000, 1_000), established(second, 5, 1_000));
         run.atMost("packet-5000-vs-5-rules", costs[0], costs[1], "ns", 1.2);
         costs = compare(run, denied(first, 5_000), denied(second, 5));
         run.compare("denied-syn-5000-vs-5-rules", costs[0], costs[1], "ns");
+
+        run.progress("1,000 and 100,000 connections");
+        costs = compare(run, established(first, 500, 100_000), established(second, 500, 1_000));
+        run.atMost("packet-100000-vs-1000-connections", costs[0], costs[1], "ns", 1.5);
     }
 
     private static Load established(GuardedSwitch guarded, int rules, int connections) {

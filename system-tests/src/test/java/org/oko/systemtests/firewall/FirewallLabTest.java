@@ -59,7 +59,7 @@ class FirewallLabTest extends FirewallTestBase {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"JVM"})
+    @EnumSource(names = {"JVM", "KERNEL"})
     void realToolsWorkThroughItAndScansFindOnlyWhatThePolicyOpens(SwitchKind kind) {
         server.start("iperf3", "--server");
         server.start("dnsmasq", "--keep-in-foreground", "--conf-file=/dev/null", "--no-resolv", "--no-hosts",
@@ -84,6 +84,7 @@ class FirewallLabTest extends FirewallTestBase {
         }
         discoversThePathMtu();
         scansFindOnlyWhatIsOpen();
+        bothAppsDropTheirOwn();
 
         lab.relay(controller.okoPort()).cut();
         eventually(() -> state(id).isMissingNode());
@@ -107,6 +108,7 @@ class FirewallLabTest extends FirewallTestBase {
             assertThat(isRefused(address, 22)).isTrue();
             assertThat(found(scan("-sA", address))).as("ACKs of no connection, to port 80 too").isEmpty();
         }
+        bothAppsDropTheirOwn();
         assertThat(rpc("list-rule-hits", "{'switch':'%s'}", id).at("/rule/0/name").asText()).isEqualTo("tcp-80");
     }
 
@@ -116,6 +118,15 @@ class FirewallLabTest extends FirewallTestBase {
             ANTI_DDOS, server.ipv4()));
         eventually(() -> restconf.get(ANTI_DDOS + "-state").findParents("status").stream().anyMatch(
             device -> device.path("id").asText().equals(id) && device.path("status").asText().equals("active")));
+    }
+
+    /** The signature is that of nmap's SYNs, so the scan now misses the port that curl still reaches. */
+    private void bothAppsDropTheirOwn() {
+        assertThat(found(scan("-sS", server.ipv4()))).contains("80 open").doesNotContain("22 open");
+        restconf.rpc("oko-anti-ddos:add-mitigation",
+            json("{'service':'lab','signature':'4:64-:0:1460:1024,0:mss::0'}"));
+        eventually(() -> found(scan("-sS", server.ipv4())).isEmpty());
+        assertThat(fetches(server.ipv4(), 80)).isTrue();
     }
 
     /** The server becomes a router with a narrow link to the far host, so its errors must cross the firewall. */

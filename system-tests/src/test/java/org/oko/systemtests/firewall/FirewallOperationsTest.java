@@ -113,16 +113,20 @@ class FirewallOperationsTest extends FirewallTestBase {
     }
 
     @Test
-    void aReconnectKeepsConnectionsAndAFullTableRaisesAnAlarm() {
-        commit(id, "{" + policy(id, "", WEB).replace("\"pick-up", "\"max-connections\":16,\"pick-up") + "}", "enforcing");
-        assertThat(opens(4000, 80)).isTrue();
+    void aReconnectKeepsConnectionsAndRulesAndAFullTableRaisesAnAlarm() {
+        for (String aces : List.of(WEB, allow("tcp", 443) + "," + WEB)) {
+            commit(id, "{" + policy(id, "", aces).replace("\"pick-up", "\"max-connections\":16,\"pick-up") + "}",
+                "enforcing");
+        }
+        assertThat(opens(4000, 443)).isTrue();
         device.disconnect();
         eventually(() -> {
-            assertThat(List.of(answers(4000, 80), opens(4001, 22))).containsExactly(true, false);
+            assertThat(List.of(answers(4000, 443), opens(4001, 22))).containsExactly(true, false);
             IntStream.range(0, 40).forEach(host -> device.inject(1,
                 PacketBuilder.tcp("10.1.0." + host, 5000, "10.2.0." + host, 80).flags(SYN).build()));
             return state(id).path("alarm").toString().contains("table-full");
         });
+        assertThat(rpc("list-rule-hits", "{}").at("/rule/0/packets").asInt()).as("not sent again").isEqualTo(2);
         assertThat(restconf.send("GET", "/metrics/", "").body())
             .containsPattern("oko_firewall_alarm\\{switch=\"" + id + "\",type=\"table-full\"} 1");
     }
@@ -171,7 +175,8 @@ class FirewallOperationsTest extends FirewallTestBase {
 
     private boolean opens(int clientPort, int port) {
         return device.forwards(1, segment(clientPort, port, SYN).build())
-            && device.forwards(2, PacketBuilder.tcp(SERVER, port, CLIENT, clientPort).flags(SYN | ACK).seq(0).ack(1).build())
+            && device.forwards(2,
+                PacketBuilder.tcp(SERVER, port, CLIENT, clientPort).flags(SYN | ACK).seq(0).ack(1).build())
             && device.forwards(1, segment(clientPort, port, ACK).ack(1).build());
     }
 

@@ -86,7 +86,8 @@ class DatagramTrackingTest {
     void fragmentsFollowTheirFirstAndAreNoWayAroundARule(String from, String to) {
         Wire open = new Wire(Policies.policy("'default-action': 'accept'", NO_DNS));
         PacketBuilder rest = udp(from, 0, to, 0).id(7).fragment(32, false).payload(16);
-        assertThat(open.send(udp(from, 4000, to, 53).id(7).fragment(0, true).payload(24))).isEqualTo("deny rule no-dns");
+        assertThat(open.send(udp(from, 4000, to, 53).id(7).fragment(0, true).payload(24)))
+            .isEqualTo("deny rule no-dns");
         assertThat(open.send(rest)).isEqualTo("deny fragment");
         assertThat(open.send(udp(from, 4000, to, 54).id(7).fragment(0, true).payload(24))).startsWith("allow");
         assertThat(open.send(rest)).isEqualTo("allow later-fragment");

@@ -37,7 +37,8 @@ class PolicyChangeTest {
         Wire wire = new Wire(policy("", OUT));
         wire.send(udp(INSIDE, 4000, OUTSIDE, 554));
         assertThat(wire.send(udp(OUTSIDE, 554, INSIDE, 4000))).startsWith("allow");
-        wire.firewall().replace(policy("", Policies.drop("no-video", "'udp': {'destination-port': {'port': 554}}"), OUT));
+        wire.firewall().replace(
+            policy("", Policies.drop("no-video", "'udp': {'destination-port': {'port': 554}}"), OUT));
         assertThat(wire.send(udp(OUTSIDE, 554, INSIDE, 4000))).startsWith("deny");
     }
 

@@ -154,7 +154,8 @@ class TcpTrackingTest {
             .containsExactly("allow rule out", PASSES, "allow loose", PASSES);
         wire.advance(4000);
         assertThat(List.of(up.client(ACK), down.server(ACK), down.server(FIN | ACK))).containsOnly(PASSES);
-        assertThat(wire.connections()).allMatch(connection -> connection.flow().destination().toString().equals(OUTSIDE));
+        assertThat(wire.connections())
+            .allMatch(connection -> connection.flow().destination().toString().equals(OUTSIDE));
         Tcp inbound = wire.tcp(OUTSIDE, 4000, INSIDE, 22);
         assertThat(List.of(inbound.client(SYN), inbound.client(ACK))).containsOnly("deny default-action");
     }

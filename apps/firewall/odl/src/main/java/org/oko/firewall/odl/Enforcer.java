@@ -23,6 +23,7 @@ final class Enforcer {
 
     private final OkoSwitch device;
     private final Executor thread;
+    private final PriorityFiles saved;
     private final Runnable onChange;
     private Optional<Policy> wanted = Optional.empty();
     /** The fingerprint of the last policy that was tried, "" for none, and null before the first try. */
@@ -32,9 +33,10 @@ final class Enforcer {
     private Optional<String> failure = Optional.empty();
     private List<Shadows.Shadow> shadows = List.of();
 
-    Enforcer(OkoSwitch device, Executor thread, Runnable onChange) {
+    Enforcer(OkoSwitch device, Executor thread, PriorityFiles saved, Runnable onChange) {
         this.device = device;
         this.thread = thread;
+        this.saved = saved;
         this.onChange = onChange;
     }
 
@@ -107,7 +109,7 @@ final class Enforcer {
             return device.declare(Stage.FIREWALL, StageSpec.EMPTY).thenApply(changes -> Optional.empty());
         }
         Deployment next = new Deployment(policy.orElseThrow(), device.capabilities(),
-            inForce.map(old -> old.deployment().priorities()).orElse(Map.of()));
+            inForce.map(old -> old.deployment().priorities()).orElseGet(() -> saved.read(device.id())));
         return device.declare(Stage.FIREWALL, next.unstamped()).thenCompose(changes -> {
             LOG.info("Policy '{}' is on {}: {} flows added, {} removed, {} programs loaded", next.policy().name(),
                 device.id(), changes.rulesAdded().size(), changes.rulesRemoved(), changes.programsLoaded().size());
@@ -126,6 +128,7 @@ final class Enforcer {
         }
         failure = Optional.empty();
         inForce = installed;
+        saved.write(device.id(), installed.map(now -> now.deployment().priorities()).orElse(Map.of()));
         shadows = installed.map(now -> Shadows.in(now.policy())).orElse(List.of());
         // The next change waits for the sweep, which would otherwise kill what that change allows.
         installed.map(InForce::sweep).orElse(CompletableFuture.completedFuture(null))

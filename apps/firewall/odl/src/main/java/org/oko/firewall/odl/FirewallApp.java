@@ -55,7 +55,8 @@ public final class FirewallApp implements FirewallService, AutoCloseable {
     private final ScheduledExecutorService switchThread = Executors.newSingleThreadScheduledExecutor(named("switches"));
     private final ScheduledExecutorService policyThread = Executors.newSingleThreadScheduledExecutor(named("policies"));
     private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, named("query"));
-    private final LazyDenialLog log = new LazyDenialLog(Path.of(System.getProperty("karaf.base"), "oko-data/firewall"));
+    private final Path folder = Path.of(System.getProperty("karaf.base"), "oko-data", "firewall");
+    private final LazyDenialLog log = new LazyDenialLog(folder);
     private final List<Registration> registrations = new ArrayList<>();
     private final YangJson yang;
     private final Members members;
@@ -73,8 +74,9 @@ public final class FirewallApp implements FirewallService, AutoCloseable {
         this.members = members;
         yang = new YangJson(schemas, codec);
         policies = new Policies(datastore, yang, audit, Clock.systemUTC());
-        switches = new Switches(switchThread,
-            new Switches.Services(datastore, yang, metrics, Clock.systemUTC(), log::add));
+        switches = new Switches(switchThread, new Switches.Services(datastore, yang, metrics, Clock.systemUTC(),
+            new PriorityFiles(folder.resolve("priorities")),
+            denials -> CompletableFuture.runAsync(() -> log.add(denials), workers)));
         ClusterQueries cluster = new ClusterQueries(members);
         operations = operations(cluster);
 
@@ -113,7 +115,8 @@ public final class FirewallApp implements FirewallService, AutoCloseable {
             Map.entry("list-rule-hits", cluster::hits),
             Map.entry("search-denials", cluster::denials),
             Map.entry("get-preview", input -> cluster.preview(input, policies.current())),
-            Map.entry("get-verdict", input -> CompletableFuture.completedFuture(Verdicts.of(input, policies.current()))),
+            Map.entry("get-verdict",
+                input -> CompletableFuture.completedFuture(Verdicts.of(input, policies.current()))),
             Map.entry("commit-policy", inOrder(policies::commit)),
             Map.entry("confirm-policy", inOrder(policies::confirm)),
             Map.entry("rollback-policy", inOrder(policies::rollBack)),

@@ -6,7 +6,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.oko.firewall.core.history.DenialLog.Denial;
 import org.oko.firewall.core.policy.Zone;
 import org.oko.firewall.core.state.Alarms;
@@ -42,12 +41,12 @@ final class Monitor {
 
     private final Executor thread;
     private final Clock clock;
-    private final Consumer<List<Denial>> log;
+    private final Function<List<Denial>, CompletableFuture<Void>> log;
     private final Map<String, Watch> watches = new HashMap<>();
     private Instant nextCount = Instant.MIN;
     private boolean busy;
 
-    Monitor(Executor thread, Clock clock, Consumer<List<Denial>> log) {
+    Monitor(Executor thread, Clock clock, Function<List<Denial>, CompletableFuture<Void>> log) {
         this.thread = thread;
         this.clock = clock;
         this.log = log;
@@ -101,13 +100,8 @@ final class Monitor {
         watch.raised = raised;
         watch.opened = tally.opened();
         watch.denied = tally.denied();
-        return zone.drainRecords().thenAccept(records -> {
-            List<Denial> denials = new ArrayList<>();
-            records.forEach(record -> denials.add(denial(firewall, zone.zone(), record)));
-            if (!denials.isEmpty()) {
-                log.accept(denials);
-            }
-        });
+        return zone.drainRecords().thenCompose(records -> records.isEmpty() ? CompletableFuture.completedFuture(null)
+            : log.apply(records.stream().map(record -> denial(firewall, zone.zone(), record)).toList()));
     }
 
     private Denial denial(InForce firewall, String zone, Judgement record) {

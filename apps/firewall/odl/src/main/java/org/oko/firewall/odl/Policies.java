@@ -139,7 +139,8 @@ final class Policies {
     JsonNode listRevisions(JsonNode input) {
         Revisions revisions = known(input);
         ObjectNode output = Json.object();
-        Optional.ofNullable(revisions.trial()).ifPresent(trial -> output.put("confirm-by", trial.confirmBy().toString()));
+        Optional.ofNullable(revisions.trial())
+            .ifPresent(trial -> output.put("confirm-by", trial.confirmBy().toString()));
         ArrayNode list = output.putArray("revision");
         revisions.list().forEach(revision -> list.addObject().put("number", revision.number())
             .put("time", revision.time().toString()).put("comment", revision.comment()));
@@ -151,8 +152,8 @@ final class Policies {
         long to = number(input, "to", revisions.newest());
         PolicyDocument later = PolicyDocument.parse(revisions.get(to).document());
         long from = number(input, "from", to - 1);
-        return Json.object().set("change",
-            Json.of(PolicyDiff.between(from == 0 ? null : PolicyDocument.parse(revisions.get(from).document()), later)));
+        PolicyDocument earlier = from == 0 ? null : PolicyDocument.parse(revisions.get(from).document());
+        return Json.object().set("change", Json.of(PolicyDiff.between(earlier, later)));
     }
 
     /** The policy in an RPC's input. */

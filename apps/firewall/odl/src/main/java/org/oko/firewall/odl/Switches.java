@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.oko.firewall.core.history.DenialLog.Denial;
 import org.oko.firewall.core.policy.Assignments;
 import org.oko.plugin.api.Datastore;
@@ -29,7 +29,8 @@ final class Switches implements SwitchListener {
     private static final int TICKS_A_REWRITE = 10;
 
     /** What the edge is made of. */
-    record Services(Datastore datastore, YangJson yang, Metrics metrics, Clock clock, Consumer<List<Denial>> log) {
+    record Services(Datastore datastore, YangJson yang, Metrics metrics, Clock clock, PriorityFiles priorities,
+            Function<List<Denial>, CompletableFuture<Void>> log) {
     }
 
     private final class Guarded {
@@ -41,7 +42,7 @@ final class Switches implements SwitchListener {
 
         Guarded(OkoSwitch device) {
             this.device = device;
-            enforcer = new Enforcer(device, thread, () -> publish(false));
+            enforcer = new Enforcer(device, thread, services.priorities, () -> publish(false));
         }
 
         void publish(boolean evenIfUnchanged) {

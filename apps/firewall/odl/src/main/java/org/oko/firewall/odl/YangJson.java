@@ -8,8 +8,9 @@ import com.google.gson.stream.JsonReader;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.oko.firewall.core.policy.Assignments;
 import org.oko.firewall.core.policy.PolicyDocument;
 import org.opendaylight.mdsal.dom.api.DOMSchemaService;
@@ -44,6 +45,8 @@ final class YangJson {
 
     private final DOMSchemaService schemas;
     private final BindingNormalizedNodeSerializer codec;
+    /** Each change is read by the validator, the listener and RPCs, and leaves most policies as they were. */
+    private volatile Map<JsonNode, PolicyDocument> lastRead = Map.of();
 
     YangJson(DOMSchemaService schemas, BindingNormalizedNodeSerializer codec) {
         this.schemas = schemas;
@@ -72,10 +75,13 @@ final class YangJson {
 
     /** Reads and checks every policy. */
     Assignments read(Firewall config) {
-        List<PolicyDocument> documents = new ArrayList<>();
+        Map<JsonNode, PolicyDocument> known = lastRead;
+        Map<JsonNode, PolicyDocument> documents = new HashMap<>();
         toJson(codec.toNormalizedDataObject(FIREWALL, config).node()).path("policy")
-            .forEach(entry -> documents.add(PolicyDocument.of(entry)));
-        return new Assignments(documents);
+            .forEach(entry -> documents.put(entry, Objects.requireNonNullElseGet(known.get(entry),
+                () -> PolicyDocument.of(entry))));
+        lastRead = documents;
+        return new Assignments(documents.values());
     }
 
     Policy toPolicy(PolicyDocument document) {

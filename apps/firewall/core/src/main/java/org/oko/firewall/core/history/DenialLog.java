@@ -70,7 +70,8 @@ public final class DenialLog implements AutoCloseable {
     }
 
     public synchronized void add(List<Denial> denials) {
-        try (PreparedStatement insert = database.prepareStatement("INSERT INTO denial VALUES (?,?,?,?,?,?,?,?,?,?,?,?)");
+        try (PreparedStatement insert =
+                    database.prepareStatement("INSERT INTO denial VALUES (?,?,?,?,?,?,?,?,?,?,?,?)");
                 PreparedStatement trim = database.prepareStatement("DELETE FROM denial WHERE id <= ?")) {
             for (Denial denial : denials) {
                 Flow flow = denial.flow();
@@ -96,7 +97,8 @@ public final class DenialLog implements AutoCloseable {
         Object[] values = {query.switchId(), flows.zone(), flows.protocol(), flows.port(),
             address == null ? null : address.address().mappedBytes(),
             address == null ? null : address.last().mappedBytes(),
-            since == null ? Long.MIN_VALUE : since.toEpochMilli(), until == null ? Long.MAX_VALUE : until.toEpochMilli(),
+            since == null ? Long.MIN_VALUE : since.toEpochMilli(),
+            until == null ? Long.MAX_VALUE : until.toEpochMilli(),
         };
         try (PreparedStatement count = database.prepareStatement("SELECT COUNT(*)" + WHERE);
                 PreparedStatement select =

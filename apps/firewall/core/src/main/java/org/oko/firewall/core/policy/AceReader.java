@@ -13,9 +13,6 @@ import org.oko.pipeline.MaskedPort;
 final class AceReader {
     static final long MAX_PORT_NUMBER = 0xffffff00L;
 
-    /** A switch looks behind these, so a rule on their numbers would never match. */
-    private static final Set<Integer> IPV6_EXTENSIONS = Set.of(0, 43, 44, 51, 60);
-
     private record Transport(int protocol, List<Range> first, List<Range> second) {
     }
 
@@ -42,14 +39,16 @@ final class AceReader {
             throw match.refuse("there is no zone '" + zone + "'");
         }
         Long ingressPort = match.number("ingress-port", 1, MAX_PORT_NUMBER).orElse(null);
-        if (match.has("ipv4") & match.has("ipv6")) {
+        boolean onlyV4 = match.has("ipv4");
+        boolean onlyV6 = match.has("ipv6");
+        if (onlyV4 && onlyV6) {
             throw match.refuse("give ipv4 or ipv6, or neither to match both");
         }
         List<Box> boxes = new ArrayList<>();
-        if (!match.has("ipv6")) {
+        if (!onlyV6) {
             addBoxes(match, true, boxes);
         }
-        if (!match.has("ipv4")) {
+        if (!onlyV4) {
             addBoxes(match, false, boxes);
         }
         match.finish();
@@ -106,7 +105,7 @@ final class AceReader {
         if (given.size() > 1) {
             throw match.refuse("give only one of " + String.join(" and ", given));
         }
-        if (!v4 && IPV6_EXTENSIONS.contains(protocol)) {
+        if (!v4 && Protocols.IPV6_EXTENSIONS.contains(protocol)) {
             throw match.refuse("protocol " + protocol + " is an IPv6 extension header; rules see what is behind those");
         }
         if (given.isEmpty()) {

@@ -1,5 +1,6 @@
 package org.oko.firewall.core.policy;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.oko.packet.Headers;
@@ -7,6 +8,8 @@ import org.oko.packet.Headers;
 /** Protocol numbers and their names, and which ICMP types answer which. */
 public final class Protocols {
     public static final int ANY = -1;
+    /** A switch looks behind these headers, so they are never a packet's protocol unless it gave up. */
+    public static final List<Integer> IPV6_EXTENSIONS = List.of(0, 43, 44, 51, 60);
 
     private static final Map<Integer, String> NAMES =
         Map.of(Headers.TCP, "tcp", Headers.UDP, "udp", Headers.ICMP, "icmp", Headers.ICMPV6, "icmpv6");

@@ -17,7 +17,8 @@ final class Priorities {
 
     static Map<String, Integer> assign(List<String> names, Map<String, Integer> previous) {
         // Depths rise where priorities fall.
-        int[] depths = names.stream().mapToInt(name -> CEILING - previous.getOrDefault(name, CEILING + 1)).toArray();
+        int[] depths = names.stream().mapToInt(name -> previous.getOrDefault(name, CEILING))
+            .map(priority -> priority > FLOOR && priority < CEILING ? CEILING - priority : -1).toArray();
         BitSet kept = Orderings.longestRising(depths);
         int from = kept.nextClearBit(0);
         while (from < depths.length) {

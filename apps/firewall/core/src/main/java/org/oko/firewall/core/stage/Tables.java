@@ -8,6 +8,7 @@ import java.util.TreeSet;
 import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Evaluator;
 import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.Protocols;
 import org.oko.firewall.core.policy.Zone;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.Rule;
@@ -148,6 +149,9 @@ public final class Tables {
     private void compactTracking(Zone zone) {
         long bits = bits(zone.name());
         String tracker = Instances.compactTracker(zone);
+        for (int header : Protocols.IPV6_EXTENSIONS) {
+            rules.add(rule(STEER, TRACKING, 700, Match.ANY.metadata(bits, ZONE).ipv6().protocol(header)).goTo(REFUSAL));
+        }
         for (Match ip : IP) {
             Match opens = ip.metadata(bits | OPENS, ZONE | OPENS);
             for (Match match : List.of(opens.tcp(), opens.udp(), opens.icmp())) {

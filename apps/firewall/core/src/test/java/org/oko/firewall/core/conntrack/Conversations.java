@@ -186,7 +186,8 @@ final class Conversations {
                 ack = old.seq + old.length + random.nextInt(2);
             }
         }
-        Segment changed = new Segment(side, flags, seq, ack, window, random.nextBoolean() ? old.length : 0, old.options);
+        Segment changed =
+            new Segment(side, flags, seq, ack, window, random.nextBoolean() ? old.length : 0, old.options);
         if (random.nextInt(3) == 0) {
             segments.set(at, changed);
         } else {

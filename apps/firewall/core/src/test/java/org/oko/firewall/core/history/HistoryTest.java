@@ -26,8 +26,8 @@ class HistoryTest {
             assertThat(log.search(new Query(null, FlowFilter.ALL, null, null), 2))
                 .isEqualTo(new DenialLog.Found(200, List.of(denial(255), denial(254))));
             FlowFilter around128 = new FlowFilter(null, IpPrefix.parse("10.0.0.0/24"), null, null, 22, 6, null);
-            assertThat(log.search(new Query("openflow:1", around128, denial(127).time(), denial(128).time()), 9).newest())
-                .containsExactly(denial(128), denial(127));
+            assertThat(log.search(new Query("openflow:1", around128, denial(127).time(), denial(128).time()), 9)
+                .newest()).containsExactly(denial(128), denial(127));
             FlowFilter few = new FlowFilter("default", IpPrefix.parse("10.0.0.128/30"), null, null, null, null, null);
             assertThat(log.search(new Query(null, few, null, null), 9).total()).isEqualTo(4);
             assertThat(log.search(new Query("' OR ''='", FlowFilter.ALL, null, null), 9).total()).isZero();
@@ -54,6 +54,7 @@ class HistoryTest {
 
     private static Denial denial(int number) {
         return new Denial(Instant.ofEpochSecond(number), "openflow:1", "default",
-            new Flow(6, IpAddress.v4(0x0a000000 + number), IpAddress.parse("192.0.2.1"), 4000, 22), "policy", "ssh", true);
+            new Flow(6, IpAddress.v4(0x0a000000 + number), IpAddress.parse("192.0.2.1"), 4000, 22),
+            "policy", "ssh", true);
     }
 }

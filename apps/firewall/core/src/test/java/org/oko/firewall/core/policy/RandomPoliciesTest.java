@@ -33,15 +33,18 @@ class RandomPoliciesTest {
                 Evaluator.Decision decision = evaluator.decide(flow, Zone.DEFAULT, 1);
                 deciding.add(decision.rule());
                 wire.advance(200);
-                String rule = decision.rule().equals(Policy.DEFAULT_RULE) ? "default-action" : "rule " + decision.rule();
+                String rule =
+                    decision.rule().equals(Policy.DEFAULT_RULE) ? "default-action" : "rule " + decision.rule();
                 assertThat(wire.send(packet(flow, Headers.SYN))).as("%s", flow)
                     .isEqualTo((decision.accepts() ? "allow " : "deny ") + rule);
                 Flow back = flow.reversed().orElseThrow();
-                boolean opensItself = flow.protocol() == Headers.UDP && evaluator.decide(back, Zone.DEFAULT, 1).accepts();
+                boolean opensItself =
+                    flow.protocol() == Headers.UDP && evaluator.decide(back, Zone.DEFAULT, 1).accepts();
                 assertThat(wire.send(packet(back, Headers.SYN | Headers.ACK).ack(1))).as("the answer to %s", flow)
                     .startsWith(decision.accepts() || opensItself ? "allow" : "deny");
             }
-            List<String> silent = policy.aces().stream().map(Ace::name).filter(name -> !deciding.contains(name)).toList();
+            List<String> silent =
+                policy.aces().stream().map(Ace::name).filter(name -> !deciding.contains(name)).toList();
             assertThat(Shadows.in(policy)).extracting(Shadows.Shadow::name).isEqualTo(silent);
             shadows += silent.size();
         }

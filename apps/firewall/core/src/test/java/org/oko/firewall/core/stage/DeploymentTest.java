@@ -44,7 +44,8 @@ class DeploymentTest {
         assertThat(added.containsAll(before.stamped().rules())).isTrue();
         before.stamped().rules().forEach(added::remove);
         assertThat(added).as("two IP versions in two directions").hasSize(4);
-        assertThat(after.stamped().instances().getFirst().elf()).isEqualTo(before.stamped().instances().getFirst().elf());
+        assertThat(after.stamped().instances().getFirst().elf())
+            .isEqualTo(before.stamped().instances().getFirst().elf());
     }
 
     @Test
@@ -112,7 +113,8 @@ class DeploymentTest {
             assertThat(tcp(outside, inside).handshake()).containsOnly("deny");
             Tcp tcp = tcp(inside, outside).open();
             now += 400_000_000_000_000L;
-            assertThat(List.of(tcp.server(ACK), tcp.server(FIN), tcp.server(SYN))).containsExactly("allow", "deny", "deny");
+            assertThat(List.of(tcp.server(ACK), tcp.server(FIN), tcp.server(SYN)))
+                .containsExactly("allow", "deny", "deny");
             assertThat(tcp.close()).containsOnly("allow");
             assertThat(tcp.open().close()).containsOnly("allow");
             now += 121_000_000_000L;
@@ -120,6 +122,16 @@ class DeploymentTest {
             assertThat(send(udp(inside, 4000, outside, 53))).isEqualTo("allow");
             assertThat(send(udp(inside, 4000, outside, 53).fragment(0, true))).isEqualTo("deny");
             assertThat(send(udp(outside, 53, inside, 4000))).isEqualTo("deny");
+        }
+    }
+
+    @Test
+    void noChainOfExtensionHeadersGetsPastTheCompactTracker() {
+        deploy(policy("'accept-stale-verdicts': true, 'default-action': 'accept'"), Capabilities.UPSTREAM);
+        PacketBuilder packet = udp("fd00::1", 4000, "2001:db8::1", 53);
+        assertThat(send(packet)).isEqualTo("allow");
+        for (int headers = 1; headers < 20; headers++) {
+            assertThat(send(packet.extension(60, new byte[6]))).isEqualTo("deny");
         }
     }
 
