@@ -23,6 +23,7 @@ import org.oko.bpf.Label;
 import org.oko.bpf.LengthPrologue;
 import org.oko.bpf.RefusedException;
 import org.oko.bpf.SourceLine;
+import org.oko.bpf.Verifier;
 import org.oko.bpf.verify.Kind;
 import org.oko.bpf.verify.Proof;
 
@@ -33,6 +34,7 @@ final class Rewriter {
 
     private final BpfObject object;
     private final Proof proof;
+    private final boolean keepChecks;
     private final Assembler out = new Assembler();
     private final Map<Integer, Label> labels = new HashMap<>();
     private final NavigableMap<Integer, SourceLine> lines = new TreeMap<>();
@@ -42,14 +44,17 @@ final class Rewriter {
     private boolean givesUp;
     private int pc;
 
-    private Rewriter(BpfObject object) {
+    private Rewriter(BpfObject object, boolean keepChecks) {
+        this.keepChecks = keepChecks;
         this.object = object;
         proof = object.proof();
         floor = proof.stackFloor();
     }
 
+    /** A check that cannot fail costs upstream a path, so it stays only if our own verifier needs it to follow. */
     static BpfObject rewrite(BpfObject object) {
-        return new Rewriter(object).program();
+        BpfObject lean = new Rewriter(object, false).program();
+        return Verifier.verify(lean).accepted() ? lean : new Rewriter(object, true).program();
     }
 
     private BpfObject program() {
@@ -217,20 +222,31 @@ final class Rewriter {
                 insn.offset(), 0))));
     }
 
-    /** A jump that can go only one way is dropped, because upstream would walk both. */
     private void branch(Insn insn) {
-        if (!proof.canGo(pc, true) && !proof.canGo(pc, false)) {
-            out.movImm(R0, 0).exit();
-        } else if (!proof.canGo(pc, false)) {
-            out.jump(label(insn.target(pc)));
-        } else if (proof.canGo(pc, true) && (proof.copies(pc).registers() != 0 || proof.copies(pc).slots() != 0)) {
+        boolean jumps = proof.canGo(pc, true);
+        boolean stays = proof.canGo(pc, false);
+        if (jumps && stays && !proof.copies(pc).equals(Proof.Copies.NONE)) {
             nullTest(insn);
-        } else if (proof.canGo(pc, true) && (CodeChecks.hasJump(insn) || insn.narrow())) {
-            out.emit(insn, label(insn.target(pc)));
-        } else if (proof.canGo(pc, true)) {
+            return;
+        }
+        boolean tested = jumps && stays || keepChecks && insn.usesSource();
+        givesUp |= !jumps && (tested || !stays);
+        Label target = jumps ? label(insn.target(pc)) : giveUp;
+        if (!tested) {
+            if (!stays) {
+                out.jump(target);
+            }
+            return;
+        }
+        if (CodeChecks.hasJump(insn) || insn.narrow()) {
+            out.emit(insn, target);
+        } else {
             Label stay = out.label();
             out.emit(new Insn(insn.opcode() & 0x0f | insn.cond().negate().code(), insn.dst(), insn.src(), 0,
-                insn.imm()), stay).jump(label(insn.target(pc))).bind(stay);
+                insn.imm()), stay).jump(target).bind(stay);
+        }
+        if (!stays) {
+            out.movImm(R0, 0).exit();
         }
     }
 

@@ -40,7 +40,7 @@ public final class Proof {
 
     /** Other places that hold what a register holds: a bit for each register, and for each 8 bytes of stack. */
     public record Copies(int registers, long slots) {
-        static final Copies NONE = new Copies(0, 0);
+        public static final Copies NONE = new Copies(0, 0);
     }
 
     private final Flow flow;
