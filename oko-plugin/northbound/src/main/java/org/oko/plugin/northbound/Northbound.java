@@ -35,6 +35,7 @@ import org.oko.plugin.northbound.model.Questions;
 import org.oko.plugin.northbound.model.Store;
 import org.oko.plugin.northbound.model.SwitchState;
 import org.oko.plugin.northbound.rules.ConfigCheck;
+import org.oko.plugin.northbound.rules.Releases;
 import org.oko.plugin.northbound.rules.Specs;
 import org.opendaylight.yangtools.concepts.Registration;
 
@@ -101,8 +102,9 @@ public final class Northbound implements AutoCloseable {
     }
 
     public void configChanged(Config config) {
-        fleet.configure(config);
-        writer.configure(config);
+        Releases releases = new Releases(config);
+        fleet.configure(releases);
+        writer.configure(releases);
         gauges.configure(config);
     }
 

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,8 +25,11 @@ import org.oko.plugin.northbound.deploy.Fleet;
 import org.oko.plugin.northbound.library.Variants;
 import org.oko.plugin.northbound.model.Config;
 import org.oko.plugin.northbound.model.Deployment;
+import org.oko.plugin.northbound.model.DeploymentState;
 import org.oko.plugin.northbound.model.DeploymentState.OnSwitch;
 import org.oko.plugin.northbound.model.Status;
+import org.oko.plugin.northbound.model.SwitchState;
+import org.oko.plugin.northbound.rules.Releases;
 import org.oko.plugin.northbound.rules.Specs;
 
 class DeploymentsTest extends NorthboundTestBase {
@@ -172,12 +176,23 @@ class DeploymentsTest extends NorthboundTestBase {
     }
 
     @Test
+    void stateEqualsItsStoredCopySoThatItIsWrittenOnlyOnce() {
+        node.deploy(dropping("d", "all", 53, ""));
+        node.deploy(dropping("e", "all", 54, ""));
+        DeploymentState deployment = await().until(() -> node.north.state().deployments().get("d"), Objects::nonNull);
+        SwitchState device = node.north.state().switches().get("openflow:1");
+
+        assertThat(MemoryStore.stored(deployment, DeploymentState.class)).isEqualTo(deployment);
+        assertThat(MemoryStore.stored(device, SwitchState.class)).isEqualTo(device);
+    }
+
+    @Test
     void aSwitchIsLeftAloneUntilTheConfigIsKnown() {
         OfflineSwitch device = new OfflineSwitch(5, Capabilities.EXTENDED);
         Fleet fleet = new Fleet(node, new Specs(new Variants()), Runnable::run, id -> { });
         fleet.attached(device);
         assertThat(device.accepted).isEmpty();
-        fleet.configure(Config.EMPTY);
+        fleet.configure(new Releases(Config.EMPTY));
         assertThat(device.accepted).containsExactly(StageSpec.EMPTY);
     }
 }

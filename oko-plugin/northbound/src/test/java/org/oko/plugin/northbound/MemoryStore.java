@@ -1,6 +1,7 @@
 package org.oko.plugin.northbound;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
 import java.util.List;
@@ -50,10 +51,23 @@ final class MemoryStore implements Store {
         for (Edit edit : edits) {
             String key = (String) edit.key().values().iterator().next();
             if (edit.list().equals("switch")) {
-                listener.switchStateChanged(key, (SwitchState) edit.value());
+                listener.switchStateChanged(key, stored(edit.value(), SwitchState.class));
             } else {
-                listener.deploymentStateChanged(key, (DeploymentState) edit.value());
+                listener.deploymentStateChanged(key, stored(edit.value(), DeploymentState.class));
             }
         }
+    }
+
+    /** What comes back from a datastore, which keeps no order in lists. */
+    static <T> T stored(Object value, Class<T> type) {
+        if (value == null) {
+            return null;
+        }
+        ObjectNode tree = Json.tree(value);
+        tree.valueStream().filter(JsonNode::isArray).map(ArrayNode.class::cast).forEach(list -> {
+            List<JsonNode> items = list.valueStream().toList();
+            list.removeAll().addAll(items.reversed());
+        });
+        return Json.read(tree, type);
     }
 }

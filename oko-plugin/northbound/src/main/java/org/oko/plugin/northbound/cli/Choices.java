@@ -25,7 +25,13 @@ public abstract class Choices implements Completer {
 
     @Override
     public final int complete(Session session, CommandLine line, List<String> candidates) {
-        return new StringsCompleter(choices(List.of(line.getArguments())).toList()).complete(session, line, candidates);
+        List<String> typed = List.of(line.getArguments());
+        if (typed.size() == 1) {
+            // Karaf shows each earlier argument to its completer alone, and gives up on a name that is still new.
+            candidates.addAll(typed);
+            return 0;
+        }
+        return new StringsCompleter(choices(typed).toList()).complete(session, line, candidates);
     }
 
     /** The connected switches. */

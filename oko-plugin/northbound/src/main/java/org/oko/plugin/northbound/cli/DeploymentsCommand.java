@@ -19,7 +19,7 @@ public final class DeploymentsCommand extends OkoCommand {
             if (state.switches().isEmpty()) {
                 rows.add(row(state.name(), null, Names.of(state.status()), null, "no Oko switch is connected"));
             }
-            DeploymentState.of(state.name(), state.switches()).switches().forEach(on ->
+            state.switches().forEach(on ->
                 rows.add(row(state.name(), on.id(), Names.of(on.status()), on.version(), on.reason())));
         }
         table(List.of("Deployment", "Switch", "Status", "Version", "Reason"), rows, cells -> cells);

@@ -4,8 +4,8 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.karaf.shell.api.action.Command;
 import org.apache.karaf.shell.api.action.lifecycle.Service;
-import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.northbound.model.Names;
+import org.oko.plugin.northbound.model.SwitchState;
 
 /** {@code oko:switches}. */
 @Service
@@ -15,7 +15,7 @@ public final class SwitchesCommand extends OkoCommand {
     void run() {
         table(List.of("Switch", "Status", "Target", "Rules left", "Node", "Deployments", "Detail"),
             northbound.state().switches().values().stream()
-                .sorted(Comparator.comparing(state -> SwitchId.parse(state.id()))).toList(),
+                .sorted(Comparator.comparing(SwitchState::id, Names.SWITCH_ORDER)).toList(),
             state -> row(state.id(), state.status(), state.target(), state.ruleBudget(), state.node(),
                 state.deployments().stream().map(on -> on.name() + " (" + Names.of(on.status()) + ")").toList(),
                 state.reason()));

@@ -4,10 +4,8 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.eclipse.jdt.annotation.Nullable;
@@ -16,11 +14,10 @@ import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.api.SwitchListener;
 import org.oko.plugin.api.SwitchStatus;
-import org.oko.plugin.northbound.model.Config;
-import org.oko.plugin.northbound.model.Deployment;
 import org.oko.plugin.northbound.model.Status;
 import org.oko.plugin.northbound.model.SwitchState;
 import org.oko.plugin.northbound.rules.Release;
+import org.oko.plugin.northbound.rules.Releases;
 import org.oko.plugin.northbound.rules.Settings;
 import org.oko.plugin.northbound.rules.Specs;
 
@@ -35,8 +32,7 @@ public final class Fleet implements SwitchListener {
 
     // Guarded by this. No stage is declared while the config is unknown, as that would clear it.
     private final Map<SwitchId, SwitchDeployer> deployers = new HashMap<>();
-    private @Nullable Config config;
-    private Map<Deployment, Release> releases = Map.of();
+    private @Nullable Releases config;
 
     /** Calls {@code changed} whenever the deployments of a switch have moved on. */
     public Fleet(OkoService service, Specs specs, Executor executor, Consumer<SwitchId> changed) {
@@ -46,13 +42,10 @@ public final class Fleet implements SwitchListener {
         this.changed = changed;
     }
 
-    public void configure(Config next) {
-        service.configure(Settings.of(next));
-        Map<Deployment, Release> resolved = new IdentityHashMap<>();
-        next.deploymentsAndCandidates().forEach(deployment -> resolved.put(deployment, Release.of(deployment, next)));
+    public void configure(Releases next) {
+        service.configure(Settings.of(next.config()));
         synchronized (this) {
             config = next;
-            releases = resolved;
             deployers.forEach((id, deployer) -> deployer.want(wanted(id)));
         }
     }
@@ -105,11 +98,6 @@ public final class Fleet implements SwitchListener {
     }
 
     private Map<String, Release> wanted(SwitchId id) {
-        Map<String, Release> wanted = new TreeMap<>();
-        if (config != null) {
-            config.deploymentsOn(id.toString())
-                .forEach((name, deployment) -> wanted.put(name, releases.get(deployment)));
-        }
-        return wanted;
+        return config == null ? Map.of() : config.on(id.toString());
     }
 }

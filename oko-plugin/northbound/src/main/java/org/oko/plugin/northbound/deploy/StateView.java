@@ -1,7 +1,6 @@
 package org.oko.plugin.northbound.deploy;
 
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +11,11 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.api.SwitchStatus;
 import org.oko.plugin.northbound.model.Deployment;
 import org.oko.plugin.northbound.model.DeploymentState;
 import org.oko.plugin.northbound.model.DeploymentState.OnSwitch;
+import org.oko.plugin.northbound.model.Names;
 import org.oko.plugin.northbound.model.Status;
 import org.oko.plugin.northbound.model.SwitchState;
 import org.oko.plugin.northbound.rules.Release;
@@ -60,7 +59,7 @@ public final class StateView {
         Stream<String> ids = deployment.switches().isEmpty()
             ? switches().values().stream().filter(state -> state.is(SwitchStatus.State.READY)).map(SwitchState::id)
             : deployment.switches().stream();
-        return ids.sorted(Comparator.comparing(SwitchId::parse)).toList();
+        return ids.sorted(Names.SWITCH_ORDER).toList();
     }
 
     /** Waits until each of these switches that is connected has taken or refused the release, or time is up. */

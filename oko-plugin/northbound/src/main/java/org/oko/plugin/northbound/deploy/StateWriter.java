@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +16,6 @@ import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.SwitchStatus;
-import org.oko.plugin.northbound.model.Config;
 import org.oko.plugin.northbound.model.Deployment;
 import org.oko.plugin.northbound.model.DeploymentState;
 import org.oko.plugin.northbound.model.DeploymentState.OnSwitch;
@@ -26,6 +24,7 @@ import org.oko.plugin.northbound.model.Status;
 import org.oko.plugin.northbound.model.Store;
 import org.oko.plugin.northbound.model.SwitchState;
 import org.oko.plugin.northbound.rules.Release;
+import org.oko.plugin.northbound.rules.Releases;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +35,10 @@ import org.slf4j.LoggerFactory;
 public final class StateWriter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StateWriter.class);
     private static final Duration SWEEP = Duration.ofSeconds(5);
-    /** Keeps the passes few when hundreds of switches report at once. */
-    private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(10);
+    private static final Duration MOST_PAUSE = Duration.ofSeconds(1);
+    /** A pass looks at every switch, so with many it rests this many times as long as it worked. */
+    private static final int REST = 10;
 
     private final Store store;
     private final StateView view;
@@ -47,7 +48,8 @@ public final class StateWriter implements AutoCloseable {
     private final ScheduledExecutorService thread =
         Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().name("oko-state").daemon().factory());
     private final AtomicBoolean due = new AtomicBoolean();
-    private volatile @Nullable Config config;
+    private volatile @Nullable Releases config;
+    private volatile long pauseNanos = LEAST_PAUSE.toNanos();
 
     public StateWriter(Store store, StateView view, Members members, Questions questions,
             Supplier<List<SwitchState>> own) {
@@ -60,7 +62,7 @@ public final class StateWriter implements AutoCloseable {
         thread.scheduleWithFixedDelay(() -> pass(true), SWEEP.toMillis(), SWEEP.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    public void configure(Config next) {
+    public void configure(Releases next) {
         config = next;
         wake();
     }
@@ -70,7 +72,7 @@ public final class StateWriter implements AutoCloseable {
             thread.schedule(() -> {
                 due.set(false);
                 pass(false);
-            }, PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+            }, pauseNanos, TimeUnit.NANOSECONDS);
         }
     }
 
@@ -84,12 +86,14 @@ public final class StateWriter implements AutoCloseable {
                 List<String> alive = questions.askAll("member", "", String.class);
                 switches.values().removeIf(state -> !alive.contains(state.node()));
             }
+            long start = System.nanoTime();
             own.get().forEach(state -> switches.put(state.id(), state));
             List<Store.Edit> edits = difference("switch", "id", stored, switches);
-            Config known = config;
+            Releases known = config;
             if (known != null && members.isLeader()) {
                 edits.addAll(difference("deployment", "name", view.deployments(), deployments(known, switches)));
             }
+            pauseNanos = Math.clamp(REST * (System.nanoTime() - start), LEAST_PAUSE.toNanos(), MOST_PAUSE.toNanos());
             if (!edits.isEmpty()) {
                 store.editState(edits);
             }
@@ -112,21 +116,19 @@ public final class StateWriter implements AutoCloseable {
     }
 
     /** Each deployment on the switches that report it, and on those that it names but that are not connected. */
-    static Map<String, DeploymentState> deployments(Config config, Map<String, SwitchState> switches) {
-        Map<Deployment, Release> releases = new IdentityHashMap<>();
+    private static Map<String, DeploymentState> deployments(Releases releases, Map<String, SwitchState> switches) {
         Map<String, List<OnSwitch>> found = new HashMap<>();
         Set<String> ids = new HashSet<>(switches.keySet());
-        for (Deployment deployment : config.deploymentsAndCandidates()) {
-            releases.put(deployment, Release.of(deployment, config));
+        for (Deployment deployment : releases.config().deploymentsAndCandidates()) {
             found.put(deployment.name(), new ArrayList<>());
             ids.addAll(deployment.switches());
         }
         for (String id : ids) {
             SwitchState state = switches.get(id);
-            Map<String, Deployment> wanted = config.deploymentsOn(id);
-            wanted.forEach((name, deployment) -> {
-                if (!deployment.switches().isEmpty() || state != null && state.is(SwitchStatus.State.READY)) {
-                    found.get(name).add(StateView.standing(releases.get(deployment), id, state));
+            Map<String, Release> wanted = releases.on(id);
+            wanted.forEach((name, release) -> {
+                if (!release.deployment().switches().isEmpty() || state != null && state.is(SwitchStatus.State.READY)) {
+                    found.get(name).add(StateView.standing(release, id, state));
                 }
             });
             for (SwitchState.Progress left : state == null ? List.<SwitchState.Progress>of() : state.deployments()) {

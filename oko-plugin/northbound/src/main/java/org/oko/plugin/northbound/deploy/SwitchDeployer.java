@@ -72,7 +72,8 @@ final class SwitchDeployer {
     synchronized List<Progress> progress() {
         Map<String, Release> inForce = confirmed ? lastGood : Map.of();
         List<Progress> all = new ArrayList<>();
-        wanted.forEach((name, release) -> {
+        for (Release release : wanted.values()) {
+            String name = release.name();
             Long version = inForce.containsKey(name) ? inForce.get(name).deployment().version() : null;
             if (release.equals(inForce.get(name)) && (!running || release.equals(attempting.get(name)))) {
                 all.add(new Progress(name, Status.ACTIVE, version, null, release.digest()));
@@ -81,7 +82,7 @@ final class SwitchDeployer {
             } else {
                 all.add(new Progress(name, Status.PENDING, version, "the switch has yet to confirm", release.digest()));
             }
-        });
+        }
         inForce.values().stream().filter(release -> !wanted.containsKey(release.name())).forEach(release -> all.add(
             new Progress(release.name(), Status.PENDING, release.deployment().version(), "being removed", null)));
         return all;

@@ -75,7 +75,7 @@ public final class Pipelines {
     public Answer describe(Query query) {
         List<SwitchView> switches = questions.askAll("pipelines", query, Answer.class).stream()
             .flatMap(answer -> answer.switches().stream())
-            .sorted(Comparator.comparing(view -> SwitchId.parse(view.summary().id()))).toList();
+            .sorted(Comparator.comparing(view -> view.summary().id(), Names.SWITCH_ORDER)).toList();
         if (query.switchId() != null && switches.isEmpty()) {
             throw new NoSuchElementException(query.switchId() + " is not connected");
         }

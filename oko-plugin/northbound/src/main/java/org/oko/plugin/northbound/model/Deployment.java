@@ -3,6 +3,7 @@ package org.oko.plugin.northbound.model;
 import static org.oko.plugin.api.Rpcs.required;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Collections;
 import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
 
@@ -42,7 +43,7 @@ public record Deployment(String name, @Nullable String owner, String program, @N
     }
 
     public boolean covers(String switchId) {
-        return switches.isEmpty() || switches.contains(switchId);
+        return switches.isEmpty() || Collections.binarySearch(switches, switchId) >= 0;
     }
 
     public boolean sharesSwitchWith(Deployment other) {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Comparator;
 import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.plugin.api.SwitchId;
 
 /** The operational state of one deployment, on all its switches. */
 public record DeploymentState(String name, Status status, @JsonProperty("switch") List<OnSwitch> switches) {
@@ -21,10 +20,15 @@ public record DeploymentState(String name, Status status, @JsonProperty("switch"
         }
     }
 
+    /** The datastore keeps no order. Without one, a state would differ from its stored copy and be written for ever. */
+    public DeploymentState {
+        switches = switches.stream().sorted(Comparator.comparing(OnSwitch::id, Names.SWITCH_ORDER)).toList();
+    }
+
     /** Takes the worst status of the switches. A deployment that no switch has yet is pending. */
     public static DeploymentState of(String name, List<OnSwitch> switches) {
         return new DeploymentState(name,
             switches.stream().map(OnSwitch::status).max(Comparator.naturalOrder()).orElse(Status.PENDING),
-            switches.stream().sorted(Comparator.comparing(on -> SwitchId.parse(on.id()))).toList());
+            switches);
     }
 }

@@ -1,5 +1,6 @@
 package org.oko.plugin.northbound.model;
 
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -7,6 +8,10 @@ import org.oko.pipeline.Stage;
 
 /** The YANG spelling of Java enumerations: {@code ANTI_DDOS} is {@code anti-ddos}. */
 public final class Names {
+    /** Orders the names of switches by their datapath ids. */
+    public static final Comparator<String> SWITCH_ORDER =
+        Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+
     private Names() {
     }
 

@@ -140,7 +140,7 @@ final class OdlStore implements Store {
 
     /** Checks each change of the config, before and after. RESTCONF answers a refusal with 400 and its message. */
     Registration validate(BiConsumer<Config, Config> check) {
-        return broker.extension(DOMDataBroker.CommitCohortExtension.class).registerCommitCohort(
+        return extension(DOMDataBroker.CommitCohortExtension.class).registerCommitCohort(
             DOMDataTreeIdentifier.of(LogicalDatastoreType.CONFIGURATION, CONFIG), (id, context, changes) -> {
                 try {
                     changes.forEach(change -> check.accept(
@@ -178,9 +178,14 @@ final class OdlStore implements Store {
         });
     }
 
+    private <T extends DOMDataBroker.Extension> T extension(Class<T> type) {
+        return broker.findExtension(type)
+            .orElseThrow(() -> new IllegalStateException("the data broker has no " + type.getSimpleName()));
+    }
+
     private Registration watch(LogicalDatastoreType store, YangInstanceIdentifier path,
             Consumer<List<DataTreeCandidate>> listener) {
-        return broker.extension(DOMDataBroker.DataTreeChangeExtension.class).registerTreeChangeListener(
+        return extension(DOMDataBroker.DataTreeChangeExtension.class).registerTreeChangeListener(
             DOMDataTreeIdentifier.of(store, path), new DOMDataTreeChangeListener() {
                 @Override
                 public void onDataTreeChanged(List<DataTreeCandidate> changes) {

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.Rule;
@@ -87,7 +88,7 @@ public final class ConfigCheck {
         for (int index = 0; index < rules.size(); index++) {
             Rule first = rules.get(index);
             for (Rule second : rules.subList(index + 1, rules.size())) {
-                if (first.instance() != null && first.instance().equals(second.instance())
+                if (first.instance() != null && Objects.equals(first.instance(), second.instance())
                         && first.match().overlaps(second.match())) {
                     throw new IllegalArgumentException("rules '" + first.name() + "' and '" + second.name()
                         + "' could both run one instance on one packet: keep their matches apart, or give each an "
