@@ -8,6 +8,7 @@
     <dependency><groupId>org.oko</groupId><artifactId>oko-pipeline</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-eos-binding-api</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.openflowplugin</groupId><artifactId>openflowplugin-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.openflowplugin</groupId><artifactId>openflowplugin</artifactId></dependency>

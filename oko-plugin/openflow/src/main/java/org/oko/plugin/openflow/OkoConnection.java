@@ -3,6 +3,7 @@ package org.oko.plugin.openflow;
 import java.math.BigInteger;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentMap;
 import org.eclipse.jdt.annotation.Nullable;
 import org.opendaylight.openflowjava.protocol.api.connection.ConnectionAdapter;
@@ -17,7 +18,7 @@ import org.opendaylight.yang.gen.v1.urn.opendaylight.openflow.system.rev130927.S
 import org.opendaylight.yangtools.yang.common.Uint32;
 
 /** One connection on the Oko port, learnt by watching what openflowplugin does with it. */
-final class OkoConnection implements Link, SystemListener {
+final class OkoConnection implements Link, SystemListener, Admission.Arrival {
     private final ConnectionAdapter adapter;
     private final ConcurrentMap<Long, OkoConnection> byDatapathId;
     private final Object ending = new Object();
@@ -28,14 +29,15 @@ final class OkoConnection implements Link, SystemListener {
     private volatile @Nullable OutboundQueue queue;
     private volatile @Nullable Receiver receiver;
 
-    private OkoConnection(ConnectionAdapter adapter, ConcurrentMap<Long, OkoConnection> byDatapathId) {
+    /** The connection is in the map from its handshake until it ends. */
+    OkoConnection(ConnectionAdapter adapter, ConcurrentMap<Long, OkoConnection> byDatapathId) {
         this.adapter = adapter;
         this.byDatapathId = byDatapathId;
     }
 
-    /** The adapter to give to openflowplugin. The connection is in the map from its handshake until it ends. */
-    static ConnectionAdapter watch(ConnectionAdapter adapter, ConcurrentMap<Long, OkoConnection> byDatapathId) {
-        return Decorators.before(ConnectionAdapter.class, adapter, new OkoConnection(adapter, byDatapathId)::observe);
+    /** The adapter to give to openflowplugin. */
+    ConnectionAdapter watchedAdapter() {
+        return Decorators.before(ConnectionAdapter.class, adapter, this::observe);
     }
 
     private void observe(String method, Object[] args) {
@@ -71,7 +73,18 @@ final class OkoConnection implements Link, SystemListener {
         return true;
     }
 
-    boolean isAlive() {
+    @Override
+    public void setReading(boolean reading) {
+        adapter.setAutoRead(reading);
+    }
+
+    @Override
+    public OptionalLong datapathId() {
+        return queue == null ? OptionalLong.empty() : OptionalLong.of(datapathId);
+    }
+
+    @Override
+    public boolean isAlive() {
         return adapter.isAlive();
     }
 

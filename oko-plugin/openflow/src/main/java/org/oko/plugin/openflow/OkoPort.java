@@ -5,6 +5,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import org.opendaylight.mdsal.eos.binding.api.Entity;
+import org.opendaylight.mdsal.eos.binding.api.EntityOwnershipService;
+import org.opendaylight.mdsal.eos.common.api.EntityOwnershipState;
 import org.opendaylight.openflowjava.protocol.api.connection.ConnectionAdapter;
 import org.opendaylight.openflowjava.protocol.api.connection.SwitchConnectionHandler;
 import org.opendaylight.openflowjava.protocol.spi.connection.SwitchConnectionProvider;
@@ -24,14 +27,21 @@ import org.osgi.service.component.annotations.Reference;
  */
 @Component(service = OkoPort.class, immediate = true, configurationPid = "org.oko.plugin")
 public final class OkoPort {
+    /** The second of the two elections that a cluster singleton holds. */
+    private static final String SWITCH_ENTITY = "org.opendaylight.mdsal.AsyncServiceCloseEntityType";
+
+    private final Admission admission;
     private final ConcurrentMap<Long, OkoConnection> connections = new ConcurrentHashMap<>();
     private final PortConfig config;
     private final SwitchConnectionProvider provider;
     private final ServiceRegistration<SwitchConnectionProvider> registration;
 
     @Activate
-    public OkoPort(@Reference SwitchConnectionProviderFactory factory, BundleContext context,
-            Map<String, Object> properties) {
+    public OkoPort(@Reference SwitchConnectionProviderFactory factory, @Reference EntityOwnershipService ownership,
+            BundleContext context, Map<String, Object> properties) {
+        admission = new Admission(datapathId -> ownership
+            .getOwnershipState(new Entity(SWITCH_ENTITY, "openflow:" + Long.toUnsignedString(datapathId)))
+            .filter(state -> state != EntityOwnershipState.NO_OWNER).isPresent());
         config = new PortConfig(properties);
         provider = factory.newInstance(config.toConnectionConfig());
         // The low rank keeps extensions that want any one provider on the ordinary port.
@@ -70,7 +80,9 @@ public final class OkoPort {
 
             @Override
             public void onSwitchConnected(ConnectionAdapter adapter) {
-                stock.onSwitchConnected(OkoConnection.watch(adapter, connections));
+                OkoConnection connection = new OkoConnection(adapter, connections);
+                stock.onSwitchConnected(connection.watchedAdapter());
+                admission.admit(connection);
             }
         };
     }
