@@ -1,0 +1,207 @@
+package org.oko.systemtests.plugin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.systemtests.plugin.Operator.eventually;
+import static org.oko.systemtests.plugin.Operator.json;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.oko.packet.Headers;
+import org.oko.packet.PacketBuilder;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.cli.FailedException;
+import org.oko.tools.lab.Host;
+import org.oko.tools.lab.Lab;
+import org.oko.tools.lab.SwitchKind;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Cluster;
+import org.oko.tools.run.Controller;
+import org.oko.tools.run.Installation;
+import org.oko.tools.run.Restconf;
+import org.oko.vswitch.EmbeddedSwitch;
+import org.oko.vswitch.agent.Status;
+
+/** Three real nodes, booted once. The long form kills each node in turn; the short one only the switch's owner. */
+class ClusterTest {
+    private static final boolean LONG = Boolean.getBoolean("oko.long");
+    private static final int FIRST_FLOOD_PORT = 8000;
+    private static final int TRANSFER_PORT = 5201;
+    private static final String THRESHOLD = "'cold-start-threshold':100,'minimum-threshold':100,'quiet-time':3600";
+    /** Sends numbered lines over one connection and checks their echo, and says how far it is. */
+    private static final String TRANSFER = """
+        import socket, sys, time
+        peer = socket.create_connection((sys.argv[1], int(sys.argv[2]))).makefile("rwb")
+        for number in range(1, 100000):
+            line = b"%d %s\\n" % (number, b"x" * 4000)
+            peer.write(line); peer.flush()
+            assert peer.readline() == line
+            if number % 10 == 0: print("echoed", flush=True)
+            time.sleep(0.05)
+        """;
+
+    private Cluster cluster;
+    private Lab lab;
+    private String switchId;
+    private Child transfer;
+    private final List<Integer> floodedPorts = new ArrayList<>();
+    private final List<Child> floods = new ArrayList<>();
+
+    @Test
+    void aLostNodeLosesNothingAndAMinorityChangesNothing() throws IOException {
+        SharedController.assumeRoot();
+        try (Cluster nodes = Cluster.start("odl-oko-anti-ddos", "odl-oko-firewall");
+                Lab hosts = Lab.create("client", "server", "attacker")) {
+            cluster = nodes;
+            lab = hosts;
+            switchId = lab.startSwitch(SwitchKind.JVM, cluster.okoPorts()).id();
+            startFirewallAndTransfer();
+            floodUntilMitigated(protectNextPort(cluster.nodes().getFirst()));
+            cluster.nodes().forEach(this::assertAnswersForTheSwitch);
+
+            List<Controller> victims = new ArrayList<>(cluster.nodes());
+            victims.addFirst(victims.remove(victims.indexOf(owner())));
+            for (Controller victim : LONG ? victims : victims.subList(0, 1)) {
+                killAndCarryOn(victim);
+                if (LONG) {
+                    victim.start();
+                    assertAnswersForTheSwitch(victim);
+                }
+            }
+            assertThatAMinorityChangesNothing();
+        }
+    }
+
+    private void startFirewallAndTransfer() throws IOException {
+        Restconf restconf = cluster.nodes().getLast().restconf();
+        restconf.put("oko-firewall:firewall/policy=stateful",
+            Files.readString(Installation.root().resolve("apps/firewall/examples/stateful.json")));
+        eventually().until(() ->
+            restconf.get("oko-firewall:firewall-state").findValuesAsText("status").contains("enforcing"));
+        Host server = lab.host("server");
+        server.start("socat", "TCP4-LISTEN:" + TRANSFER_PORT, "PIPE");
+        server.check("nft",
+            "add table ip floods; add chain ip floods arrivals { type filter hook prerouting priority 0; }");
+        eventually().until(() -> server.listens(TRANSFER_PORT));
+        transfer = lab.host("client").start("python3", "-c", TRANSFER, server.ipv4(), "" + TRANSFER_PORT);
+        assertTransferGoesOn();
+    }
+
+    private void killAndCarryOn(Controller victim) {
+        long leaked = arrivedSyns(floodedPorts);
+        List<Integer> oldFloods = List.copyOf(floodedPorts);
+        // The last thing that the node does is to accept config, which the next flood depends on.
+        int port = protectNextPort(victim);
+        victim.close();
+        long killedAt = System.nanoTime();
+
+        Controller survivor = liveNodes().getFirst();
+        floodUntilMitigated(port);
+        System.out.printf("A new flood was mitigated %.1f s after %s was killed%n",
+            (System.nanoTime() - killedAt) / 1e9, victim.settings().address());
+
+        eventually().ignoreExceptions().until(() ->
+            !survivor.restconf().get("oko-anti-ddos:anti-ddos/service=port" + port).isMissingNode());
+        liveNodes().forEach(this::assertAnswersForTheSwitch);
+        assertTransferGoesOn();
+        assertThat(floods).allMatch(Child::alive);
+        assertThat(arrivedSyns(oldFloods)).as("SYNs of mitigated floods at the server").isEqualTo(leaked);
+    }
+
+    /** Freezing the other nodes cuts one off, while a switch still takes it as master and a new flood begins. */
+    private void assertThatAMinorityChangesNothing() throws IOException {
+        Controller alone = liveNodes().getLast();
+        int port = protectNextPort(alone);
+        try (FaultyWire wire = new FaultyWire(alone.okoPort());
+                EmbeddedSwitch device = EmbeddedSwitch.builder(5200).controller(wire.address()).start()) {
+            eventually().until(() -> List.of("oko-firewall:firewall-state", "oko-anti-ddos:anti-ddos-state").stream()
+                .map(state -> alone.restconf().get(state + "/switch=" + device.id()).findPath("status").asText())
+                .allMatch(status -> status.equals("enforcing") || status.equals("active")));
+            liveNodes().stream().filter(node -> node != alone).forEach(node ->
+                Child.check("kill", "-STOP", Long.toString(node.karaf().process().orElseThrow().pid())));
+            eventually().ignoreExceptions().until(() ->
+                alone.restconf().send("GET", "/metrics/", "").body().contains("oko_cluster_majority 0"));
+            List<String> before = contents(device);
+
+            eventually().during(Duration.ofSeconds(4)).until(() -> {
+                IntStream.range(0, 200).forEach(source -> device.inject(1, PacketBuilder
+                    .tcp("198.51.100." + source, 4000, "10.0.0.2", port).flags(Headers.SYN).window(port).build()));
+                return contents(device).equals(before);
+            });
+            assertTransferGoesOn();
+        }
+    }
+
+    private static List<String> contents(EmbeddedSwitch device) {
+        return Stream.concat(device.status().rules().stream().map(Status.RuleRow::cookie),
+            device.status().programs().stream().map(Status.ProgramRow::label)).sorted().toList();
+    }
+
+    private int protectNextPort(Controller node) {
+        int port = FIRST_FLOOD_PORT + floodedPorts.size();
+        node.restconf().put("oko-anti-ddos:anti-ddos/service=port" + port,
+            json("{'service':[{'name':'port%d','prefix':['10.0.0.2/32'],'port':[%d],%s}]}", port, port, THRESHOLD));
+        return port;
+    }
+
+    /** Starts a bounded flood with a signature of its own, which goes on, and waits until none of it arrives. */
+    private void floodUntilMitigated(int port) {
+        floodedPorts.add(port);
+        lab.host("server").check("nft",
+            "add counter ip floods c%1$d; add rule ip floods arrivals tcp dport %1$d counter name c%1$d drop"
+                .formatted(port));
+        Child flood = lab.host("attacker").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0", "-M", "7",
+            "-L", "0", "-w", "" + port, "-p", "" + port, "-i", "u2500", "-c", "400000", lab.host("server").ipv4());
+        floods.add(flood);
+        long[] last = {0};
+        eventually().pollInterval(Duration.ofMillis(500)).until(() -> {
+            long previous = last[0];
+            last[0] = arrivedSyns(List.of(port));
+            return last[0] > 0 && last[0] == previous && mitigatedPackets(port) > 0;
+        });
+    }
+
+    private long mitigatedPackets(int port) {
+        try {
+            return liveNodes().getFirst().restconf().rpc("oko-anti-ddos:list-mitigations", "{}").path("mitigation")
+                .valueStream().filter(each -> each.path("service").asText().equals("port" + port))
+                .mapToLong(each -> each.path("dropped").asLong()).sum();
+        } catch (FailedException noLeaderYet) {
+            return 0;
+        }
+    }
+
+    private long arrivedSyns(List<Integer> ports) {
+        return ports.stream()
+            .map(port -> lab.host("server").check("nft", "list", "counter", "ip", "floods", "c" + port))
+            .mapToLong(text -> Long.parseLong(text.replaceAll("(?s).*packets (\\d+).*", "$1"))).sum();
+    }
+
+    /** Only the owner has the switch's connections, so this needs the other nodes to forward the question. */
+    private void assertAnswersForTheSwitch(Controller node) {
+        eventually().ignoreExceptions().untilAsserted(() -> assertThat(node.restconf()
+            .rpc("oko-firewall:list-connections", json("{'port':%d}", TRANSFER_PORT)).toString())
+            .contains(switchId, lab.host("client").ipv4()));
+    }
+
+    private void assertTransferGoesOn() {
+        int before = transfer.output().length();
+        eventually().until(() -> transfer.output().length() > before || !transfer.alive());
+        assertThat(transfer.alive()).as(transfer::output).isTrue();
+    }
+
+    private Controller owner() {
+        String member = new Operator(liveNodes().getFirst().restconf()).awaitStatus(switchId, "ready").path("node")
+            .asText();
+        return cluster.nodes().get(Integer.parseInt(member.substring("member-".length())) - 1);
+    }
+
+    private List<Controller> liveNodes() {
+        return cluster.nodes().stream().filter(node -> node.karaf().running()).toList();
+    }
+}
