@@ -59,7 +59,8 @@ final class LiveLoad {
         Instant stalest = Instant.parse(page("last-seen", true).findValue("last-seen").asText());
         double age = Duration.between(stalest, Instant.now()).toMillis() / 1000.0;
         JsonNode state = state(device);
-        run.atMost("age of the stalest flow beside the interval", age, state.get("interval-ms").asInt() / 1000.0, "s", 2);
+        run.atMost("age of the stalest flow beside the interval", age,
+            state.get("interval-ms").asInt() / 1000.0, "s", 2);
         run.compare("records lost beside records received", state.get("lost-records").asLong(),
             state.get("records").asLong(), "records");
         run.atMost("more heap for 100,000 connections", heapMebibytes() - idleHeap, 512, "MiB", 1);

@@ -137,7 +137,8 @@ class CaptureReaderTest {
             "-Xmx512m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
             "com.code_intelligence.jazzer.Jazzer", "--target_class=" + CaptureFuzzer.class.getName(),
             "--instrumentation_includes=org.oko.**", "-max_total_time=300", "-timeout=120", corpus.toString())
-            .directory(output.toFile()).redirectErrorStream(true).redirectOutput(output.resolve("log").toFile()).start();
+            .directory(output.toFile()).redirectErrorStream(true)
+            .redirectOutput(output.resolve("log").toFile()).start();
         assertThat(jazzer.waitFor()).as("Jazzer's exit status; see %s", output).isZero();
     }
 

@@ -135,7 +135,8 @@ class DapperTest {
 
     @Test
     void anAddressIsTrackedUntilItIsReleased() {
-        Instant until = Instant.parse(dapper.rpc("track-address", "{\"address\": \" 192.0.2.7 \"}").get("until").asText());
+        Instant until =
+            Instant.parse(dapper.rpc("track-address", "{\"address\": \" 192.0.2.7 \"}").get("until").asText());
         assertThat(Duration.between(Instant.now(), until).toMinutes()).isBetween(55L, 60L);
         assertThat(controller.restconf().get(DapperClient.CONFIG).findValuesAsText("address")).contains("192.0.2.7/32");
         assertThat(controller.console("dapper:track --minutes 0 192.0.2.7")).contains("not tracked");

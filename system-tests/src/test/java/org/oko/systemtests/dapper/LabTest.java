@@ -15,7 +15,7 @@ import org.oko.tools.run.Controller;
 
 class LabTest {
     @ParameterizedTest
-    @CsvSource({"JVM, push", "UPSTREAM, poll"})
+    @CsvSource({"JVM, push", "KERNEL, push", "UPSTREAM, poll"})
     void everySwitchTellsASlowSenderALossyPathAndASlowReaderApart(SwitchKind kind, String delivery) {
         SharedController.assumeRoot();
         if (kind == SwitchKind.UPSTREAM) {

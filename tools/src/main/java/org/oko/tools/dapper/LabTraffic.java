@@ -40,7 +40,8 @@ public final class LabTraffic implements AutoCloseable {
             + "numgen random mod 100 < 3 drop; add rule inet " + TABLE + " in " + lossy
             + "limit rate over 250 kbytes/second drop");
         for (Host host : List.of(server, client)) {
-            traffic.ends.add(host.start(Installation.java(LabTraffic.class.getName(), host == server ? "serve" : "fetch",
+            traffic.ends.add(host.start(Installation.java(LabTraffic.class.getName(),
+                host == server ? "serve" : "fetch",
                 server.ipv4(), Integer.toString(firstPort), Long.toString(duration.toSeconds())))
                 .awaitOutput("ready", Duration.ofMinutes(1)));
         }

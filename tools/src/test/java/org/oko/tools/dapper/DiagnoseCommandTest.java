@@ -87,7 +87,8 @@ class DiagnoseCommandTest {
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 10));
         Result result = diagnose(file, "--csv");
         assertThat(result.status).isZero();
-        assertThat(result.out.lines()).hasSize(2).last().asString().startsWith("192.0.2.2,80,192.0.2.1,40000,receiver,");
+        assertThat(result.out.lines()).hasSize(2).last().asString()
+            .startsWith("192.0.2.2,80,192.0.2.1,40000,receiver,");
         assertThat(result.err).contains("ends inside a record");
     }
 

@@ -38,7 +38,8 @@ public record Study(long seed, int count, Path folder) {
         Map<Integer, Truth> truths = Files.readAllLines(folder.resolve(StudyRelay.TRUTH)).stream().map(Truth::parse)
             .collect(Collectors.toMap(Truth::port, Function.identity()));
         Map<Integer, Detail> flows = new HashMap<>();
-        CaptureDiagnosis diagnosis = new CaptureDiagnosis(100, 0, flow -> flows.put(flow.summary().ends().dport(), flow));
+        CaptureDiagnosis diagnosis =
+            new CaptureDiagnosis(100, 0, flow -> flows.put(flow.summary().ends().dport(), flow));
         try (CaptureReader capture = CaptureReader.open(vantage.capture(folder))) {
             diagnosis.read(capture, Long.MAX_VALUE);
         }

@@ -96,7 +96,8 @@ class LiveTest {
 
     @Test
     void onlyChosenOrTroubledConnectionsLeaveTheFirstPhase() {
-        Config.Tracked chosen = new Config.Tracked(IpPrefix.parse("10.0.0.2"), Instant.ofEpochMilli(EPOCH_MILLIS + 30_000));
+        Config.Tracked chosen =
+            new Config.Tracked(IpPrefix.parse("10.0.0.2"), Instant.ofEpochMilli(EPOCH_MILLIS + 30_000));
         try (Rig rig = rig(config(5000, Settings.NEVER, chosen))) {
             rig.play(client(1).handshake().rounds(0, 10, 100));
             rig.play(client(2).at(rig.millis()).handshake().rounds(0, 11, 100));
@@ -135,7 +136,8 @@ class LiveTest {
             rig.dapper.stop();
             rig.start(Config.DEFAULT);
             for (int next = 2000; next < 2100; next += 2) {
-                script.data(next, next + 1).after(40).add(script.up((next + 2L) * MSS).window(0)).after(360).ack(next + 2);
+                script.data(next, next + 1).after(40).add(script.up((next + 2L) * MSS).window(0))
+                    .after(360).ack(next + 2);
             }
             rig.play(script);
 
@@ -214,7 +216,8 @@ class LiveTest {
             polled.play(lossyDownload());
             polled.pass(2);
             Summary actual = polled.list(Filter.LIVE).getFirst();
-            assertThat(actual.figures()).usingRecursiveComparison().ignoringFields("farRtt").isEqualTo(expected.figures());
+            assertThat(actual.figures()).usingRecursiveComparison().ignoringFields("farRtt")
+                .isEqualTo(expected.figures());
             assertThat(actual.tally().limit()).isEqualTo(expected.tally().limit()).isEqualTo(Limit.NETWORK);
         }
     }

@@ -72,7 +72,8 @@ class VerdictTest {
 
     @Test
     void aWindowThatCreepsUpLongAfterALossIsStillTheNetworksLimit() {
-        Script script = new Script().handshake().rounds(0, 3, 0).data(12).after(300).data(12).after(40).ack(13).after(2);
+        Script script = new Script().handshake().rounds(0, 3, 0).data(12).after(300).data(12)
+            .after(40).ack(13).after(2);
         int next = 13;
         for (int round = 0; round < 400; round++) {
             for (int sent = 0; sent < 4 + round / 10; sent++) {
@@ -120,7 +121,8 @@ class VerdictTest {
         List<Detail> flows = script.diagnose();
         assertThat(flows).hasSizeGreaterThan(100).allSatisfy(flow -> {
             Tally tally = flow.summary().tally();
-            assertThat(Arrays.stream(Limit.values()).mapToInt(tally::percent).sum()).isEqualTo(tally.time() > 0 ? 100 : 0);
+            assertThat(Arrays.stream(Limit.values()).mapToInt(tally::percent).sum())
+                .isEqualTo(tally.time() > 0 ? 100 : 0);
             assertThat(Export.jsonLine(flow.summary())).doesNotContain(":-", "NaN", "Infinity");
         });
     }

@@ -115,7 +115,8 @@ final class DapperRpcs {
             List<Summary> flows = answer.value().flows().stream().skip(offset).toList();
             boolean cutShort = answer.value().cutShort() || answer.value().total() > offset + EXPORTED;
             return new GetExportOutputBuilder().setTotal(Outputs.u32(answer.value().total()))
-                .setIncomplete(Outputs.text(answer.caveat(cutShort))).setMediaType(json ? "application/json" : "text/csv")
+                .setIncomplete(Outputs.text(answer.caveat(cutShort)))
+                .setMediaType(json ? "application/json" : "text/csv")
                 .setContent(json ? Export.json(flows) : Export.csv(flows)).build();
         });
     }

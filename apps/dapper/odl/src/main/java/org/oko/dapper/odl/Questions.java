@@ -27,7 +27,8 @@ public final class Questions {
     private static final Kind<String, Overview> OVERVIEW = new Kind<>("dapper-overview", String.class, Overview.class);
     private static final Kind<Rollups.Request, Rollups> ROLLUPS =
         new Kind<>("dapper-rollups", Rollups.Request.class, Rollups.class);
-    private static final Kind<FlowRequest, Detail[]> FLOW = new Kind<>("dapper-flow", FlowRequest.class, Detail[].class);
+    private static final Kind<FlowRequest, Detail[]> FLOW =
+        new Kind<>("dapper-flow", FlowRequest.class, Detail[].class);
 
     private final Members members;
 
@@ -78,12 +79,14 @@ public final class Questions {
     }
 
     private <Q, A> Registration serve(Kind<Q, A> kind, Function<Q, CompletableFuture<A>> handler) {
-        return members.register(kind.name, bytes -> handler.apply(read(bytes, kind.question)).thenApply(Questions::write));
+        return members.register(kind.name,
+            bytes -> handler.apply(read(bytes, kind.question)).thenApply(Questions::write));
     }
 
     private <Q, A, T> CompletableFuture<Answer<T>> ask(Kind<Q, A> kind, Q question, Function<List<A>, T> merge) {
         return members.askAll(kind.name, write(question)).thenApply(all -> new Answer<>(
-            merge.apply(all.answers().stream().map(answer -> read(answer.body(), kind.answer)).toList()), all.silent()));
+            merge.apply(all.answers().stream().map(answer -> read(answer.body(), kind.answer)).toList()),
+                all.silent()));
     }
 
     private static byte[] write(Object value) {

@@ -53,9 +53,9 @@ public record Interval(Snapshot start, Snapshot end) {
     }
 
     /**
-     * The mean from the best source at hand. Echoed time stamps give a sample for each ACK, but are coarse. While nothing
-     * is sent twice, the time that bytes spent in flight over their number is exact (Little's law). Segments timed under
-     * Karn's rule are few, but the only source during recovery.
+     * The mean from the best source at hand. Echoed time stamps give a sample for each ACK, but are coarse. While
+     * nothing is sent twice, the time that bytes spent in flight over their number is exact (Little's law). Segments
+     * timed under Karn's rule are few, but the only source during recovery.
      */
     public long farRtt() {
         double timed = ratio(count(Stat.FAR_RTT_SUM), count(Stat.FAR_SAMPLES));

@@ -165,7 +165,8 @@ public final class Judge {
     /** How many of the flow's own segments wait in queues, as TCP Vegas reckons it. */
     private static double queuedSegments(Interval interval) {
         long rtt = interval.rtt();
-        return Interval.ratio(interval.flight(), interval.segmentSize()) * Interval.ratio(rtt - interval.rttFloor(), rtt);
+        return Interval.ratio(interval.flight(), interval.segmentSize())
+            * Interval.ratio(rtt - interval.rttFloor(), rtt);
     }
 
     private static double queuedShare(Interval interval) {

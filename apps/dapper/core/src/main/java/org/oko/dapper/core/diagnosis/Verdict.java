@@ -20,10 +20,12 @@ public record Verdict(Cause cause, long first, long second) {
                 + " although the window was open; look at the sending application and what feeds it.";
             case SLOW_ANSWER -> "The server spent " + share(first)
                 + " of the time between getting a request and starting its answer; look at the server application.";
-            case SEND_BUFFER -> "The sender kept only " + Units.bytes(first) + " in flight of the " + Units.bytes(second)
+            case SEND_BUFFER -> "The sender kept only " + Units.bytes(first) + " in flight of the "
+                + Units.bytes(second)
                 + " that the receiver allowed, with no congestion; look at its send buffer, rate cap or application.";
             case LOSS -> (first > 0 ? "The sender had to repeat " + share(first) + " of its segments and spent "
-                + share(second) + " of the time recovering" : "The sender's window has not regrown since it lost a packet")
+                + share(second) + " of the time recovering"
+                : "The sender's window has not regrown since it lost a packet")
                 + "; look for a full or faulty link on the path.";
             case QUEUE -> "Queueing raised the round trip from " + Units.micros(second) + " to " + Units.micros(first)
                 + ", so a link on the path is full; add capacity or move traffic off it.";

@@ -70,7 +70,8 @@ final class Chunks {
                 new Verdict(CAUSES[(int) next(in)], next(in), next(in)), next(in) == 1, next(in), next(in), next(in),
                 next(in) - 1, next(in), next(in), next(in)));
         }
-        return new Detail(new Summary(id, ends, false, full, figures, Tally.EMPTY, Verdict.NONE, 0, false).over(samples),
+        return new Detail(
+            new Summary(id, ends, false, full, figures, Tally.EMPTY, Verdict.NONE, 0, false).over(samples),
             samples);
     }
 

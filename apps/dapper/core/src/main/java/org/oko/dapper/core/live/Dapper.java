@@ -168,7 +168,8 @@ public final class Dapper {
 
     public synchronized CompletableFuture<Rollups> rollups(Rollups.Request request) {
         if (request.filter().period() != null) {
-            return search(request.filter()).thenApply(found -> Rollups.of(request.by(), found.flows(), found.cutShort()));
+            return search(request.filter())
+                .thenApply(found -> Rollups.of(request.by(), found.flows(), found.cutShort()));
         }
         List<Summary> live = flows.table.select(request.filter());
         return CompletableFuture.supplyAsync(() -> Rollups.of(request.by(), live, false), disk);

@@ -28,7 +28,8 @@ final class Search {
     static Found byPeriod(History history, List<Detail> recent, Filter filter) {
         Filter.Period period = Objects.requireNonNull(filter.period());
         Map<Long, Summary> flows = new HashMap<>();
-        Consumer<Detail> add = chunk -> period.cut(chunk).ifPresent(part -> flows.merge(part.id(), part, Summary::plus));
+        Consumer<Detail> add =
+            chunk -> period.cut(chunk).ifPresent(part -> flows.merge(part.id(), part, Summary::plus));
         recent.forEach(add);
         boolean complete = history.search(period, filter::matches, chunk -> {
             add.accept(chunk);

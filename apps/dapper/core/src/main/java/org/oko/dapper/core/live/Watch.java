@@ -146,7 +146,8 @@ final class Watch {
         nextPollMillis = clock.getAsLong() + intervalMillis() - Dapper.TICK.toMillis() / 2;
         quiet.forEach(flows::settle);
         return device.map(DapperProgram.TRACKED).dump().thenComposeAsync(entries -> {
-            entries.stream().filter(OneTable::isTotals).forEach(entry -> totals = DapperProgram.Totals.of(entry.value()));
+            entries.stream().filter(OneTable::isTotals)
+                .forEach(entry -> totals = DapperProgram.Totals.of(entry.value()));
             List<MapEntry> all = entries.stream().filter(OneTable::isConnection)
                 .sorted(Comparator.comparingLong(Watch::lastSeenMillis)).toList();
             // Nothing expires on such a switch, so it lists connections that this table has long let go.

@@ -119,7 +119,8 @@ public final class CaptureDiagnosis {
 
     private void take(byte[] value) {
         for (Snapshot snapshot : Snapshot.withData(value)) {
-            Followed followed = flows.computeIfAbsent(snapshot.identity(""), id -> new Followed(new Flow("", snapshot)));
+            Followed followed =
+                flows.computeIfAbsent(snapshot.identity(""), id -> new Followed(new Flow("", snapshot)));
             followed.flow.advance(snapshot, 0, slowBelowBps).filter(sample -> maxSamples > 0).ifPresent(sample -> {
                 followed.samples.add(sample);
                 if (followed.samples.size() > 16 * maxSamples) {

@@ -22,7 +22,8 @@ public record Upload(List<Detail> largest, int flows, long frames, String incomp
     private static final int LISTED = 100;
     private static final int SAMPLES = 200;
     private static final int FRAMES_A_STEP = 1000;
-    private static final Comparator<Detail> BY_BYTES = Comparator.comparingLong(flow -> flow.summary().figures().bytes());
+    private static final Comparator<Detail> BY_BYTES =
+        Comparator.comparingLong(flow -> flow.summary().figures().bytes());
 
     /** Throws {@link IllegalArgumentException} for a file that is too large or no capture. */
     public static Upload diagnose(byte[] file, long slowBelowBps) {
@@ -45,7 +46,8 @@ public record Upload(List<Detail> largest, int flows, long frames, String incomp
                 more = diagnosis.read(capture, FRAMES_A_STEP);
             }
             diagnosis.finish();
-            String incomplete = more ? "Only the first " + capture.number() + " frames were read; 'oko diagnose' reads all."
+            String incomplete = more
+                ? "Only the first " + capture.number() + " frames were read; 'oko diagnose' reads all."
                 : capture.wasCutOff() ? "The capture ends inside a record." : "";
             return new Upload(largest.stream().sorted(BY_BYTES.reversed()).toList(), flows[0], capture.number(),
                 incomplete);

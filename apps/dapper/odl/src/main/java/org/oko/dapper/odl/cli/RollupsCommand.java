@@ -19,7 +19,8 @@ public final class RollupsCommand extends FilteredCommand {
 
     @Override
     void run() {
-        Answer<Rollups> answer = questions.rollups(new Rollups.Request(constant(Rollups.By.class, by), filter())).join();
+        Answer<Rollups> answer =
+            questions.rollups(new Rollups.Request(constant(Rollups.By.class, by), filter())).join();
         ShellTable table = new ShellTable().emptyTableText("No flow matches.");
         List.of("Group", "Flows", "Slow", "Sender %", "Network %", "Receiver %", "Bytes").forEach(table::column);
         answer.value().groups().stream().limit(count).forEach(group -> table.addRow().addContent(group.name(),
