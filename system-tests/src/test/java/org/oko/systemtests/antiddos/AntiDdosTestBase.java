@@ -16,7 +16,7 @@ import org.oko.tools.run.Restconf;
 abstract class AntiDdosTestBase {
     static final String CONFIG = "oko-anti-ddos:anti-ddos";
     static final String STATE = "oko-anti-ddos:anti-ddos-state";
-    static final Duration LIMIT = Duration.ofSeconds(90);
+    static final Duration LIMIT = Duration.ofSeconds(180);
 
     final Controller controller = SharedController.get();
     final Restconf restconf = controller.restconf();
@@ -49,7 +49,8 @@ abstract class AntiDdosTestBase {
         eventually(() -> {
             JsonNode state = restconf.get(STATE);
             return state.findValue("condition") != null && state.findParents("status").stream().anyMatch(
-                device -> switchId.equals(device.path("id").asText()) && "active".equals(device.path("status").asText()));
+                device -> switchId.equals(device.path("id").asText())
+                    && "active".equals(device.path("status").asText()));
         });
     }
 

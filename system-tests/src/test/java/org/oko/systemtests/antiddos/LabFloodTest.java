@@ -170,7 +170,8 @@ class LabFloodTest extends AntiDdosTestBase {
     }
 
     private PacketBuilder spoofed(Random random) {
-        return PacketBuilder.tcp(IpAddress.parse("100.64.0.0").plus(random.nextInt(1 << 22)), 1024 + random.nextInt(60_000),
+        return PacketBuilder.tcp(IpAddress.parse("100.64.0.0").plus(random.nextInt(1 << 22)), 1024
+            + random.nextInt(60_000),
             IpAddress.parse(server.ipv4()), 80).macs(mac(attacker), mac(server)).flags(Headers.SYN).ttl(64)
             .dontFragment(false).id(1 + random.nextInt(65_535)).seq(1 + random.nextInt(1 << 30));
     }
@@ -200,7 +201,8 @@ class LabFloodTest extends AntiDdosTestBase {
     }
 
     private static long counted(Host host, String name) {
-        Matcher packets = Pattern.compile("packets (\\d+)").matcher(host.check("nft", "list", "chain", "ip", "syns", name));
+        Matcher packets = Pattern.compile("packets (\\d+)")
+            .matcher(host.check("nft", "list", "chain", "ip", "syns", name));
         assertThat(packets.find()).isTrue();
         return Long.parseLong(packets.group(1));
     }

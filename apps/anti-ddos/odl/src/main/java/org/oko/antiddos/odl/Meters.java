@@ -28,7 +28,8 @@ final class Meters implements AutoCloseable {
         this.lostPosts = metrics.gauge(PREFIX + "webhook_posts_lost", "Events that a webhook never took.",
             lostPosts::getAsLong);
         for (Event.Type type : Event.Type.values()) {
-            events.put(type, metrics.counter(PREFIX + "events_total", "Events by type.", Map.of("event", Names.of(type))));
+            events.put(type, metrics.counter(PREFIX + "events_total", "Events by type.",
+                Map.of("event", Names.of(type))));
         }
     }
 
@@ -52,7 +53,8 @@ final class Meters implements AutoCloseable {
     private List<Registration> register(String name) {
         List<Registration> series = new ArrayList<>(List.of(dropped(name)));
         series.add(gauge(name, "syn_rate", "SYNs a second, dropped ones included.", Status.OfService::synRate));
-        series.add(gauge(name, "threshold", "SYNs a second that start a search for floods.", Status.OfService::threshold));
+        series.add(gauge(name, "threshold", "SYNs a second that start a search for floods.",
+            Status.OfService::threshold));
         series.add(gauge(name, "under_attack", "1 while an attack is under way.",
             service -> service.condition() == Status.Condition.UNDER_ATTACK ? 1 : 0));
         series.add(gauge(name, "mitigations", "Mitigations in force.", service -> status.mitigations().stream()

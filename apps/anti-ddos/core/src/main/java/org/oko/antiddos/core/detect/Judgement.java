@@ -62,7 +62,7 @@ record Judgement(Syns due, double seconds, Collateral collateral, int surgeFacto
             && rate(group) >= threshold() / (group.share(Syn::isPlausible) > 0 ? 4 : 20);
     }
 
-    /** Whether it differs from a known flood only in what p0f cannot leave open, or in the TTL. Any rate counts then. */
+    /** Whether it differs from a known flood only in TTL, IP options, quirks or payload. Then any rate counts. */
     private boolean isVariant(Syn syn) {
         Signature seen = syn.likeness();
         return !syn.isPlausible() && dropped.stream().anyMatch(known -> new Signature(known.version(), seen.ttl(),

@@ -33,6 +33,8 @@ public final class SynWatch {
     private final Tally volume = new Tally();
     private Map<Signature, Remedy> covered = Map.of();
     private long newest;
+    private boolean hasNews;
+    private long agedAt;
     private long lastHandshake;
     private long surgeSince;
     private long lastSurge;
@@ -48,6 +50,7 @@ public final class SynWatch {
 
     public void add(Sample sample) {
         newest = Math.max(newest, sample.time());
+        hasNews = true;
         volume.add(sample.time(), sample.volume());
         Fingerprint print = Fingerprint.of(sample.frame()).orElse(null);
         if (print == null || recent.size() >= MAX_KEPT) {
@@ -86,14 +89,19 @@ public final class SynWatch {
     }
 
     /**
-     * The floods that no mitigation covers yet.
+     * The floods that no mitigation covers yet. Time is told by the samples, so handshakes whose news is still on its
+     * way to a busy controller never count as failed.
      *
      * @param elsewhere SYNs a second on the switches of other cluster members
      */
-    public List<Remedy> detect(long now, Thresholds thresholds, double elsewhere, boolean underAttack) {
+    public List<Remedy> detect(Thresholds thresholds, double elsewhere, boolean underAttack) {
+        if (!hasNews) {
+            return List.of();
+        }
+        hasNews = false;
         double whole = threshold(thresholds);
         double threshold = Math.max(whole - elsewhere, whole / 8);
-        long horizon = horizon(now);
+        long horizon = newest;
         long span = Math.clamp((long) (1000 * SYNS_IN_A_SPAN / threshold), SHORTEST_SPAN_MS, LONGEST_SPAN_MS);
         if (volume.rate(horizon, span) >= threshold && unmitigatedRate(horizon, span) >= threshold) {
             surgeSince = isSurging(horizon) ? surgeSince : horizon - span;
@@ -158,8 +166,9 @@ public final class SynWatch {
         if (learn) {
             Syns normal = seesHandshakes(now) ? old.where(Syn::isCompleted) : presumedNormal(old, thresholds);
             normal.list().forEach(syn -> baseline.learn(syn.print(), syn.weight()));
-            baseline.learnSecond(normal.weight());
+            baseline.learnSecond(normal.weight() * 1000.0 / Math.max(1000, now - agedAt));
         }
+        agedAt = now;
         old.list().forEach(syn -> byFlow.remove(syn.sample().flow(), syn));
         recent.list().removeIf(syn -> syn.sample().time() <= now - KEEP_MS);
         volume.forget(now - KEEP_MS);

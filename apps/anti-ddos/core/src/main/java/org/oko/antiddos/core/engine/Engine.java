@@ -33,8 +33,8 @@ import org.oko.pipeline.MapEntry;
 public final class Engine implements AutoCloseable {
     /** How often to call {@link #tick}. */
     public static final long TICK_MS = 50;
-    private static final int TICKS_A_REVIEW = (int) (Guard.REVIEW_MS / TICK_MS);
-    private static final int TICKS_A_SECOND = (int) (1000 / TICK_MS);
+    private static final long REVIEWS_A_SECOND = 1000 / Guard.REVIEW_MS;
+    private static final long ORPHAN_MS = 5000;
     private static final int SECONDS_BETWEEN_ATTACK_SAVES = 2;
     private static final int SECONDS_BETWEEN_BASELINE_SAVES = 15;
 
@@ -53,7 +53,8 @@ public final class Engine implements AutoCloseable {
     private boolean started;
     private boolean syncQueued;
     private boolean closed;
-    private long ticks;
+    private long lastReview;
+    private long reviews;
 
     public Engine(InstantSource clock, Executor thread, FilterCompiler compiler, Store store, Database systems,
             Observer observer) {
@@ -74,7 +75,8 @@ public final class Engine implements AutoCloseable {
         Set<String> names = changed.services().stream().map(Service::name).collect(Collectors.toSet());
         for (Guard guard : List.copyOf(guards.values())) {
             if (!names.contains(guard.service().name())) {
-                book.of(guard.service().name()).forEach(tracked -> lifecycle.withdraw(tracked, now, "its service is gone"));
+                book.of(guard.service().name())
+                    .forEach(tracked -> lifecycle.withdraw(tracked, now, "its service is gone"));
                 List.of(Kind.values()).forEach(kind -> guard.incidents().end(kind, now, true));
                 guards.remove(guard.service().name());
             }
@@ -98,9 +100,10 @@ public final class Engine implements AutoCloseable {
 
     public void attach(Device device) {
         detach(device.id());
-        links.put(device.id(), new Link(device, thread, new Sink()));
+        var link = new Link(device, thread, new Sink());
+        links.put(device.id(), link);
         book.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
-        syncSoon();
+        syncSoon(link);
     }
 
     public void detach(String id) {
@@ -122,24 +125,24 @@ public final class Engine implements AutoCloseable {
             return;
         }
         long now = clock.millis();
-        ticks++;
         filters.tick(now);
         guards.values().forEach(guard -> guard.detect(now));
-        if (ticks % TICKS_A_REVIEW == 0) {
+        if (Math.abs(now - lastReview) >= Guard.REVIEW_MS) {
+            lastReview = now;
             guards.values().forEach(guard -> guard.review(now, !links.isEmpty()));
-        }
-        if (ticks % TICKS_A_SECOND == 0) {
-            everySecond(now, ticks / TICKS_A_SECOND);
+            if (++reviews % REVIEWS_A_SECOND == 0) {
+                everySecond(now, reviews / REVIEWS_A_SECOND);
+            }
         }
     }
 
     private void everySecond(long now, long second) {
         guards.values().forEach(guard -> guard.age(now, !links.isEmpty()));
-        book.all().stream().filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > 5000)
+        // A mitigation can reach this member a moment before its service does.
+        book.all().stream()
+            .filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > ORPHAN_MS)
             .forEach(orphan -> lifecycle.withdraw(orphan, now, "its service is gone"));
-        if (links.values().stream().anyMatch(Link::hasFailed)) {
-            syncSoon();
-        }
+        links.values().stream().filter(Link::hasFailed).forEach(this::syncSoon);
         if (second % SECONDS_BETWEEN_ATTACK_SAVES == 0) {
             saveAttacks();
         }
@@ -182,8 +185,18 @@ public final class Engine implements AutoCloseable {
         saveBaselines();
     }
 
-    /** Changes made in one go reach a switch in one go. */
     private void syncSoon() {
+        links.values().forEach(Link::outdate);
+        queueSync();
+    }
+
+    private void syncSoon(Link link) {
+        link.outdate();
+        queueSync();
+    }
+
+    /** Changes made in one go reach a switch in one go. */
+    private void queueSync() {
         if (!syncQueued) {
             syncQueued = true;
             thread.execute(this::sync);
@@ -205,7 +218,7 @@ public final class Engine implements AutoCloseable {
         }
         List<Mitigation> mitigations = book.mitigations();
         filters.retain(mitigations);
-        for (Link link : links.values()) {
+        for (Link link : links.values().stream().filter(Link::isOutdated).toList()) {
             Blueprint blueprint = link.plan(present, mitigations, filters);
             if (!filters.isAwaited()) {
                 link.apply(blueprint);

@@ -88,7 +88,7 @@ final class Guard {
             return;
         }
         lastDetection = now;
-        List<Remedy> found = syns.detect(now, service.thresholds(), rateElsewhere, underAttack);
+        List<Remedy> found = syns.detect(service.thresholds(), rateElsewhere, underAttack);
         found.forEach(remedy -> respond(remedy, syns.burstRate(now), now));
     }
 
@@ -136,7 +136,8 @@ final class Guard {
         crowded = !underAttack && syns.isCrowded(now);
         if (crowded && !wasCrowded) {
             lifecycle.observer().announce(new Event(Event.Type.FLASH_CROWD, now, service.name(), null, null,
-                service.name() + " gets " + Math.round(syns.rate(now)) + " SYNs a second, and they look like customers'"));
+                service.name() + " gets " + Math.round(syns.rate(now))
+                    + " SYNs a second, and they look like customers'"));
         }
     }
 
@@ -192,7 +193,8 @@ final class Guard {
     /** A flood is sampled until its drop is in force, and must not count twice in that second. */
     private double synRate(long now) {
         double dropped = book.of(service.name()).stream()
-            .filter(tracked -> tracked.mitigation().remedy().signature() != null && tracked.mitigation().remedy().drops())
+            .filter(tracked -> tracked.mitigation().remedy().signature() != null && tracked.mitigation().remedy()
+                .drops())
             .mapToDouble(tracked -> tracked.drops().rate()).sum();
         return Math.max(syns.rate(now), dropped + syns.unmitigatedRate(now));
     }

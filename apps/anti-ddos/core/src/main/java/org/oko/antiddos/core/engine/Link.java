@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Settings;
@@ -41,12 +40,13 @@ final class Link {
     private final Sink sink;
     private final Slots slots = new Slots();
     private final Map<String, Runnable> subscriptions = new HashMap<>();
-    private Map<String, Counter> counters = Map.of();
+    private final Map<String, Counter> counters = new HashMap<>();
     private Profile profile;
     private @Nullable StageSpec declared;
     private Progress progress = Progress.PENDING;
     private @Nullable String error;
     private List<String> problems = List.of();
+    private boolean outdated;
     private boolean closed;
 
     Link(Device device, Executor thread, Sink sink) {
@@ -56,6 +56,14 @@ final class Link {
         this.profile = Profile.of(device.capabilities(), Settings.Method.AUTO);
     }
 
+    void outdate() {
+        outdated = true;
+    }
+
+    boolean isOutdated() {
+        return outdated;
+    }
+
     Blueprint plan(Settings settings, List<Mitigation> mitigations, Filters filters) {
         profile = Profile.of(device.capabilities(), settings.method());
         return StageBuilder.build(profile, settings.services(), mitigations, slots,
@@ -63,6 +71,7 @@ final class Link {
     }
 
     void apply(Blueprint blueprint) {
+        outdated = false;
         problems = blueprint.problems();
         StageSpec spec = blueprint.spec();
         if (spec.equals(declared) && progress != Progress.FAILED) {
@@ -84,12 +93,16 @@ final class Link {
                 progress = failure == null ? Progress.ACTIVE : Progress.FAILED;
                 error = failure == null ? null
                     : (failure instanceof CompletionException ? failure.getCause() : failure).getMessage();
+                if (failure == null) {
+                    stopListening(blueprint);
+                }
             }
         }, thread);
     }
 
-    private void listen(Blueprint blueprint) {
-        counters = blueprint.counters().stream().collect(Collectors.toMap(Counter::instance, counter -> counter));
+    /** Only once the switch has confirmed, because until then the old programs still count drops. */
+    private void stopListening(Blueprint blueprint) {
+        counters.keySet().retainAll(blueprint.counters().stream().map(Counter::instance).toList());
         subscriptions.entrySet().removeIf(entry -> {
             boolean stale = !counters.containsKey(entry.getKey()) && !blueprint.samplers().containsKey(entry.getKey());
             if (stale) {
@@ -97,6 +110,10 @@ final class Link {
             }
             return stale;
         });
+    }
+
+    private void listen(Blueprint blueprint) {
+        blueprint.counters().forEach(counter -> counters.put(counter.instance(), counter));
         blueprint.samplers().forEach((instance, service) -> subscriptions.computeIfAbsent(instance, absent -> {
             var reader = new SampleReader(device.id(), !profile.followsHandshakes());
             return device.subscribe(instance, SampleReader.MAP, SAMPLE_POLL,

@@ -38,10 +38,11 @@ public final class Rehearsal {
             watch.add(new Sample(NOW, "", Kind.SYN, 10, 10, index,
                 PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(index).build()));
         }
-        Remedy remedy = watch.detect(NOW, service.thresholds(), 0, false).getFirst();
+        Remedy remedy = watch.detect(service.thresholds(), 0, false).getFirst();
         watch.cover(List.of(remedy));
         var mitigation = Json.read(Json.write(
-            new Mitigation(service.name(), remedy, "", Mitigation.Decision.ENFORCED, NOW, 0, 1, NOW)), Mitigation.class);
+            new Mitigation(service.name(), remedy, "", Mitigation.Decision.ENFORCED, NOW, 0, 1, NOW)),
+                Mitigation.class);
         Profile profile = Profile.of(Capabilities.EXTENDED, Settings.Method.AUTO);
         return compiler.compile(Signature.parse(remedy.signature()), 0, profile.target())
             .handle((object, failure) -> StageBuilder.build(profile, List.of(service), List.of(mitigation), new Slots(),

@@ -50,7 +50,8 @@ public final class Webhooks implements AutoCloseable {
             URI uri = new URI(url.strip());
             if (uri.getHost() == null || !"http".equalsIgnoreCase(uri.getScheme())
                     && !"https".equalsIgnoreCase(uri.getScheme())) {
-                throw new IllegalArgumentException("A webhook needs an http or https URL with a host, not '" + url + "'");
+                throw new IllegalArgumentException("A webhook needs an http or https URL with a host, not '" + url
+                    + "'");
             }
             return uri;
         } catch (URISyntaxException e) {

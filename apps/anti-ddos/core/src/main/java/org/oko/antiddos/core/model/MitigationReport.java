@@ -24,7 +24,8 @@ public record MitigationReport(Mitigation mitigation, long installed, long dropp
 
     /** Adds what another member of the cluster reports of the same mitigation. */
     public MitigationReport merge(MitigationReport other) {
-        return new MitigationReport(mitigation.revision() >= other.mitigation.revision() ? mitigation : other.mitigation,
+        return new MitigationReport(mitigation.revision() >= other.mitigation.revision() ? mitigation
+            : other.mitigation,
             Reports.earliest(installed, other.installed), dropped + other.dropped,
             Math.max(lastActive, other.lastActive), withdrawn && other.withdrawn);
     }

@@ -72,7 +72,10 @@ public final class SampleReader {
         if (record.length != LAYOUT.size() || BUCKET.get(record) >= MAX_BUCKETS || KIND.get(record) >= KINDS.length) {
             return false;
         }
-        return !ring || WEIGHT.get(record) != 0 && SEEN.get(record) > lastSeen[(int) BUCKET.get(record)];
+        int bucket = (int) BUCKET.get(record);
+        // The time tells when the sampler was replaced and counts from zero again.
+        return !ring
+            || WEIGHT.get(record) != 0 && (SEEN.get(record) > lastSeen[bucket] || TIME.get(record) > lastTime[bucket]);
     }
 
     /** Times come from the switch, so a pause of the controller does not look like a burst. */

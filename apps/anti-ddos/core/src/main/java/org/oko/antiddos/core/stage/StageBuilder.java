@@ -86,7 +86,8 @@ public final class StageBuilder {
             builder.add(service, ++number << SERVICE_SHIFT, mitigations.stream()
                 .filter(mitigation -> mitigation.enforced() && mitigation.service().equals(service.name())).toList());
         }
-        return new Blueprint(new StageSpec(List.copyOf(builder.instances.values()), List.copyOf(builder.rules.values())),
+        return new Blueprint(new StageSpec(List.copyOf(builder.instances.values()),
+            List.copyOf(builder.rules.values())),
             builder.samplers, builder.counters, builder.enforced, builder.problems);
     }
 
@@ -104,7 +105,8 @@ public final class StageBuilder {
             addPolice(Blueprint.synLimitId(service.name()), syns(service, ours), Kind.SYN,
                 service.response().synLimit(), SYN_LIMIT, null);
         }
-        boolean limits = rules.keySet().stream().anyMatch(place -> place.table() == LIMIT && ours.covers(place.match()));
+        boolean limits = rules.keySet().stream()
+            .anyMatch(place -> place.table() == LIMIT && ours.covers(place.match()));
         addSampler(service, ours, limits ? new Next.Goto(profile.followsHandshakes() ? SPARE : LIMIT) : Next.PASS);
         if (limits && profile.followsHandshakes()) {
             add(sharingClients(ProgramInstance.of("known", Program.KNOWN.elf(profile.target()))));
@@ -133,7 +135,8 @@ public final class StageBuilder {
 
     private void addMitigations(Service service, Match ours, List<Mitigation> mitigations) {
         Map<String, Mitigation> byId = mitigations.stream().collect(Collectors.toMap(Mitigation::id, same -> same));
-        List<@Nullable String> places = slots.arrange(service.name(), mitigations.stream().map(Mitigation::id).toList());
+        List<@Nullable String> places = slots.arrange(service.name(), mitigations.stream().map(Mitigation::id)
+            .toList());
         mitigations.stream().filter(mitigation -> !places.contains(mitigation.id())).forEach(mitigation ->
             problems.add(mitigation.id() + ": a service has room for " + Matcher.SLOTS + " mitigations"));
         List<@Nullable Mitigation> standing = new ArrayList<>();
@@ -150,7 +153,8 @@ public final class StageBuilder {
                 List<Matcher.@Nullable Slot> filled = standing.stream().map(mitigation ->
                     mitigation == null || tableOf(mitigation.remedy()) != table ? null
                         : new Matcher.Slot(mitigation, mitigation.expires())).toList();
-                addMatcher("matcher/" + table + "/" + service.name(), syns(service, ours), filled, table, MATCHER, null);
+                addMatcher("matcher/" + table + "/" + service.name(), syns(service, ours), filled, table, MATCHER,
+                    null);
             }
         }
     }

@@ -78,6 +78,17 @@ class DetectionTest {
     }
 
     @Test
+    void aCrowdIsNotJudgedWhileTheNewsOfItsHandshakesIsHeldUp() {
+        World world = new World(WEB);
+        Traffic crowd = world.send(3000, Senders.linuxCustomers(50_000)).connecting();
+        world.run(1.5);
+        world.device().delayReports(2500);
+        world.run(4);
+        assertThat(world.attacks()).isEmpty();
+        assertThat(crowd.dropped()).isZero();
+    }
+
+    @Test
     void aSpoofedHandshakeDoesNotMakeAClientKnown() {
         World world = new World(WEB.with(Response.DEFAULT.withSynLimit(1)));
         IpAddress forged = IpAddress.parse("203.0.113.5");
@@ -148,7 +159,8 @@ class DetectionTest {
 
     @Test
     void otherPortsAllowedSourcesAndOpenConnectionsAreLeftAlone() {
-        World world = new World(new Service("web", WEB.prefixes(), List.of(80), List.of(IpPrefix.parse("203.0.113.0/24")),
+        World world = new World(new Service("web", WEB.prefixes(), List.of(80),
+            List.of(IpPrefix.parse("203.0.113.0/24")),
             Thresholds.DEFAULT, Response.DEFAULT));
         Traffic flood = world.send(5000, Senders::fixed);
         List<Traffic> others = List.of(
@@ -169,7 +181,8 @@ class DetectionTest {
             world.send(4000, random -> Senders.bare(random).flags(Headers.ACK).build()),
             world.send(4000, random -> Senders.bare(random).fragment(800, true).payload(64).build()));
         world.run(3);
-        assertThat(world.attacks()).extracting(Attack::kind).containsExactlyInAnyOrder(Kind.UDP, Kind.ACK, Kind.FRAGMENT);
+        assertThat(world.attacks()).extracting(Attack::kind)
+            .containsExactlyInAnyOrder(Kind.UDP, Kind.ACK, Kind.FRAGMENT);
         assertThat(world.attacks()).allSatisfy(attack -> assertThat(attack.peakRate()).isBetween(3400L, 5000L));
         floods.forEach(Traffic::stop);
         world.run(33);

@@ -98,7 +98,8 @@ class LifecycleTest {
         World world = on(upstream, WEB);
         Operator operator = world.engine().operator();
         for (int round = 0; round < 3; round++) {
-            String id = operator.add("web", Kind.SYN, " raw_sig = 4:64+0:0:0:512,0:::0\r\n", 0, MINUTE).mitigation().id();
+            String id = operator.add("web", Kind.SYN, " raw_sig = 4:64+0:0:0:512,0:::0\r\n", 0, MINUTE).mitigation()
+                .id();
             assertThat(world.signatures()).containsExactly(Senders.HPING);
             world.run(0.1);
             assertThat(world.device().passes(Senders.fixed(world.random()))).isFalse();
@@ -192,10 +193,12 @@ class LifecycleTest {
         World world = new World(WEB);
         world.sidecar(false);
         Traffic flood = flood(world);
-        assertThat(world.device().spec().instances()).extracting(ProgramInstance::name).anyMatch(name -> name.startsWith("stand-in"));
+        assertThat(world.device().spec().instances()).extracting(ProgramInstance::name)
+            .anyMatch(name -> name.startsWith("stand-in"));
         world.sidecar(true);
         world.run(11);
-        assertThat(world.device().spec().instances()).extracting(ProgramInstance::name).anyMatch(name -> name.startsWith("filter"));
+        assertThat(world.device().spec().instances()).extracting(ProgramInstance::name)
+            .anyMatch(name -> name.startsWith("filter"));
         assertThat(flood.droppedShare()).isEqualTo(1);
     }
 
@@ -267,7 +270,7 @@ class LifecycleTest {
     }
 
     @Test
-    void aThousandAttacksLeaveNothingBehind() {
+    void manyAttacksLeaveNothingBehind() {
         World world = new World(WEB.with(new Response(Mode.AUTOMATIC, MINUTE, true, Duration.ofSeconds(1), 0)));
         StageSpec idle = world.device().spec();
         int cycles = Boolean.getBoolean("oko.long") ? 1100 : 50;
@@ -301,20 +304,25 @@ class LifecycleTest {
         World world = new World(WEB);
         Operator operator = world.engine().operator();
         assertThatThrownBy(() -> operator.add("wb", Kind.UDP, null, 0, MINUTE)).hasMessageContainingAll("wb", "web");
-        assertThatThrownBy(() -> operator.add("web", Kind.SYN, null, 0, MINUTE)).hasMessageContaining("needs a signature");
-        assertThatThrownBy(() -> operator.add("web", Kind.UDP, Senders.HPING, 0, MINUTE)).hasMessageContaining("Only SYNs");
+        assertThatThrownBy(() -> operator.add("web", Kind.SYN, null, 0, MINUTE))
+            .hasMessageContaining("needs a signature");
+        assertThatThrownBy(() -> operator.add("web", Kind.UDP, Senders.HPING, 0, MINUTE))
+            .hasMessageContaining("Only SYNs");
         assertThatThrownBy(() -> operator.add("web", Kind.SYN, "4:x", 0, MINUTE)).hasMessageContaining("ittl");
-        assertThatThrownBy(() -> operator.add("web", Kind.UDP, null, 0, Duration.ZERO)).hasMessageContaining("duration");
+        assertThatThrownBy(() -> operator.add("web", Kind.UDP, null, 0, Duration.ZERO))
+            .hasMessageContaining("duration");
         assertThatThrownBy(() -> operator.add("web", Kind.UDP, null, -1, MINUTE)).hasMessageContaining("rate limit");
         assertThatThrownBy(() -> operator.approve("none")).isInstanceOf(NoSuchElementException.class);
-        assertThatThrownBy(() -> Settings.of(WEB, Service.of("copy", "192.0.2.7/24"))).hasMessageContaining("both protect");
+        assertThatThrownBy(() -> Settings.of(WEB, Service.of("copy", "192.0.2.7/24")))
+            .hasMessageContaining("both protect");
         assertThatThrownBy(() -> Service.of("empty")).hasMessageContaining("at least one prefix");
         assertThat(world.mitigations()).isEmpty();
     }
 
     @Test
     void theRehearsalReachesAStageEvenWithoutTheSidecar() {
-        assertThat(Rehearsal.run((signature, rate, target) -> CompletableFuture.failedFuture(new IllegalStateException()),
+        assertThat(Rehearsal.run((signature, rate, target) ->
+            CompletableFuture.failedFuture(new IllegalStateException()),
             World.SYSTEMS).join().enforced()).hasSize(1);
     }
 }

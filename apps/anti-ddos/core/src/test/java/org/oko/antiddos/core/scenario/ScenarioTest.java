@@ -154,7 +154,8 @@ class ScenarioTest {
     @EnumSource(names = {"LEARNED", "LEARNED_ONE_WAY", "UPSTREAM"})
     void aNearCopyOfLinuxIsToldApartByItsWindow(Setting chosen) {
         prepare(chosen);
-        assertStopped("Linux with another window", world.send(FLOOD, random -> Senders.linux(random).window(777).build()));
+        assertStopped("Linux with another window", world.send(FLOOD, random -> Senders.linux(random).window(777)
+            .build()));
     }
 
     @Test

@@ -28,6 +28,7 @@ final class SimulatedSwitch implements Device {
     private StageSpec spec = StageSpec.EMPTY;
     private int ruleChanges;
     private long samplesSent;
+    private long reportDelayMs = DELAY_MS;
     private boolean refusing;
 
     SimulatedSwitch(String id, Capabilities capabilities, World world) {
@@ -42,7 +43,7 @@ final class SimulatedSwitch implements Device {
         runner = new StageRunner(spec, world::nanos);
         runner.onPush(push -> {
             if (pushes.isEmpty()) {
-                world.after(DELAY_MS, this::flush);
+                world.after(reportDelayMs, this::flush);
             }
             List<MapEntry> waiting = pushes.computeIfAbsent(push.instance(), absent -> new ArrayList<>());
             if ("samples".equals(push.map())) {
@@ -78,6 +79,10 @@ final class SimulatedSwitch implements Device {
 
     long samplesSent() {
         return samplesSent;
+    }
+
+    void delayReports(long millis) {
+        reportDelayMs = millis;
     }
 
     void refuse(boolean everything) {

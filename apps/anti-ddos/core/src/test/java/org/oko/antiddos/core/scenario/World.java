@@ -183,7 +183,8 @@ final class World {
         }
         try {
             var set = new SignatureSet(List.of(new SignatureSet.Rule(signature, (int) rate)), false);
-            return CompletableFuture.completedFuture(new Compiler().compile(set, target, Compiler.Backend.DIRECT).object());
+            return CompletableFuture.completedFuture(new Compiler().compile(set, target, Compiler.Backend.DIRECT)
+                .object());
         } catch (CompileException e) {
             throw new AssertionError(e);
         }

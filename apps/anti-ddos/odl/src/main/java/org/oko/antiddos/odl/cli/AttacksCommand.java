@@ -22,9 +22,11 @@ public final class AttacksCommand extends DdosCommand {
     @Override
     void run() {
         print("Id, Start, End, Peak/s, Dropped, Signatures",
-            await(antiDdos.attacks(new AttackQuery(service, null, 0, Long.MAX_VALUE))).stream().limit(Math.max(0, limit))
+            await(antiDdos.attacks(new AttackQuery(service, null, 0, Long.MAX_VALUE))).stream()
+                .limit(Math.max(0, limit))
                 .map(attack -> new Object[] {attack.id(), time(attack.start()), time(attack.end()), attack.peakRate(),
-                    attack.dropped(), attack.mitigations().stream().map(report -> report.mitigation().remedy().signature())
+                    attack.dropped(), attack.mitigations().stream()
+                        .map(report -> report.mitigation().remedy().signature())
                         .filter(Objects::nonNull).collect(Collectors.joining(" "))}));
     }
 }
