@@ -7,6 +7,7 @@ import java.util.Random;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
+import org.oko.tools.lab.Host;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Wait;
 
@@ -21,11 +22,20 @@ record App(Controller controller) implements AutoCloseable {
             1024 + random.nextInt(60_000), victim, 80).flags(Headers.SYN).ttl(64).id(1).seq(1).window(512);
     }
 
-    /** Replaces the services by ones with no history, given as JSON in single quotes, and waits for the switch. */
+    static long mac(Host host) {
+        return Long.parseLong(host.mac().replace(":", ""), 16);
+    }
+
     void protect(String switchId, List<String> services) {
+        protect(switchId, "auto", services);
+    }
+
+    /** Replaces the services by ones with no history, given as JSON in single quotes, and waits for the switch. */
+    void protect(String switchId, String method, List<String> services) {
         close();
         controller.restconf().put(CONFIG,
-            ("{'" + CONFIG + "':{'service':[" + String.join(",", services) + "]}}").replace('\'', '"'));
+            ("{'" + CONFIG + "':{'method':'" + method + "','service':[" + String.join(",", services) + "]}}")
+                .replace('\'', '"'));
         Wait.until("the anti-DDoS stage", LIMIT, () -> {
             JsonNode state = state();
             return state.findValues("condition").size() == services.size() && state.findParents("status").stream()

@@ -25,13 +25,22 @@ record Load(Run run, App app) {
     /** The history of a thousand attacks is meant to stay. */
     private static final double HEAP_GROWTH = 1.05;
 
-    void measure() {
-        try (EmbeddedSwitch device = EmbeddedSwitch.builder(0xdd05).controller(app.controller().okoPort()).start()) {
-            // In monitor mode nothing is dropped, so the sampler faces the whole flood for the whole time.
+    void compareRates() {
+        try (EmbeddedSwitch device = connect()) {
             compareRates(device, "automatic");
+            // In monitor mode nothing is dropped, so the sampler faces the whole flood for the whole time.
             compareRates(device, "monitor");
+        }
+    }
+
+    void cycle() {
+        try (EmbeddedSwitch device = connect()) {
             cycle(device);
         }
+    }
+
+    private EmbeddedSwitch connect() {
+        return EmbeddedSwitch.builder(0xdd05).controller(app.controller().okoPort()).start();
     }
 
     private void compareRates(EmbeddedSwitch device, String mode) {

@@ -5,6 +5,7 @@ import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
 import org.oko.tools.cli.FailedException;
 import org.oko.tools.lab.Lab;
+import org.oko.tools.run.Installation;
 
 /** {@code ./oko bench mitigation}. The race comes first, so that its first flood is the first after boot. */
 public final class MitigationBenchmark implements Benchmark {
@@ -14,8 +15,22 @@ public final class MitigationBenchmark implements Benchmark {
             throw new FailedException("the mitigation benchmark makes network namespaces, which needs root");
         }
         try (App app = new App(run.controller())) {
-            new Race(run, app).measure();
-            new Load(run, app).measure();
+            if (wanted("race")) {
+                new Race(run, app).measure();
+            }
+            if (wanted("rates")) {
+                new Load(run, app).compareRates();
+            }
+            if (wanted("cycles")) {
+                new Load(run, app).cycle();
+            }
+            if (wanted("upstream") && Installation.environment("OKO_HOME").isPresent()) {
+                new Churn(run, app).measure();
+            }
         }
+    }
+
+    private static boolean wanted(String part) {
+        return Installation.environment("OKO_BENCH_PART").map(part::equals).orElse(true);
     }
 }

@@ -71,14 +71,10 @@ record Race(Run run, App app) {
         try (PcapWriter writer = PcapWriter.create(file)) {
             for (long number = 1; number <= PACKETS; number++) {
                 writer.write(number * 1_000_000_000 / RATE, App.syn(random, IpAddress.parse(victim)).seq(number)
-                    .window(window).macs(mac(lab.host("attacker")), mac(lab.host("server"))).build());
+                    .window(window).macs(App.mac(lab.host("attacker")), App.mac(lab.host("server"))).build());
             }
         }
         return file;
-    }
-
-    private static long mac(Host host) {
-        return Long.parseLong(host.mac().replace(":", ""), 16);
     }
 
     private static Child record(Lab lab, Host host) {

@@ -110,7 +110,7 @@ public final class AntiDdosApp {
         try {
             Database installed = Database.installed();
             if (installed.entries().isEmpty()) {
-                LOG.warn("p0f's database is not installed, so every SYN with usual options counts as an ordinary system");
+                LOG.warn("p0f's database is missing, so every SYN with usual options counts as an ordinary system");
             }
             return installed;
         } catch (IOException e) {
