@@ -116,7 +116,8 @@ class AntiDdosTest extends AntiDdosTestBase {
         });
         receiver.start();
         String stream = restconf.rpc("sal-remote:create-notification-stream",
-            json("{'notifications':['oko-anti-ddos:anti-ddos-event']}")).elements().next().asText();
+            json("{'notifications':['(urn:oko:anti-ddos?revision=2026-12-25)anti-ddos-event']}")).elements().next()
+                .asText();
         List<String> streamed = new CopyOnWriteArrayList<>();
         try (Stream<String> lines = restconf.client().send(restconf.request("/rests/streams/json/" + stream)
                 .setHeader("Accept", "text/event-stream").build(), HttpResponse.BodyHandlers.ofLines()).body()) {

@@ -18,7 +18,7 @@ import org.oko.packet.Headers;
 import org.oko.packet.TcpOptions;
 import org.oko.pipeline.Capabilities;
 
-/** Floods over a background of customers. Each scenario prints its row of the table in docs/anti-ddos.md. */
+/** Floods over a background of customers. Each scenario prints its row of the table in docs/anti-ddos-detection.md. */
 class ScenarioTest {
     private static final Service WEB = Service.of("web", "192.0.2.0/24", "2001:db8:1::/48");
     private static final double FLOOD = 10_000;
