@@ -45,7 +45,7 @@ class PlainKarafTest {
             .withFeatures("odl-restconf", "odl-openflowplugin-southbound");
         controller = Cleanup.atExit(new Controller(stockDistribution(folder), folder.resolve("state"), settings));
         restconf = controller.launch().restconf().as("admin", "admin");
-        eventually(() -> assertThat(restconf.send("GET", "/rests/yang-library-version", "").ok()).isTrue());
+        awaitRestconf();
         console("config:delete org.oko.security; kar:install " + Packages.kar(folder).toUri());
         vswitch = EmbeddedSwitch.builder(1).controller(controller.okoPort()).start();
         // The plugin stays while the apps come and go.
@@ -53,9 +53,11 @@ class PlainKarafTest {
     }
 
     @AfterAll
-    static void stop() throws Exception {
+    static void stop() {
         controller.close();
-        vswitch.close();
+        if (vswitch != null) {
+            vswitch.close();
+        }
     }
 
     @Test
@@ -126,7 +128,11 @@ class PlainKarafTest {
 
     private static void install(String feature) {
         console("feature:install -r " + feature);
-        eventually(() -> assertThat(restconf.send("GET", "/rests/yang-library-version", "").ok()).isTrue());
+        awaitRestconf();
+    }
+
+    private static void awaitRestconf() {
+        eventually(() -> assertThat(restconf.send("GET", "/rests/yang-library-version", "").status()).isEqualTo(200));
     }
 
     private static void console(String command) {

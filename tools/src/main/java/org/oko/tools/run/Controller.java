@@ -8,6 +8,7 @@ import java.net.Socket;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -206,6 +207,16 @@ public final class Controller implements AutoCloseable {
     public void close() {
         karaf.kill();
         sidecar.kill();
+        // A temporary node's folder is about to go, and a failed test needs its log.
+        String logs = System.getProperty("oko.logs");
+        if (logs != null && Files.exists(logFile())) {
+            try {
+                Files.copy(logFile(), Files.createDirectories(Path.of(logs)).resolve(settings.address() + ".log"),
+                    StandardCopyOption.REPLACE_EXISTING);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     private ProcessBuilder karafProgram(String name, List<String> arguments) {

@@ -105,6 +105,11 @@ final class KarafBase {
             odl-cluster-data.pekko {
               remote.artery.canonical { hostname = "%s", port = 2550 }
               cluster { seed-nodes = [%s], roles = ["member-%d"] }
+              # With Pekko's own timers a takeover takes 22 s. A short margin is safe: a switch obeys one master.
+              cluster {
+                split-brain-resolver { stable-after = 5s, down-all-when-unstable = 30s }
+                down-removal-margin = 1s, leader-actions-interval = 250ms, gossip-interval = 250ms
+              }
               persistence.snapshot-store.local { use-lz4-compression = false, lz4-blocksize = 256KB }
             }
             """.formatted(self, seeds, members.indexOf(self) + 1));
