@@ -31,7 +31,9 @@ record ConfigValidator(Consumer<DOMDataTreeCandidate> check) implements DOMDataT
     /** The check sees each change that leaves data at the path, and throws to refuse it. */
     static Registration register(DOMDataBroker broker, YangInstanceIdentifier path,
             Consumer<DOMDataTreeCandidate> check) {
-        return broker.extension(DOMDataBroker.CommitCohortExtension.class).registerCommitCohort(
+        var cohorts = broker.findExtension(DOMDataBroker.CommitCohortExtension.class)
+            .orElseThrow(() -> new IllegalStateException("this datastore cannot validate commits"));
+        return cohorts.registerCommitCohort(
             DOMDataTreeIdentifier.of(LogicalDatastoreType.CONFIGURATION, path), new ConfigValidator(check));
     }
 

@@ -183,8 +183,8 @@ final class Fleet implements OkoService, Southbound.Listener, AutoCloseable {
         become(presence, State.READY, "an Oko switch " + kind);
         LOG.info("{} at {} is attached: an Oko switch {}", presence.id, presence.address, kind);
         surroundings.meters().attachments().increment();
-        apps.tellAll(app -> app.attached(session)).completeOnTimeout(null, APPS_PATIENCE_SECONDS, TimeUnit.SECONDS)
-            .thenRun(session.agenda()::start);
+        apps.tellAll(app -> app.attached(session)).orTimeout(APPS_PATIENCE_SECONDS, TimeUnit.SECONDS)
+            .whenComplete((done, late) -> session.agenda().start());
     }
 
     /** Where the notes do not cover values, another node may have changed those since the last connection. */
