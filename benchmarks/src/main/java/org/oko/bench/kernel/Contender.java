@@ -18,6 +18,7 @@ import org.oko.tools.lab.OpenVSwitch;
 import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
+import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.linux.Cable;
 
 /** One datapath between a client and a server, in a lab of its own. */
@@ -31,6 +32,19 @@ final class Contender implements AutoCloseable {
 
     Contender kernel(Controller controller, String... options) {
         device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort(), options);
+        return this;
+    }
+
+    /**
+     * Has the server drop XDP frames as they come. It must poll to take them at all, and would otherwise spend more
+     * on turning each into a socket buffer than the switch spends on it. The other contenders hand it socket buffers.
+     */
+    Contender xdpSink() throws IOException {
+        Path source = Files.writeString(lab.folder().resolve("sink.c"),
+            "__attribute__((section(\"xdp\"))) int sink(void *context) { return " + Hook.XDP.drop() + "; }");
+        String object = lab.folder().resolve("sink.o").toString();
+        Child.check("clang", "-target", "bpf", "-O2", "-c", source.toString(), "-o", object);
+        server.check("ip", "link", "set", "eth0", "xdpdrv", "obj", object, "sec", "xdp");
         return this;
     }
 
@@ -125,8 +139,6 @@ final class Contender implements AutoCloseable {
 
     private XdpFlood flood() throws IOException {
         if (flood == null) {
-            // XDP can redirect to a veth only while its far end polls. All contenders get the same receiver.
-            lab.hosts().forEach(host -> host.check("ethtool", "-K", "eth0", "gro", "on", "tso", "off"));
             flood = new XdpFlood(lab, lab.host("client"));
         }
         return flood;

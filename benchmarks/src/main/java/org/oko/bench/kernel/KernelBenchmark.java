@@ -36,7 +36,7 @@ public final class KernelBenchmark implements Benchmark {
         Controller controller = run.controller();
         Restconf restconf = controller.restconf();
         try (Contender xdp = new Contender(); Contender tc = new Contender(); Contender linux = new Contender()) {
-            xdp.kernel(controller, "--xdp");
+            xdp.xdpSink().kernel(controller, "--xdp");
             tc.kernel(controller);
             linux.bridge();
             throughput(run, restconf, tc, linux);
@@ -62,7 +62,7 @@ public final class KernelBenchmark implements Benchmark {
                 DAPPER + "-state")) {
             Wait.until("the switch to be active in " + state, PATIENCE, () -> active(restconf, state, tc.switchId()));
         }
-        double[] rates = medians(run.quick() ? 3 : 9, Contender::iperf3, tc, linux);
+        double[] rates = medians(run.quick() ? 3 : 11, Contender::iperf3, tc, linux);
         run.atLeast("iperf3 through three apps at TC against the bridge", rates[0], rates[1], "Gbit/s", 0.9);
     }
 

@@ -11,8 +11,9 @@ class HashTable extends MemoryMap {
     private static final int NONE = -1;
     private static final int FIRST_CAPACITY = 16;
     /** Packets choose the keys, so their senders must not be able to predict the buckets. */
-    private static final long SECRET = new SecureRandom().nextLong();
+    private static final SecureRandom SECRETS = new SecureRandom();
 
+    private final long secret = SECRETS.nextLong();
     private final int keySize;
     private final BitSet occupied = new BitSet();
     private byte[] keys = new byte[0];
@@ -171,15 +172,14 @@ class HashTable extends MemoryMap {
     }
 
     private int hash(byte[] key, int keyAt) {
-        long state = SECRET;
-        int at = keyAt;
-        int end = keyAt + keySize;
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            state = fold(state ^ (long) Bytes.LONGS.get(key, at));
+        long state = secret;
+        int whole = keySize & -Long.BYTES;
+        for (int at = 0; at < whole; at += Long.BYTES) {
+            state = fold(state ^ (long) Bytes.LONGS.get(key, keyAt + at));
         }
         long tail = 0;
-        for (; at < end; at++) {
-            tail = tail << 8 | key[at] & 0xff;
+        for (int at = whole; at < keySize; at++) {
+            tail = tail << 8 | key[keyAt + at] & 0xff;
         }
         return (int) fold(fold(state ^ tail));
     }
