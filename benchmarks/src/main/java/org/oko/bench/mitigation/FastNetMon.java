@@ -1,6 +1,7 @@
 package org.oko.bench.mitigation;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -11,12 +12,14 @@ import java.util.regex.Pattern;
 import org.oko.tools.cli.FailedException;
 import org.oko.tools.lab.Lab;
 import org.oko.tools.run.Child;
+import org.oko.tools.run.Wait;
 
 /** Debian's FastNetMon with its packaged timing, listening on one port inside the lab, which has no route out. */
 final class FastNetMon implements AutoCloseable {
     private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss,SSS");
 
     private final Child process;
+    private final Path log;
 
     FastNetMon(Lab lab, String port, String network, int threshold) throws IOException {
         Path folder = lab.folder();
@@ -41,20 +44,30 @@ final class FastNetMon implements AutoCloseable {
             cli_stats_file_path = %1$s/stats
             cli_stats_ipv6_file_path = %1$s/stats6
             """.formatted(folder, port, threshold));
+        log = Files.createFile(folder.resolve("fastnetmon.log"));
         // Its reports go to a fixed place under /var/log, so it gets a /var/log of its own.
         process = lab.switchHost().start("unshare", "--mount", "sh", "-c",
-            "mount -t tmpfs none /var/log && TZ=UTC exec fastnetmon --log_to_console --disable_pid_logic"
-                + " --configuration_file \"$0\"", config.toString()).awaitOutput("AF_PACKET", App.LIMIT);
+            "mount -t tmpfs none /var/log && TZ=UTC exec fastnetmon --disable_pid_logic"
+                + " --configuration_file \"$0\" --log_file \"$1\"", config.toString(), log.toString());
+        Wait.until("FastNetMon", App.LIMIT, () -> logged().contains("AF_PACKET"));
     }
 
     /** When it first logged an attack on the address, in nanoseconds since the epoch. */
     long alarm(String victim) {
-        Matcher line = Pattern.compile("(?m)^(\\S+ \\S+) .*(?:attack|ban).* " + Pattern.quote(victim) + "\\b")
-            .matcher(process.output());
+        Matcher line = Pattern.compile("(?mi)^(\\d\\S+ \\S+) .*(?:attack|ban).* " + Pattern.quote(victim) + "\\b")
+            .matcher(logged());
         if (!line.find()) {
-            throw new FailedException("FastNetMon raised no alarm for " + victim + ":\n" + process.output());
+            throw new FailedException("FastNetMon raised no alarm for " + victim + ":\n" + logged());
         }
         return LocalDateTime.parse(line.group(1), STAMP).toInstant(ZoneOffset.UTC).toEpochMilli() * 1_000_000;
+    }
+
+    private String logged() {
+        try {
+            return Files.readString(log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

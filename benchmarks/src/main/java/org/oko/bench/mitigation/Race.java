@@ -3,6 +3,7 @@ package org.oko.bench.mitigation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
@@ -30,7 +31,7 @@ record Race(Run run, App app) {
     private static final String NETWORK = "10.0.0.0/24";
 
     void measure() throws IOException {
-        int trials = run.quick() ? 3 : 9;
+        int trials = run.quick() ? 3 : 7;
         double[] ours = new double[trials];
         double[] peer = new double[trials];
         Random random = new Random(1);
@@ -57,7 +58,9 @@ record Race(Run run, App app) {
                 long start = sent.firstEntry().getValue();
                 ours[trial] = (sent.higherEntry(arrived.lastKey()).getValue() - start) / 1e6;
                 peer[trial] = (fastNetMon.alarm(victim) - start) / 1e6;
-                run.progress(String.format(Locale.ROOT, "flood %d: dropped from %.0f ms, alarm at %.0f ms", trial + 1,
+                run.progress(String.format(Locale.ROOT,
+                    "flood %d: detected at %d ms, dropped from %.0f ms, FastNetMon's alarm at %.0f ms", trial + 1,
+                    Instant.parse(app.state().findPath("detected").asText()).toEpochMilli() - start / 1_000_000,
                     ours[trial], peer[trial]));
             }
         }

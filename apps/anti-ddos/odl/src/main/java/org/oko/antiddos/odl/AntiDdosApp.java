@@ -77,7 +77,7 @@ public final class AntiDdosApp {
         engine = new Engine(InstantSource.system(), thread, compiler, store, systems, new Herald());
         cluster = new ClusterView(engine, thread, members, ledger);
 
-        thread.execute(() -> Rehearsal.run(compiler, systems));
+        Rehearsal.run(thread, compiler, systems).thenAccept(Fields::of);
         registrations.add(ledger.validate());
         registrations.add(datastore.validate(CONFIG, config -> {
             ConfigReader.settings(config);

@@ -1,51 +1,110 @@
 package org.oko.antiddos.core.engine;
 
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.oko.antiddos.core.detect.Baseline;
-import org.oko.antiddos.core.detect.Sample;
-import org.oko.antiddos.core.detect.SynWatch;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.oko.antiddos.core.history.Json;
-import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Mitigation;
-import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
-import org.oko.antiddos.core.stage.Blueprint;
-import org.oko.antiddos.core.stage.CompiledFilter;
-import org.oko.antiddos.core.stage.Profile;
-import org.oko.antiddos.core.stage.Slots;
-import org.oko.antiddos.core.stage.StageBuilder;
+import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.p0f.Database;
-import org.oko.p0f.Signature;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.StageSpec;
 
-/** Takes a made-up flood from samples to a stage, and touches no switch, so that the first real one loads no class. */
+/**
+ * Takes made-up floods through engines of its own and the real compiler, and touches no switch. The first real flood
+ * then meets code that is loaded and compiled, here and in the sidecar.
+ */
 public final class Rehearsal {
+    private static final int ROUNDS = 12;
     private static final int SAMPLES = 200;
-    private static final long NOW = 1_000_000;
+    private static final int WEIGHT = 10;
 
     private Rehearsal() {
     }
 
-    public static CompletableFuture<Blueprint> run(FilterCompiler compiler, Database systems) {
-        Service service = Service.of("rehearsal", "192.0.2.0/24");
-        var watch = new SynWatch(systems, new Baseline());
-        for (int index = 0; index < SAMPLES; index++) {
-            watch.add(new Sample(NOW, "", Kind.SYN, 10, 10, index,
-                PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(index).build()));
+    /** Completes with the last round's event. Each round is a few short tasks, so real work gets its turns. */
+    public static CompletableFuture<Event> run(Executor thread, FilterCompiler compiler, Database systems) {
+        CompletableFuture<Event> last = CompletableFuture.completedFuture(null);
+        for (int round = 1; round <= ROUNDS; round++) {
+            var stage = new Understudy(thread, round);
+            last = last.thenComposeAsync(earlier -> {
+                Store store = Store.inMemory();
+                var engine = new Engine(InstantSource.system(), thread, compiler, store, systems, stage);
+                engine.configure(Settings.of(Service.of("rehearsal", "192.0.2.0/24")));
+                engine.restore(List.of());
+                engine.attach(stage);
+                return stage.installed.whenCompleteAsync((event, failure) -> {
+                    engine.close();
+                    store.close();
+                }, thread);
+            }, thread);
         }
-        Remedy remedy = watch.detect(service.thresholds(), 0, false).getFirst();
-        watch.cover(List.of(remedy));
-        var mitigation = Json.read(Json.write(
-            new Mitigation(service.name(), remedy, "", Mitigation.Decision.ENFORCED, NOW, 0, 1, NOW)),
-                Mitigation.class);
-        Profile profile = Profile.of(Capabilities.EXTENDED, Settings.Method.AUTO);
-        return compiler.compile(Signature.parse(remedy.signature()), 0, profile.target())
-            .handle((object, failure) -> StageBuilder.build(profile, List.of(service), List.of(mitigation), new Slots(),
-                any -> Optional.ofNullable(object).map(CompiledFilter::new)));
+        return last;
+    }
+
+    /** A switch that reports one flood, and takes whatever it is given. */
+    private static final class Understudy implements Device, Observer {
+        private final CompletableFuture<Event> installed = new CompletableFuture<>();
+        private final Executor thread;
+        private final int window;
+
+        Understudy(Executor thread, int window) {
+            this.thread = thread;
+            this.window = window;
+        }
+
+        @Override
+        public String id() {
+            return "rehearsal";
+        }
+
+        @Override
+        public Capabilities capabilities() {
+            return Capabilities.EXTENDED;
+        }
+
+        @Override
+        public CompletableFuture<?> declare(StageSpec spec) {
+            return CompletableFuture.completedFuture(spec);
+        }
+
+        @Override
+        public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
+            if (SampleReader.MAP.equals(map)) {
+                byte[] syn = PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(window)
+                    .build();
+                thread.execute(() -> listener.accept(IntStream.rangeClosed(1, SAMPLES)
+                    .mapToObj(number -> SampleReader.synRecord(syn, (long) number * WEIGHT, WEIGHT)).toList()));
+            }
+            return () -> { };
+        }
+
+        @Override
+        public void announce(Event event) {
+            if (event.type() == Event.Type.MITIGATION_INSTALLED) {
+                installed.complete(event);
+            }
+        }
+
+        @Override
+        public void save(Mitigation mitigation) {
+            Json.read(Json.write(mitigation), Mitigation.class);
+        }
+
+        @Override
+        public void erase(Mitigation mitigation) {
+            // A round ends before anything is withdrawn.
+        }
     }
 }

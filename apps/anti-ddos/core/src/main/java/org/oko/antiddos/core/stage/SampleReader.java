@@ -48,6 +48,17 @@ public final class SampleReader {
         this.primed = !ring;
     }
 
+    /** The record that a sampler would make of a short SYN at time 0. */
+    public static MapEntry synRecord(byte[] frame, long seen, long weight) {
+        byte[] record = new byte[LAYOUT.size()];
+        SEEN.set(record, seen);
+        WEIGHT.set(record, weight);
+        LENGTH.set(record, frame.length);
+        CAPTURED.set(record, frame.length);
+        System.arraycopy(frame, 0, record, FRAME.offset(), frame.length);
+        return new MapEntry(new byte[0], record);
+    }
+
     public void read(List<MapEntry> entries, long now, Consumer<Sample> samples, LongConsumer completedFlows) {
         List<byte[]> records = entries.stream().map(MapEntry::value).filter(this::isNew)
             .sorted(Comparator.<byte[]>comparingLong(TIME::get).thenComparingLong(SEEN::get)).toList();

@@ -320,9 +320,12 @@ class LifecycleTest {
     }
 
     @Test
-    void theRehearsalReachesAStageEvenWithoutTheSidecar() {
-        assertThat(Rehearsal.run((signature, rate, target) ->
-            CompletableFuture.failedFuture(new IllegalStateException()),
-            World.SYSTEMS).join().enforced()).hasSize(1);
+    void theRehearsalReachesAMitigationEvenWithoutTheSidecar() {
+        World world = new World(WEB);
+        CompletableFuture<Event> end = Rehearsal.run(work -> world.after(0, work),
+            (signature, rate, target) -> CompletableFuture.failedFuture(new IllegalStateException()), World.SYSTEMS);
+        world.run(0.1);
+        assertThat(end).isCompletedWithValueMatching(event -> event.message().startsWith("Drop 4:64"));
+        assertThat(world.attacks()).isEmpty();
     }
 }
