@@ -26,7 +26,10 @@ class DeploymentsTest extends OperatorTestBase {
 
     @Test
     void badInputGetsA4xxThatNamesTheCauseAndChangesNothing() {
+        rpc("deploy", "{'name':'user','program':'acl','wait':0,'rule':[{'name':'r','priority':7}]}");
         String before = restconf.get("oko:config").toString();
+        assertRefused(restconf.send("DELETE", "/rests/data/oko:config/program=acl,1", ""), "'user' needs version 1");
+        assertRefused(restconf.send("DELETE", "/rests/data/oko:config/deployment=none", ""), "does not exist");
         Map<String, String> deployments = Map.of(
             "'version':9,'rule':[{'name':'r'}]", "needs version 9 of program 'acl'",
             "'rule':[{'name':'r'}]", "needs a 'version'",
@@ -41,7 +44,7 @@ class DeploymentsTest extends OperatorTestBase {
         assertRefused(restconf.send("PUT", "/rests/data/oko:config/pipeline",
             json("{'oko:pipeline':{'first-table':250}}")), "first table 250");
         assertRefused(restconf.tryRpc("oko:load-program", json("{'name':'c','source':'int x = ;'}")), "c.c:1:");
-        assertRefused(restconf.tryRpc("oko:load-program", json("{'name':'s','signature':['4:64']}")), "4:64");
+        assertRefused(restconf.tryRpc("oko:load-program", json("{'name':'s','signature':['4:64']}")), "ittl");
         assertRefused(restconf.tryRpc("oko:load-program", "{}"), "'name' is required");
         assertRefused(restconf.tryRpc("oko:exempt-address", json("{'prefix':'10.0.0/8','reason':'x'}")), "10.0.0");
         assertRefused(restconf.tryRpc("oko:list-map-entries",
@@ -55,8 +58,8 @@ class DeploymentsTest extends OperatorTestBase {
         EmbeddedSwitch limited = connect(true);
 
         // Upstream Oko needs an IP protocol in the match.
-        JsonNode result = rpc("deploy", "{'name':'d','program':'acl','canary':'%s','wait':120," + DENYING + "}",
-            canary.id(), "'match':{'ipv4-source':'10.7.0.0/16'}");
+        JsonNode result = rpc("deploy", "{'name':'d','program':'acl','canary':'%s','switch':['%s','%s'],'wait':120,"
+            + DENYING + "}", canary.id(), canary.id(), limited.id(), "'match':{'ipv4-source':'10.7.0.0/16'}");
 
         assertThat(result.path("outcome").asText()).isEqualTo("halted");
         assertThat(result.findValuesAsText("status")).containsExactly("active", "failed");

@@ -37,6 +37,9 @@ abstract class OperatorTestBase {
     void removeConfigAndSwitches() {
         restconf.delete("oko:config");
         switches.forEach(EmbeddedSwitch::close);
+        // A roll-out in the next test would halt on a switch that goes away under it.
+        eventually(() -> switches.stream()
+            .allMatch(device -> restconf.get("oko:state/switch=" + device.id()).isMissingNode()));
     }
 
     /** JSON that is written with single quotes. */
