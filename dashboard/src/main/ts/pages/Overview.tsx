@@ -52,7 +52,8 @@ export function Overview() {
   const summary = useLive(dapper.overview, null);
   const attacks = useLive(antiDdos.state, null).data?.attack ?? [];
   const switches = useLive(dapper.state, null, SELDOM).data?.switch ?? [];
-  return <Page title="What is slow now" lead="Each TCP connection is held back by its sender, the network or its receiver.">
+  return <Page title="What is slow now"
+    lead="Each TCP connection is held back by its sender, the network or its receiver.">
     {attacks.length > 0 && <p class="notice bad">
       <strong>Under attack:</strong> {[...new Set(attacks.map((attack) => attack.service))].join(', ')}.{' '}
       <a href={link('attacks')}>See the mitigations</a>

@@ -29,7 +29,7 @@ final class BareClient implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     private final BlockingQueue<Integer> dumps = new LinkedBlockingQueue<>();
     private final ByteBuffer body = ByteBuffer.allocate(0x10000);
-    private @Nullable Socket socket;
+    private volatile @Nullable Socket socket;
 
     BareClient() throws IOException {
         listener.setSoTimeout(TIMEOUT_MILLIS);
@@ -102,8 +102,9 @@ final class BareClient implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
-        if (socket != null) {
-            socket.close();
+        Socket accepted = socket;
+        if (accepted != null) {
+            accepted.close();
         }
     }
 }

@@ -1,7 +1,6 @@
 package org.oko.bpf;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -17,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.bpf.random.RandomPrograms;
 
-/** Replays what the fuzzers once found, mutates seeds briefly, and in a long run starts Jazzer itself. */
+/** Replays what the fuzzers once found, mutates seeds briefly, and runs Jazzer, for five minutes in a long run. */
 class FuzzTest {
     private static final Path FINDINGS = Path.of(System.getProperty("oko.root"), "lib/bpf/src/test/resources/findings");
 
@@ -69,7 +68,6 @@ class FuzzTest {
     }
 
     private static void jazzer(Class<?> target, List<byte[]> seeds, Path corpus) throws Exception {
-        assumeTrue(Samples.LONG, "the fuzzers run for five minutes each, with ./oko test --long");
         for (int i = 0; i < seeds.size(); i++) {
             Files.write(corpus.resolve("seed" + i), seeds.get(i));
         }
@@ -78,7 +76,8 @@ class FuzzTest {
         Process jazzer = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-Xmx1g", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
             "com.code_intelligence.jazzer.Jazzer", "--target_class=" + target.getName(),
-            "--instrumentation_includes=org.oko.**", "-max_total_time=300", "-timeout=120", corpus.toString())
+            "--instrumentation_includes=org.oko.**", Samples.LONG ? "-max_total_time=300" : "-runs=1000", "-seed=1",
+            "-timeout=120", corpus.toString())
             .directory(output.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
         assertThat(jazzer.waitFor()).as("Jazzer's exit status; see %s", log).isZero();
     }

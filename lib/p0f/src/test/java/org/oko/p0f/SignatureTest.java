@@ -88,7 +88,8 @@ class SignatureTest {
 
     @Test
     void aDatabaseSavedByAnEditorLoadsAndAFaultNamesItsLine() {
-        String text = "\ufeff[mtu]\r\nsig = 576\r\n[TCP:Request]\r\n; remark\r\nLabel = g:unix:Linux:\r\nSIG = " + CLEAN;
+        String text = "\ufeff[mtu]\r\nsig = 576\r\n[TCP:Request]\r\n; remark\r\nLabel = g:unix:Linux:\r\nSIG = "
+            + CLEAN;
         assertThat(Database.parse(text).entries()).containsExactly(
             new Database.Entry(new Label(true, "unix", "Linux", ""), Signature.parse(CLEAN), false, 6));
         assertThatThrownBy(() -> Database.parse(text + "\nsig = 4:x")).hasMessageStartingWith("line 7: field ittl");

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -127,7 +126,6 @@ class CaptureReaderTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "oko.long", matches = "true", disabledReason = "Jazzer runs for five minutes")
     void jazzerFindsNothing(@TempDir Path corpus) throws IOException, InterruptedException {
         for (byte[] seed : seeds()) {
             Files.write(Files.createTempFile(corpus, "seed", ""), seed);
@@ -136,7 +134,8 @@ class CaptureReaderTest {
         Process jazzer = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-Xmx512m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
             "com.code_intelligence.jazzer.Jazzer", "--target_class=" + CaptureFuzzer.class.getName(),
-            "--instrumentation_includes=org.oko.**", "-max_total_time=300", "-timeout=120", corpus.toString())
+            "--instrumentation_includes=org.oko.**", "-seed=1", "-timeout=120",
+            Boolean.getBoolean("oko.long") ? "-max_total_time=300" : "-runs=5000", corpus.toString())
             .directory(output.toFile()).redirectErrorStream(true)
             .redirectOutput(output.resolve("log").toFile()).start();
         assertThat(jazzer.waitFor()).as("Jazzer's exit status; see %s", output).isZero();

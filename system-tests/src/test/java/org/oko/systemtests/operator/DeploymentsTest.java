@@ -114,12 +114,14 @@ class DeploymentsTest extends OperatorTestBase {
             "oko:map-update " + device.id() + " edge acl source=172.16.0.14 decision=DENY",
             "oko:map-dump " + device.id() + " edge acl",
             "oko:switches",
+            "oko:sidecars",
             "oko:deployments",
             "oko:pipeline " + device.id()));
 
         assertThat(printed.replaceAll(" +", " ")).contains("limiter | 1 | c | extended, upstream | sketch",
             "Version 1 of acl as edge: active", "172.16.0.14 | 0 | DENY | 0", "edge (active)",
-            "edge | " + device.id() + " | active | 1", "deployments | edge/main | 0 | 100");
+            "edge | " + device.id() + " | active | 1", "deployments | edge/main | 0 | 100",
+            controller.settings().compilerUrl() + " | up");
         assertThat(device.forwards(1, udp("172.16.0.14", 53))).isFalse();
         assertThat(controller.tryConsole("oko:unload acl 1").output()).contains("deployment 'edge' needs version 1");
     }

@@ -44,7 +44,8 @@ class MapsTest extends OperatorTestBase {
         assertThat(keys).containsExactlyInAnyOrderElementsOf(senders.subList(0, 1024));
 
         assertRefused(restconf.tryRpc("oko:update-map-entries",
-            json("{%s,'entry':[{'key':'10.9.9.9','value':'packets=1'}]}", sources)), "refused an update of map 'sources'");
+            json("{%s,'entry':[{'key':'10.9.9.9','value':'packets=1'}]}", sources)),
+            "refused an update of map 'sources'");
         assertRefused(restconf.tryRpc("oko:list-map-entries", json("{%s}", address(device, "count", "nope"))),
             "has no map 'nope'; it has [sources]");
     }

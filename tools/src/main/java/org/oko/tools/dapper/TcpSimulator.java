@@ -10,6 +10,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.TreeSet;
+import java.util.random.RandomGenerator;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
@@ -49,7 +50,7 @@ public final class TcpSimulator implements Iterator<TcpSimulator.Frame> {
     private final PacketBuilder up;
     private final PacketBuilder down;
     private final long end;
-    private final Random random;
+    private final RandomGenerator random;
     private final long clientStart;
     private final long serverStart;
     private final int receiveBuffer;

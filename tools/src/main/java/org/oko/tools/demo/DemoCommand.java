@@ -64,7 +64,8 @@ public final class DemoCommand implements Callable<Integer> {
             output.progress("Connecting the " + kind.name().toLowerCase(Locale.ROOT) + " switch...");
             try (Traffic traffic = connect(kind, length, controller)) {
                 apps.awaitActive();
-                output.progress("The rules are active. Sending traffic for about " + (length.toSeconds() + 1) + " s...");
+                output.progress("The rules are active. Sending traffic for about " + (length.toSeconds() + 1)
+                    + " s...");
                 Traffic.Crossing crossing = traffic.run();
                 if (out.isPresent()) {
                     Files.copy(crossing.received(), out.orElseThrow(), StandardCopyOption.REPLACE_EXISTING);

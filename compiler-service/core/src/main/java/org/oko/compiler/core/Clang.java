@@ -38,8 +38,8 @@ public final class Clang {
         "-Wall", "-Wno-unused-const-variable", "-Werror=date-time", "-Werror=implicit-function-declaration",
         "-Werror=incompatible-pointer-types", "-Werror=return-type", "-fno-crash-diagnostics",
         "-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=20");
-    private static final Pattern DIAGNOSTIC =
-        Pattern.compile("(?:(?:\\./)*([^:]+):(\\d{1,9}):(\\d{1,9}): |[\\w<>:.-]+: )?(?:fatal )?(error|warning|note): (.*)");
+    private static final Pattern DIAGNOSTIC = Pattern.compile(
+        "(?:(?:\\./)*([^:]+):(\\d{1,9}):(\\d{1,9}): |[\\w<>:.-]+: )?(?:fatal )?(error|warning|note): (.*)");
     private static final int MAX_DIAGNOSTICS = 50;
     private static final int MAX_MESSAGE = 500;
     private static final int KILLED_FOR_CPU = 128 + 24;

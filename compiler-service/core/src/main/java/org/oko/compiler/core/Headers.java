@@ -20,7 +20,7 @@ public final class Headers {
 
     /** Their text by file name. */
     public static Map<String, String> all() {
-        return ALL;
+        return Map.copyOf(ALL);
     }
 
     private static String load(String name) {

@@ -69,7 +69,8 @@ class BackendsTest {
         var random = new Random(5);
         for (int round = 0; round < 12 * SCALE; round++) {
             List<Signature> signatures = Stream.generate(() -> LINUX
-                .withTtl(random.nextBoolean() ? Ttl.atMost(60 + random.nextInt(9)) : Ttl.initial(60 + random.nextInt(9)))
+                .withTtl(random.nextBoolean() ? Ttl.atMost(60 + random.nextInt(9))
+                    : Ttl.initial(60 + random.nextInt(9)))
                 .withMss(random.nextInt(3) == 0 ? Signature.ANY : 1455 + random.nextInt(8))
                 .withScale(random.nextInt(8) - 1)
                 .withWindow(List.of(Window.ANY, Window.exact(14600), new Window(Window.Kind.MSS, 10),

@@ -58,7 +58,8 @@ class DatabaseAgainstP0fTest {
     }
 
     private static void checkMerged(List<Database.Entry> entries, Target target) throws CompileException {
-        var set = SignatureSet.of(entries.stream().map(Database.Entry::signature).toList(), entries.getFirst().synAck());
+        var set = SignatureSet.of(entries.stream().map(Database.Entry::signature).toList(),
+            entries.getFirst().synAck());
         List<byte[]> frames = entries.stream().flatMap(entry -> frames(entry).stream()).toList();
         for (Backend backend : Backend.values()) {
             assertThat(new Matcher(set, target, backend).check(frames)).isGreaterThan(entries.size());

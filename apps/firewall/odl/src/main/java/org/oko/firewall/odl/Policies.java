@@ -94,7 +94,7 @@ final class Policies {
         String name = document.policy().name();
         Optional<Instant> confirmBy = fields.number("confirm-within", 1, 86_400).map(now()::plusSeconds);
         Assignments config = current();
-        config.with(document);
+        config.requireRoomFor(document);
         Optional<PolicyDocument> old = config.named(name);
         Revisions.Trial earlier = history.read(name).trial();
         // The way back is stored first, so that no crash can leave the new policy without it.

@@ -102,7 +102,7 @@ final class YangJson {
 
     private DataObject top(QName name, String json) {
         ContainerNode node = parse(SchemaInferenceStack.of(schemas.getGlobalContext()), name.getLocalName(), json);
-        return codec.fromNormalizedNode(YangInstanceIdentifier.of(name), node).getValue();
+        return Objects.requireNonNull(codec.fromNormalizedNode(YangInstanceIdentifier.of(name), node)).getValue();
     }
 
     private static ContainerNode parse(SchemaInferenceStack parent, String name, String json) {

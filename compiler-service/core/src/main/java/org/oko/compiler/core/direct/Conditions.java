@@ -58,17 +58,17 @@ final class Conditions {
     }
 
     private void ipv4() {
-        possible &= signature.ipOptions() % 4 == 0 && signature.ipOptions() <= 40;
+        require(signature.ipOptions() % 4 == 0 && signature.ipOptions() <= 40);
         boolean dontFragment = has(Quirk.DONT_FRAGMENT);
         exactly(new Load(1, IP, 6), (dontFragment ? 0x40 : 0) | (has(Quirk.RESERVED_BIT) ? 0x80 : 0));
-        possible &= !has(dontFragment ? Quirk.ZERO_ID : Quirk.ID_WITH_DF);
+        require(!has(dontFragment ? Quirk.ZERO_ID : Quirk.ID_WITH_DF));
         flag(new Load(2, IP, 4), dontFragment ? has(Quirk.ID_WITH_DF) : !has(Quirk.ZERO_ID));
         exactly(new Load(1, IP, 0), 0x45 + signature.ipOptions() / 4);
         ecn(0x03);
     }
 
     private void ipv6() {
-        possible &= signature.ipOptions() == 0 && !has(Quirk.RESERVED_BIT);
+        require(signature.ipOptions() == 0 && !has(Quirk.RESERVED_BIT));
         flag(new Computed(new Load(1, IP, 1), Alu.AND, 0x0f).or(new Load(2, IP, 2)), has(Quirk.FLOW_LABEL));
         ecn(0x30);
     }
@@ -81,7 +81,7 @@ final class Conditions {
 
     private void tcp(boolean synAck) {
         flag(new Load(4, TCP, 4), !has(Quirk.ZERO_SEQUENCE));
-        possible &= !has(synAck ? Quirk.STRAY_ACK : Quirk.ZERO_ACK) && !(synAck && has(Quirk.TIMESTAMP_ECHO));
+        require(!has(synAck ? Quirk.STRAY_ACK : Quirk.ZERO_ACK) && !(synAck && has(Quirk.TIMESTAMP_ECHO)));
         if (synAck) {
             flag(new Load(4, TCP, 8), !has(Quirk.ZERO_ACK));
         } else {
@@ -104,10 +104,14 @@ final class Conditions {
         Window window = signature.window();
         if (window.kind() == Window.Kind.MSS || window.kind() == Window.Kind.MTU) {
             Value mss = options.get(Fact.MSS);
-            possible &= !mss.equals(Value.ZERO) && (signature.mss() < 0 || signature.mss() >= Window.MIN_MSS);
+            require(!mss.equals(Value.ZERO) && (signature.mss() < 0 || signature.mss() >= Window.MIN_MSS));
             exactly(new Value.Multiple(version, mss, options.get(Fact.TIMESTAMP)),
                 window.value() + (window.kind() == Window.Kind.MTU ? Value.Multiple.MTU : 0));
         }
+    }
+
+    private void require(boolean condition) {
+        possible = possible && condition;
     }
 
     private boolean has(Quirk quirk) {
@@ -132,10 +136,10 @@ final class Conditions {
 
     private void within(Value value, Range range) {
         if (value instanceof Value.Constant(int known)) {
-            possible &= range.contains(known);
+            require(range.contains(known));
         } else {
             Range both = ranges.merge(value, range, Range::intersect);
-            possible &= both.low() <= both.high();
+            require(both.low() <= both.high());
         }
     }
 }

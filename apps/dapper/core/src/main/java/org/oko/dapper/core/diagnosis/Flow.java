@@ -89,7 +89,7 @@ public final class Flow {
     /** No packet has come for a while. The flow stays slow only if it is stuck. */
     public void fallSilent() {
         currentGoodputBps = 0;
-        slow &= last.get(Stat.NEXT) != last.get(Stat.ACKED) || !last.is(Stat.WINDOW);
+        slow = slow && (last.get(Stat.NEXT) != last.get(Stat.ACKED) || !last.is(Stat.WINDOW));
     }
 
     public long id() {

@@ -29,8 +29,8 @@ public final class Units {
 
     /** Two digits at least, and no more decimals than that takes. */
     static String number(double value) {
-        double factor = value >= 10 ? 1 : value >= 1 ? 10 : 100;
-        double rounded = Math.round(value * factor) / factor;
-        return rounded == Math.rint(rounded) ? Long.toString((long) rounded) : Double.toString(rounded);
+        long factor = value >= 10 ? 1 : value >= 1 ? 10 : 100;
+        long scaled = Math.round(value * factor);
+        return scaled % factor == 0 ? Long.toString(scaled / factor) : Double.toString((double) scaled / factor);
     }
 }

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -38,6 +39,11 @@ public final class Assignments {
         List<PolicyDocument> documents = new ArrayList<>(byName.values());
         documents.add(document);
         return new Assignments(documents);
+    }
+
+    /** Throws an {@link IllegalArgumentException} if this policy cannot join the others. */
+    public void requireRoomFor(PolicyDocument document) {
+        Objects.requireNonNull(with(document));
     }
 
     public Optional<Policy> of(String switchId) {

@@ -22,7 +22,7 @@ public final class PolicyDiff {
     public static List<String> between(@Nullable PolicyDocument from, PolicyDocument to) {
         PolicyDiff diff = new PolicyDiff();
         diff.members("", from == null ? MissingNode.getInstance() : from.json(), to.json());
-        return diff.lines;
+        return List.copyOf(diff.lines);
     }
 
     private void members(String path, JsonNode from, JsonNode to) {
