@@ -1,15 +1,10 @@
 package org.oko.bench.dapper;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.oko.bench.Run;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Wait;
 import org.oko.vswitch.EmbeddedSwitch;
@@ -98,14 +93,7 @@ final class LiveLoad {
         return Run.median(millis);
     }
 
-    /** What is in use after a full collection. */
     private double heapMebibytes() {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String pid = Long.toString(controller.karaf().process().orElseThrow().pid());
-        Matcher total = Pattern.compile("Total +\\d+ +(\\d+)").matcher(Child.check(jcmd, pid, "GC.class_histogram"));
-        if (!total.find()) {
-            throw new FailedException("jcmd did not report the controller's heap");
-        }
-        return Long.parseLong(total.group(1)) / (double) (1 << 20);
+        return controller.karaf().liveHeapBytes() / (double) (1 << 20);
     }
 }

@@ -1,12 +1,10 @@
 package org.oko.bench.firewall;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.oko.bench.Run;
 import org.oko.tools.firewall.SamplePolicy;
-import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
 
 /** From the RESTCONF request until the rules are on the switch, beside ODL's forwarding rules manager. */
@@ -65,12 +63,8 @@ final class InstallCosts {
         return (with - Math.min(before, liveBytes())) / 1e6;
     }
 
-    /** The controller's heap after a full collection. */
     private long liveBytes() {
-        String total = Child.check(Path.of(System.getProperty("java.home"), "bin/jcmd").toString(),
-            Long.toString(controller.karaf().process().orElseThrow().pid()), "GC.class_histogram")
-            .strip().lines().toList().getLast();
-        return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
+        return controller.karaf().liveHeapBytes();
     }
 
     private double plainMillis(int count) {

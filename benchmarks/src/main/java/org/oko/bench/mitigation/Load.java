@@ -1,17 +1,13 @@
 package org.oko.bench.mitigation;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oko.bench.Run;
 import org.oko.packet.IpAddress;
 import org.oko.tools.cli.FailedException;
-import org.oko.tools.run.Child;
 import org.oko.tools.run.Wait;
 import org.oko.vswitch.EmbeddedSwitch;
 
@@ -120,14 +116,7 @@ record Load(Run run, App app) {
         return karaf().info().totalCpuDuration().orElseThrow();
     }
 
-    /** A class histogram counts what survives a full collection. */
     private double liveMegabytes() {
-        String histogram = Child.check(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-            Long.toString(karaf().pid()), "GC.class_histogram");
-        Matcher total = Pattern.compile("(?m)^Total +\\d+ +(\\d+)").matcher(histogram);
-        if (!total.find()) {
-            throw new FailedException("jcmd gave no histogram: " + histogram);
-        }
-        return Long.parseLong(total.group(1)) / 1e6;
+        return app.controller().karaf().liveHeapBytes() / 1e6;
     }
 }

@@ -3,7 +3,6 @@ package org.oko.bench.scale;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +10,6 @@ import java.util.stream.LongStream;
 import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
 import org.oko.packet.PacketBuilder;
-import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Installation;
 import org.oko.tools.run.Restconf;
@@ -97,8 +95,6 @@ public final class ScaleBenchmark implements Benchmark {
     }
 
     private static double liveHeap(Controller controller) {
-        String histogram = Child.check(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-            Long.toString(controller.karaf().process().orElseThrow().pid()), "GC.class_histogram").strip();
-        return Double.parseDouble(histogram.substring(histogram.lastIndexOf(' ') + 1)) / (1 << 20);
+        return controller.karaf().liveHeapBytes() / (double) (1 << 20);
     }
 }

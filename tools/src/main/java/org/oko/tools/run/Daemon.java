@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.oko.tools.cli.FailedException;
 
 /** A process that outlives the command that started it, found again through a file. */
 public final class Daemon {
@@ -57,6 +58,14 @@ public final class Daemon {
     public void kill() {
         process().ifPresent(ProcessHandle::destroyForcibly);
         Wait.until("the process in " + pidFile + " to end", Duration.ofSeconds(30), () -> !running());
+    }
+
+    /** The heap that survives a full collection, which a class histogram forces. */
+    public long liveHeapBytes() {
+        long pid = process().orElseThrow(() -> new FailedException("the process in " + pidFile + " has ended")).pid();
+        String histogram = Child.check(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+            Long.toString(pid), "GC.class_histogram").strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
     }
 
     /** What the process has printed. */

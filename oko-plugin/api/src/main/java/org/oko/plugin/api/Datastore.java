@@ -34,6 +34,13 @@ public interface Datastore {
     <T extends DataObject> CompletableFuture<Void> editConfig(DataObjectIdentifier<T> path,
         UnaryOperator<Optional<T>> edit);
 
+    /**
+     * As {@link #editConfig}, but writes only the leaves and list entries that differ, which keeps a small change to
+     * large config small. The function runs again only if another writer changed one of those.
+     */
+    <T extends DataObject> CompletableFuture<Void> patchConfig(DataObjectIdentifier<T> path,
+        UnaryOperator<Optional<T>> edit);
+
     /** Writes operational state soon, with any missing parents. Of several writes to one path the last wins. */
     <T extends DataObject> void putState(DataObjectIdentifier<T> path, T state);
 

@@ -57,7 +57,7 @@ final class HistoryStore {
 
     Revisions edit(String policy, UnaryOperator<Revisions> edit) {
         AtomicReference<Revisions> result = new AtomicReference<>();
-        datastore.editConfig(path(policy), stored -> {
+        datastore.patchConfig(path(policy), stored -> {
             result.set(edit.apply(revisions(policy, stored)));
             return Optional.of(result.get()).filter(next -> !next.list().isEmpty() || next.trial() != null)
                 .map(HistoryStore::stored);

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.FutureCallback;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -12,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.oko.plugin.api.Datastore;
 import org.oko.plugin.api.Rpcs;
@@ -23,11 +25,14 @@ import org.opendaylight.mdsal.binding.api.ReadWriteTransaction;
 import org.opendaylight.mdsal.common.api.LogicalDatastoreType;
 import org.opendaylight.mdsal.common.api.OptimisticLockFailedException;
 import org.opendaylight.mdsal.dom.api.DOMDataBroker;
+import org.opendaylight.mdsal.dom.api.DOMDataTreeReadWriteTransaction;
 import org.opendaylight.netconf.api.NetconfDocumentedException;
 import org.opendaylight.yangtools.binding.DataObject;
 import org.opendaylight.yangtools.binding.DataObjectIdentifier;
 import org.opendaylight.yangtools.binding.data.codec.api.BindingNormalizedNodeSerializer;
 import org.opendaylight.yangtools.concepts.Registration;
+import org.opendaylight.yangtools.yang.data.api.YangInstanceIdentifier;
+import org.opendaylight.yangtools.yang.data.api.schema.NormalizedNode;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -79,12 +84,8 @@ public final class MdsalDatastore implements Datastore {
 
     @Override
     public <T extends DataObject> Registration validate(DataObjectIdentifier<T> path, Consumer<T> check) {
-        return ConfigValidator.register(domBroker, codec.toYangInstanceIdentifier(path), candidate -> {
-            @SuppressWarnings("unchecked")
-            T config = (T) codec.fromNormalizedNode(candidate.getRootPath().path(), candidate.getRootNode().dataAfter())
-                .getValue();
-            check.accept(config);
-        });
+        return ConfigValidator.register(domBroker, codec.toYangInstanceIdentifier(path),
+            candidate -> check.accept(toBinding(path, candidate.getRootNode().getDataAfter())));
     }
 
     @Override
@@ -100,7 +101,13 @@ public final class MdsalDatastore implements Datastore {
     @Override
     public <T extends DataObject> CompletableFuture<Void> editConfig(DataObjectIdentifier<T> path,
             UnaryOperator<Optional<T>> edit) {
-        return edit(path, edit, 1);
+        return retrying(() -> replace(path, edit), 1);
+    }
+
+    @Override
+    public <T extends DataObject> CompletableFuture<Void> patchConfig(DataObjectIdentifier<T> path,
+            UnaryOperator<Optional<T>> edit) {
+        return retrying(() -> patch(path, edit), 1);
     }
 
     @Override
@@ -128,8 +135,14 @@ public final class MdsalDatastore implements Datastore {
         }
     }
 
-    private <T extends DataObject> CompletableFuture<Void> edit(DataObjectIdentifier<T> path,
-            UnaryOperator<Optional<T>> edit, int attempt) {
+    @SuppressWarnings("unchecked")
+    private <T extends DataObject> T toBinding(DataObjectIdentifier<T> path, NormalizedNode node) {
+        return (T) Objects.requireNonNull(codec.fromNormalizedNode(codec.toYangInstanceIdentifier(path), node))
+            .getValue();
+    }
+
+    private <T extends DataObject> CompletableFuture<Void> replace(DataObjectIdentifier<T> path,
+            UnaryOperator<Optional<T>> edit) {
         ReadWriteTransaction transaction = broker.newReadWriteTransaction();
         return toCompletable(transaction.read(CONFIG, path)).thenAccept(before -> edit.apply(before).ifPresentOrElse(
                 after -> transaction.mergeParentStructurePut(CONFIG, path, after),
@@ -139,16 +152,40 @@ public final class MdsalDatastore implements Datastore {
                     transaction.cancel();
                 }
             })
-            .thenCompose(done -> toCompletable(transaction.commit())).thenAccept(committed -> { })
-            .exceptionallyCompose(failure -> {
-                if (Rpcs.unwrap(failure) instanceof OptimisticLockFailedException && attempt < ATTEMPTS) {
-                    Executor later = CompletableFuture.delayedExecutor(
-                        ThreadLocalRandom.current().nextLong(10L * attempt), TimeUnit.MILLISECONDS, threads);
-                    return CompletableFuture.completedFuture(attempt + 1)
-                        .thenComposeAsync(next -> edit(path, edit, next), later);
-                }
-                return CompletableFuture.failedFuture(explain(failure));
-            });
+            .thenCompose(done -> toCompletable(transaction.commit())).thenAccept(committed -> { });
+    }
+
+    private <T extends DataObject> CompletableFuture<Void> patch(DataObjectIdentifier<T> path,
+            UnaryOperator<Optional<T>> edit) {
+        YangInstanceIdentifier place = codec.toYangInstanceIdentifier(path);
+        DOMDataTreeReadWriteTransaction transaction = domBroker.newReadWriteTransaction();
+        return toCompletable(transaction.read(CONFIG, place)).thenCompose(before -> {
+            if (before.isEmpty()) {
+                transaction.cancel();
+                return replace(path, edit);
+            }
+            edit.apply(Optional.of(toBinding(path, before.orElseThrow()))).ifPresentOrElse(
+                after -> TreePatch.write(transaction, place, before.orElseThrow(),
+                    codec.toNormalizedDataObject(path, after).node()),
+                () -> transaction.delete(CONFIG, place));
+            return toCompletable(transaction.commit()).thenAccept(committed -> { });
+        }).whenComplete((done, failure) -> {
+            if (failure != null) {
+                transaction.cancel();
+            }
+        });
+    }
+
+    private CompletableFuture<Void> retrying(Supplier<CompletableFuture<Void>> commit, int attempt) {
+        return commit.get().exceptionallyCompose(failure -> {
+            if (Rpcs.unwrap(failure) instanceof OptimisticLockFailedException && attempt < ATTEMPTS) {
+                Executor later = CompletableFuture.delayedExecutor(
+                    ThreadLocalRandom.current().nextLong(10L * attempt), TimeUnit.MILLISECONDS, threads);
+                return CompletableFuture.completedFuture(attempt + 1)
+                    .thenComposeAsync(next -> retrying(commit, next), later);
+            }
+            return CompletableFuture.failedFuture(explain(failure));
+        });
     }
 
     private static Throwable explain(Throwable failure) {
