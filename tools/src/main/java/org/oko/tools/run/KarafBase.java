@@ -61,7 +61,7 @@ final class KarafBase {
         set("org.apache.karaf.shell.cfg", Map.of("sshHost", local));
         set("org.apache.karaf.management.cfg", Map.of("rmiRegistryHost", local, "rmiServerHost", local));
         set("org.opendaylight.restconf.nb.rfc8040.cfg", Map.of("bind-address", local));
-        rebind(INITIAL + "default-openflow-connection-config.xml", settings.address());
+        rebind(INITIAL + "default-openflow-connection-config.xml", settings.plainAddress());
         rebind(INITIAL + "legacy-openflow-connection-config.xml", local);
         set("org.oko.plugin.cfg", Map.of("address", settings.address()));
         boolean tls = !settings.tls().isEmpty();

@@ -73,6 +73,11 @@ public record Settings(String address, List<String> features, List<String> membe
         return address.equals("0.0.0.0") ? "127.0.0.1" : address;
     }
 
+    /** Where port 6653 listens. That is one setting for a whole cluster, and must suit every member. */
+    public String plainAddress() {
+        return members.isEmpty() ? address : members.getFirst().startsWith("127.") ? members.getFirst() : "0.0.0.0";
+    }
+
     public String httpUrl() {
         return (tls.isEmpty() ? "http://" : "https://") + reachableAddress() + ":" + HTTP_PORT;
     }

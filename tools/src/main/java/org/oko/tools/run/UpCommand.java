@@ -52,7 +52,7 @@ public final class UpCommand implements Callable<Integer> {
             Cleanup.atExit(controller::stop);
         }
         try {
-            controller.start();
+            PlainPort.follow(controller.start());
         } catch (FailedException e) {
             if (!wasRunning) {
                 controller.close();

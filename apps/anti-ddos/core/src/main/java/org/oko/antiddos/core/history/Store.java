@@ -13,6 +13,7 @@ import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
+import org.h2.store.fs.FilePath;
 import org.oko.antiddos.core.detect.Baseline;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
@@ -64,7 +65,9 @@ public final class Store implements AutoCloseable {
     }
 
     private static Store openFile(Path file) {
-        return new Store(new MVStore.Builder().fileName(file.toString()).cacheSize(CACHE_MEGABYTES).open());
+        // Through FilePath: H2's classes deadlock if MVStore starts to load them while AAA's JDBC connection does.
+        return new Store(new MVStore.Builder().fileName(FilePath.get(file.toString()).toString())
+            .cacheSize(CACHE_MEGABYTES).open());
     }
 
     public void save(Attack attack) {

@@ -12,6 +12,7 @@ import org.h2.mvstore.MVStore;
 import org.h2.mvstore.type.ByteArrayDataType;
 import org.h2.mvstore.type.LongDataType;
 import org.h2.mvstore.type.StringDataType;
+import org.h2.store.fs.FilePath;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Ends;
 import org.oko.dapper.core.query.Filter;
@@ -31,8 +32,9 @@ final class Segment implements AutoCloseable {
     private long counter;
 
     Segment(Path file, boolean writable) {
-        MVStore.Builder builder = new MVStore.Builder().fileName(file.toString()).autoCommitDisabled().compress()
-            .cacheSize(CACHE_MEGABYTES);
+        // Through FilePath: H2's classes deadlock if MVStore starts to load them while AAA's JDBC connection does.
+        MVStore.Builder builder = new MVStore.Builder().fileName(FilePath.get(file.toString()).toString())
+            .autoCommitDisabled().compress().cacheSize(CACHE_MEGABYTES);
         store = (writable ? builder : builder.readOnly()).open();
         chunks = store.openMap("chunks", new MVMap.Builder<Long, byte[]>().keyType(LongDataType.INSTANCE)
             .valueType(ByteArrayDataType.INSTANCE));
