@@ -30,9 +30,10 @@ class LimitsTest {
 
     @BeforeAll
     static void writeInputs() throws IOException {
-        for (String name : List.of("huge.c", "huge.o", "huge.json", "huge.fp")) {
+        for (String name : List.of("huge.c", "huge.json", "huge.fp")) {
             writeGibibyte(name, "");
         }
+        writeGibibyte("huge.o", "7f454c46");
         writeGibibyte("record.pcap", PCAP + "0000000000000000" + "00000020" + "00000020");
         writeGibibyte("block.pcapng", PCAPNG + "01000000140000000100000000000000" + "14000000" + "0600000000000020");
         Files.write(folder.resolve("empty.pcap"), HexFormat.of().parseHex(PCAP));
@@ -64,7 +65,7 @@ class LimitsTest {
         compile loop.c -o out.o                   | rounds
         compile -o out.o --p0f MANY               | 1 to 256 signatures
         match LONG empty.pcap                     | at most 2000 characters
-        verify huge.o                             | larger than
+        verify huge.o                             | 16777216
         fingerprint empty.pcap --database huge.fp | larger than 4 MiB
         fingerprint record.pcap                   | 536870912
         diagnose block.pcapng                     | 536870912

@@ -1,11 +1,20 @@
 package org.oko.tools.run;
 
+import java.io.IOException;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.oko.tools.cli.FailedException;
 
 /** Closes, newest first, what is still open when this process exits, by Ctrl-C too. */
 public final class Cleanup {
+    /** Starts a process and records it. */
+    @FunctionalInterface
+    interface Start {
+        void run() throws IOException;
+    }
+
     private static final Deque<AutoCloseable> OPEN = new ConcurrentLinkedDeque<>();
+    private static boolean exiting;
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(Cleanup::closeAll, "cleanup"));
@@ -23,7 +32,18 @@ public final class Cleanup {
         OPEN.remove(resource);
     }
 
+    /** Starts a process that would outlive this one, unless the cleanup has begun and would miss it. */
+    static synchronized void startUnlessExiting(Start start) throws IOException {
+        if (exiting) {
+            throw new FailedException("interrupted");
+        }
+        start.run();
+    }
+
     private static void closeAll() {
+        synchronized (Cleanup.class) {
+            exiting = true;
+        }
         for (AutoCloseable next = OPEN.poll(); next != null; next = OPEN.poll()) {
             try {
                 next.close();

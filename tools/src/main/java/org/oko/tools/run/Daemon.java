@@ -28,9 +28,11 @@ public final class Daemon {
         // Its own session keeps the terminal's Ctrl-C and hang-up away from it.
         var command = new ArrayList<>(List.of("setsid"));
         command.addAll(builder.command());
-        long pid = builder.command(command).redirectInput(new File("/dev/null")).redirectErrorStream(true)
-            .redirectOutput(log.toFile()).start().pid();
-        Files.writeString(pidFile, pid + " " + startTime(pid).orElse("ended"));
+        Cleanup.startUnlessExiting(() -> {
+            long pid = builder.command(command).redirectInput(new File("/dev/null")).redirectErrorStream(true)
+                .redirectOutput(log.toFile()).start().pid();
+            Files.writeString(pidFile, pid + " " + startTime(pid).orElse("ended"));
+        });
     }
 
     /** The live process. The recorded start time tells it from a stranger that has its id after a reboot. */
