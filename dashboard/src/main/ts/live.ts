@@ -8,6 +8,8 @@ export interface Live<T> {
   /** The last answer, which stays while later requests fail. */
   data?: T;
   error?: string;
+  /** The inputs have changed, and `data` still answers the old ones. */
+  superseded: boolean;
   refresh: () => void;
 }
 
@@ -49,5 +51,8 @@ export function useLive<T>(load: () => Promise<T>, inputs: unknown, everyMs = OF
     };
   }, [key, round, everyMs]);
 
-  return { ...(state.key === key && state), refresh: () => setRound((before) => before + 1) };
+  // The old rows stay until the new ones come, or the button that sorted or paged would vanish with the focus on it.
+  const superseded = state.key !== key;
+  const refresh = () => setRound((before) => before + 1);
+  return { data: state.data, error: superseded ? undefined : state.error, superseded, refresh };
 }

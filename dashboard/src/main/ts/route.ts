@@ -28,6 +28,12 @@ export function change(changes: Query): void {
   location.hash = linkHere(changes);
 }
 
+/** Changes the query, and takes each table back to its first page. */
+export function refilter(changes: Query): void {
+  const offsets = Object.keys(current().query).filter((name) => name.endsWith('offset'));
+  change({ ...Object.fromEntries(offsets.map((name) => [name, ''])), ...changes });
+}
+
 export function whole(text: string | undefined): number | undefined {
   return text && /^\d+$/.test(text.trim()) ? Number(text) : undefined;
 }

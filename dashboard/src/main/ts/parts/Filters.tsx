@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { pastedAddress } from '../format';
-import { change, type Query } from '../route';
+import { type Query, refilter } from '../route';
 
 export interface Field {
   name: string;
@@ -21,6 +22,13 @@ function localTime(instant: string | undefined): string {
 }
 
 function Input({ field, value }: { field: Field; value: string | undefined }) {
+  const input = useRef<HTMLInputElement>(null);
+  // Only a change of the query replaces what was typed; a live update must not.
+  useLayoutEffect(() => {
+    if (input.current) {
+      input.current.value = field.kind === 'time' ? localTime(value) : value ?? '';
+    }
+  }, [value]);
   switch (field.kind) {
     case 'choice':
       return <select name={field.name} onChange={(event) => event.currentTarget.form?.requestSubmit()}>
@@ -28,11 +36,11 @@ function Input({ field, value }: { field: Field; value: string | undefined }) {
           <option key={choice} value={choice} selected={choice === (value ?? '')}>{label}</option>)}
       </select>;
     case 'time':
-      return <input name={field.name} type="datetime-local" defaultValue={localTime(value)} />;
+      return <input ref={input} name={field.name} type="datetime-local" />;
     case 'port':
-      return <input name={field.name} type="number" min={0} max={65535} defaultValue={value} />;
+      return <input ref={input} name={field.name} type="number" min={0} max={65535} />;
     case 'address':
-      return <input name={field.name} defaultValue={value} spellcheck={false} autocapitalize="off" />;
+      return <input ref={input} name={field.name} spellcheck={false} autocapitalize="off" />;
   }
 }
 
@@ -43,20 +51,17 @@ function valueOf(field: Field, typed: string): string {
   return field.kind === 'address' ? pastedAddress(typed) : typed;
 }
 
-/** A form that writes its fields into the page's query, and goes back to the first page of results. */
+/** A form that writes its fields into the page's query. */
 export function Filters({ fields, query, children }: { fields: Field[]; query: Query; children?: ComponentChildren }) {
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const typed = new FormData(event.currentTarget as HTMLFormElement);
-    const offsets = Object.keys(query).filter((name) => name.endsWith('offset')).map((name) => [name, '']);
-    const values = fields.map((field) => [field.name, valueOf(field, typed.get(field.name) as string)]);
-    change(Object.fromEntries([...offsets, ...values]) as Query);
+    refilter(Object.fromEntries(fields.map((field) => [field.name, valueOf(field, typed.get(field.name) as string)])));
   };
   return <form class="filters" role="search" onSubmit={submit}>
     {fields.map((field) => <label key={field.name}>
       {field.label}
-      {/* A new key resets what was typed when a link or the back button changes the query. */}
-      <Input key={field.kind === 'choice' ? '' : query[field.name]} field={field} value={query[field.name]} />
+      <Input field={field} value={query[field.name]} />
     </label>)}
     <button type="submit" class="primary">Search</button>
     {children}

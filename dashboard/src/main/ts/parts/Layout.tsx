@@ -48,7 +48,8 @@ export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: 
       {from.error} {from.data && 'What you see is out of date. '}
       <button type="button" onClick={from.refresh}>Try again</button>
     </Failure>}
-    {from.data ? children(from.data) : !from.error && <p class="empty loading" role="status">Loading…</p>}
+    {from.data ? <div class="loaded" aria-busy={from.superseded}>{children(from.data)}</div>
+      : !from.error && <p class="empty loading" role="status">Loading…</p>}
   </>;
 }
 

@@ -60,12 +60,14 @@ export function Pager({ total = 0, query, name = 'offset' }: { total?: number; q
   if (total <= PAGE_SIZE && offset === 0) {
     return null;
   }
-  const move = (to: number) => () => change({ [name]: to > 0 ? String(to) : '' });
+  // Not `disabled`, which would take the focus away on the last page.
+  const step = (label: string, to: number, possible: boolean) => <button type="button" aria-disabled={!possible}
+    onClick={() => possible && change({ [name]: to > 0 ? String(to) : '' })}>{label}</button>;
   return <div class="pager">
     <span class="quiet">
       {offset < total && `${count(offset + 1)} to ${count(Math.min(total, offset + PAGE_SIZE))} of `}{count(total)}
     </span>
-    <button type="button" disabled={offset === 0} onClick={move(Math.min(offset, total) - PAGE_SIZE)}>Previous</button>
-    <button type="button" disabled={offset + PAGE_SIZE >= total} onClick={move(offset + PAGE_SIZE)}>Next</button>
+    {step('Previous', Math.min(offset, total) - PAGE_SIZE, offset > 0)}
+    {step('Next', offset + PAGE_SIZE, offset + PAGE_SIZE < total)}
   </div>;
 }
