@@ -1,16 +1,15 @@
 package org.oko.antiddos.core.model;
 
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
 
-/** Which attacks to list: those of a service, on an address, and under way at some time between two others. */
+/** Which attacks to list: those of a service, on an address or prefix, and under way at some time between two others. */
 public record AttackQuery(@Nullable String service, @Nullable String address, long from, long to) {
     public static final AttackQuery ALL = new AttackQuery(null, null, 0, Long.MAX_VALUE);
 
     public AttackQuery {
         if (address != null) {
-            address = IpAddress.parse(address).toString();
+            address = IpPrefix.parse(address).toString();
         }
         if (from > to) {
             throw new IllegalArgumentException("'from' is later than 'to'");
@@ -21,6 +20,6 @@ public record AttackQuery(@Nullable String service, @Nullable String address, lo
         return (service == null || service.equals(attack.service()))
             && attack.start() <= to && (attack.end() == 0 || attack.end() >= from)
             && (address == null
-                || attack.prefixes().stream().map(IpPrefix::parse).anyMatch(p -> p.contains(IpAddress.parse(address))));
+                || attack.prefixes().stream().map(IpPrefix::parse).anyMatch(IpPrefix.parse(address)::overlaps));
     }
 }

@@ -231,6 +231,7 @@ class DetectionTest {
             assertThat(Fingerprint.of(reader.frame()).orElseThrow().rawSig()).isEqualTo("4:64+0:0:0:512,0:::0");
         }
         assertThat(world.engine().attacks(new AttackQuery(null, "192.0.2.99", start + 1000, start + 2000))).hasSize(1);
+        assertThat(world.engine().attacks(new AttackQuery(null, "192.0.0.0/16", 0, Long.MAX_VALUE))).hasSize(1);
         assertThat(world.engine().attacks(new AttackQuery(null, "192.0.3.1", 0, Long.MAX_VALUE))).isEmpty();
         assertThat(world.engine().attacks(new AttackQuery(null, null, start + 5000, Long.MAX_VALUE))).isEmpty();
     }
