@@ -72,6 +72,18 @@ class LiveTest {
     }
 
     @Test
+    void aStuckFlowIsSlowOnlyWhileItsSwitchIsWatched() {
+        try (Rig rig = rig(Config.DEFAULT)) {
+            rig.play(new Script().handshake().rounds(0, 20, 158).data(80));
+            rig.pass(6);
+            assertThat(rig.list(Filter.SLOW_NOW)).hasSize(1);
+            rig.dapper.configure(Optional.empty());
+            rig.pass(1);
+            assertThat(rig.list(Filter.SLOW_NOW)).isEmpty();
+        }
+    }
+
+    @Test
     void troubleIsPushedAtOnceButABadPathCannotFloodTheController() {
         try (Rig rig = rig(Config.DEFAULT)) {
             Script script = new Script().handshake().rounds(0, 2, 0).data(8);

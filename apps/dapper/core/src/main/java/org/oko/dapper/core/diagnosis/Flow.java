@@ -92,6 +92,11 @@ public final class Flow {
         slow = slow && (last.get(Stat.NEXT) != last.get(Stat.ACKED) || !last.is(Stat.WINDOW));
     }
 
+    /** Its switch is gone or no longer watched, so silence is no evidence that it is stuck. */
+    public void loseSight() {
+        slow = false;
+    }
+
     public long id() {
         return id;
     }

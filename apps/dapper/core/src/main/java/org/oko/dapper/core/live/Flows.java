@@ -96,6 +96,10 @@ final class Flows {
             } else if (!closed) {
                 String place = row.flow.ends().place();
                 Long interval = intervals.get(place);
+                if (interval == null && table.blame(row) != null) {
+                    row.flow.loseSight();
+                    table.refresh(row);
+                }
                 count(row, census.computeIfAbsent(place, key -> new Census()), interval == null
                     || silence > Math.min(2 * interval + 1000, config.idleTimeout().toMillis() / 2));
             }
