@@ -1,6 +1,7 @@
 type Amount = number | string | null | undefined;
 
 export const ABSENT = '–';
+export const HOUR = 3_600_000;
 
 function scaled(value: Amount, units: string[]): string {
   if (value === undefined || value === null) {
@@ -45,6 +46,11 @@ export function endpoint(address: string, port?: number): string {
 /** Turns an enumeration's name into words. */
 export function words(name: string | undefined): string {
   return name ? name.charAt(0).toUpperCase() + name.slice(1).replaceAll('-', ' ') : ABSENT;
+}
+
+/** The controller words its reasons as clauses. */
+export function sentence(clause: string | undefined): string {
+  return clause ? `${clause.charAt(0).toUpperCase()}${clause.slice(1).replace(/\.$/, '')}.` : '';
 }
 
 /** The address in pasted text, which may have quotes, brackets or a port around it. */

@@ -34,6 +34,7 @@ export interface RuleHits {
 export interface FirewallSwitch {
   id: string;
   policy?: string;
+  fingerprint?: string;
   status?: string;
   detail?: string;
   connections?: number;
@@ -43,12 +44,42 @@ export interface FirewallSwitch {
   'shadowed-rule'?: { name: string; 'shadowed-by'?: string[] }[];
 }
 
+export interface Ports {
+  port?: number;
+  operator?: 'eq' | 'neq' | 'lte' | 'gte';
+  'lower-port'?: number;
+  'upper-port'?: number;
+}
+
+export type Side = 'source' | 'destination';
+type Ip = Partial<Record<`${Side}-ipv${4 | 6}-network`, string>> & { protocol?: number };
+type Transport = Partial<Record<`${Side}-port`, Ports>>;
+
+export interface Matches extends Partial<Record<`${Side}-set` | 'zone', string>> {
+  ipv4?: Ip;
+  ipv6?: Ip;
+  tcp?: Transport;
+  udp?: Transport;
+  icmp?: { type?: number; code?: number };
+  'ingress-port'?: number;
+}
+
+export interface Policy {
+  name: string;
+  aces?: { ace?: { name: string; description?: string; matches?: Matches }[] };
+}
+
+export interface Gathered {
+  'silent-node'?: string[];
+  total?: number;
+}
+
 type Input = Record<string, unknown>;
 
 export const firewall = {
   state: () => read<{ switch: FirewallSwitch[] }>('oko-firewall:firewall-state'),
-  hits: (input: Input) => rpc<{ rule?: RuleHits[] }>('oko-firewall:list-rule-hits', input),
-  connections: (input: Input) =>
-    rpc<{ total?: number; connection?: Connection[] }>('oko-firewall:list-connections', input),
-  denials: (input: Input) => rpc<{ total?: number; denial?: Denial[] }>('oko-firewall:search-denials', input),
+  policies: () => read<{ policy: Policy[] }>('oko-firewall:firewall'),
+  hits: (input: Input) => rpc<Gathered & { rule?: RuleHits[] }>('oko-firewall:list-rule-hits', input),
+  connections: (input: Input) => rpc<Gathered & { connection?: Connection[] }>('oko-firewall:list-connections', input),
+  denials: (input: Input) => rpc<Gathered & { denial?: Denial[] }>('oko-firewall:search-denials', input),
 };

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { antiDdos, type Attack, type Mitigation, type Service } from '../api/antiDdos';
 import { download, fromBase64 } from '../files';
-import { ABSENT, count, duration, time, words } from '../format';
+import { ABSENT, count, duration, sentence, time, words } from '../format';
 import { useLive } from '../live';
 import { Chart } from '../parts/Chart';
 import { Action, Card, Loaded, Page, Status, Warning } from '../parts/Layout';
@@ -79,7 +79,10 @@ function Decisions({ mitigation: { id, state, service }, changed }: { mitigation
 function Mitigations() {
   const mitigations = useLive(antiDdos.mitigations, null);
   const columns: Column<Mitigation>[] = [
-    { title: 'Packets', cell: (one) => <><Target mitigation={one} /><p class="quiet">{one.reason}</p></> },
+    { title: 'Packets', cell: (one) => <>
+      <Target mitigation={one} />
+      <p class="quiet">{sentence(one.reason)}</p>
+    </> },
     { title: 'Service', cell: (one) => one.service },
     { title: 'State', cell: (one) => <>
       <Status value={one.state} />{one.expires && <p class="quiet">until {time(one.expires)}</p>}

@@ -1,10 +1,10 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { dapper, type Flow, MAX_CAPTURE_BYTES } from '../api/dapper';
 import { toBase64 } from '../files';
 import { count } from '../format';
 import { ONCE, useLive } from '../live';
 import { Diagnosis } from '../parts/Diagnosis';
-import { flowName, MEASURES, Verdict } from '../parts/Flows';
+import { flowName, MEASURES, type Period, Verdict } from '../parts/Flows';
 import { Card, Loaded, Page, Warning } from '../parts/Layout';
 import { type Column, Table } from '../parts/Table';
 
@@ -23,6 +23,7 @@ async function diagnose(file: File) {
 function Result({ file }: { file: File }) {
   const result = useLive(() => diagnose(file), null, ONCE);
   const [chosen, choose] = useState<Flow>();
+  const [zoom, setZoom] = useState<Period>({});
   const shown = chosen ?? result.data?.flow?.[0];
   const columns: Column<Flow>[] = [
     { title: 'Sender → receiver', cell: (flow) => <label class="address">
@@ -34,22 +35,33 @@ function Result({ file }: { file: File }) {
   return <Loaded from={result}>{(data) => <>
     <Card title={`${file.name}: ${count(data.frames)} frames`}>
       <Warning>{data.incomplete}</Warning>
+      {data.flow && data.flow.length < (data.total ?? 0) && <p class="quiet">
+        The {data.flow.length} largest of {count(data.total)} connections. <code>oko diagnose</code> lists all.
+      </p>}
       <div class="short">
         <Table label="Connections in the capture" columns={columns} rows={data.flow}
           empty="The capture has no TCP connection that carries data." />
       </div>
     </Card>
-    {shown && <Diagnosis flow={shown} samples={shown.sample} />}
+    {shown && <Diagnosis flow={shown} samples={shown.sample} zoom={zoom} onZoom={setZoom} />}
   </>}</Loaded>;
 }
 
 export function Capture() {
   const [upload, setUpload] = useState<{ file?: File; number: number }>({ number: 0 });
+  const input = useRef<HTMLInputElement>(null);
+  const take = (files: FileList | null | undefined) => setUpload({ file: files?.[0], number: upload.number + 1 });
+  const drop = (event: DragEvent) => {
+    event.preventDefault();
+    if (input.current && event.dataTransfer?.files.length) {
+      input.current.files = event.dataTransfer.files;
+      take(input.current.files);
+    }
+  };
   return <Page title="Diagnose a capture" lead="The controller reads the file and keeps nothing of it.">
-    <label class="card upload">
+    <label class="card upload" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
       A pcap or pcapng file, gzipped or not, of up to {LIMIT}
-      <input type="file"
-        onChange={(event) => setUpload({ file: event.currentTarget.files?.[0], number: upload.number + 1 })} />
+      <input ref={input} type="file" onChange={(event) => take(event.currentTarget.files)} />
     </label>
     {upload.file && <Result key={upload.number} file={upload.file} />}
   </Page>;

@@ -4,7 +4,7 @@ import { useLive } from '../live';
 import { Diagnosis } from '../parts/Diagnosis';
 import { flowName, Track } from '../parts/Flows';
 import { Loaded, Page } from '../parts/Layout';
-import type { Query } from '../route';
+import { change, type Query } from '../route';
 
 function describe(flow: Flow): string {
   return [
@@ -21,6 +21,7 @@ export function Connection({ query }: { query: Query }) {
   const flow = live.data?.flow;
   return <Page title={flow ? flowName(flow) : 'Connection'} lead={flow && describe(flow)}
     actions={flow && <Track address={flow['sender-is-server'] ? flow.dst : flow.src} />}>
-    <Loaded from={live}>{(data) => <Diagnosis flow={data.flow} samples={data.sample} />}</Loaded>
+    <Loaded from={live}>{(data) => <Diagnosis flow={data.flow} samples={data.sample}
+      zoom={{ from: query.from, to: query.to }} onZoom={(zoom) => change({ ...zoom })} />}</Loaded>
   </Page>;
 }

@@ -1,8 +1,8 @@
 import { dapper, LIMITS, type Rollup } from '../api/dapper';
 import { download } from '../files';
-import { bytes, count, duration, micros, words } from '../format';
+import { bytes, count, duration, HOUR, micros, words } from '../format';
 import { OFTEN, SELDOM, useLive } from '../live';
-import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
+import { ADDRESS, type Field, Filters, PORT, switchField } from '../parts/Filters';
 import { flowColumns, ShareBar, Verdict } from '../parts/Flows';
 import { Action, Card, Loaded, Page, Warning } from '../parts/Layout';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
@@ -26,9 +26,10 @@ function filterOf(query: Query) {
   return {
     address: query.address,
     port: whole(query.port),
+    switch: query.switch,
     limit: query.limit,
     'slow-only': query.slow ? true : undefined,
-    from: hours && new Date(Date.now() - hours * 3_600_000).toISOString(),
+    from: hours && new Date(Date.now() - hours * HOUR).toISOString(),
   };
 }
 
@@ -49,8 +50,8 @@ function FlowList({ query }: { query: Query }) {
   </>}>
     <Loaded from={flows}>{(data) => <>
       <Warning>{data.incomplete}</Warning>
-      <Table label="Connections" columns={flowColumns(!query.hours)} rows={data.flow} identity={(flow) => flow.id}
-        order={order} empty={NOTHING} />
+      <Table label="Connections" columns={flowColumns(data.flow, query.hours ? {} : undefined)} rows={data.flow}
+        identity={(flow) => flow.id} order={order} empty={NOTHING} />
       <Pager total={data.total} query={query} />
     </>}</Loaded>
   </Card>;
@@ -81,8 +82,9 @@ function Groups({ query }: { query: Query }) {
 }
 
 export function Connections({ query }: { query: Query }) {
+  const switches = useLive(dapper.state, null, SELDOM).data?.switch ?? [];
   return <Page title="Connections" lead="One row for each direction that carries data.">
-    <Filters fields={FIELDS} query={query} />
+    <Filters fields={[...FIELDS, switchField(switches, query)]} query={query} />
     {query.by ? <Groups query={query} /> : <FlowList query={query} />}
   </Page>;
 }

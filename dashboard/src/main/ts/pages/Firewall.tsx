@@ -1,7 +1,10 @@
-import { type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type RuleHits } from '../api/firewall';
+import {
+  type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type Gathered, type RuleHits,
+} from '../api/firewall';
 import { ABSENT, bytes, count, endpoint, time, words } from '../format';
-import { useLive } from '../live';
-import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
+import { ONCE, useLive } from '../live';
+import { inWords } from '../matches';
+import { ADDRESS, Filters, PORT, switchField } from '../parts/Filters';
 import { Card, Loaded, Page, Status, Warning } from '../parts/Layout';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
 import { link, type Query, whole } from '../route';
@@ -9,14 +12,29 @@ import { link, type Query, whole } from '../route';
 /** Each listing reads the switches' whole connection tables. */
 const TABLE_REFRESH_MS = 5000;
 
+const BUILT_IN = new Map([
+  ['(default)', 'IP packets that fit no rule'],
+  ['(established)', 'Packets of open connections'],
+  ['(arp)', 'ARP'],
+  ['(neighbour-discovery)', 'ICMPv6 types 133 to 136'],
+  ['(ethertype)', 'The EtherTypes that the policy lists'],
+  ['(invalid)', 'Packets that connection tracking refuses'],
+  ['(not-ip)', 'All other frames'],
+]);
+
 function End({ address, port }: { address: string; port?: number }) {
   return <a class="address" href={link('search', { address })}>{endpoint(address, port)}</a>;
+}
+
+export function Silent({ answer }: { answer: Gathered }) {
+  const nodes = answer['silent-node']?.join(', ');
+  return <Warning>{nodes && `No answer came from ${nodes}, so rows may be missing.`}</Warning>;
 }
 
 const ENDS: Column<Ends>[] = [
   { title: 'Source', cell: (row) => <End address={row.source} port={row['source-port']} /> },
   { title: 'Destination', cell: (row) => <End address={row.destination} port={row['destination-port']} /> },
-  { title: 'Protocol', cell: (row) => row.protocol },
+  { title: 'Protocol', cell: (row) => row.protocol?.toUpperCase() },
   { title: 'Switch', cell: (row) => row.switch },
 ];
 
@@ -46,12 +64,23 @@ const SWITCHES: Column<FirewallSwitch>[] = [
 
 function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }) {
   const hits = useLive(() => firewall.hits({ switch: query.switch }), query.switch);
-  const shadows = (rule: RuleHits) => switches.find((one) => one.id === rule.switch)?.['shadowed-rule']
+  // A policy may have 10,000 rules, so it is read only when a switch gets another.
+  const policies = useLive(async () => switches.length > 0 ? (await firewall.policies()).policy : [],
+    switches.map((one) => one.fingerprint), ONCE).data;
+  const switchOf = (rule: RuleHits) => switches.find((one) => one.id === rule.switch);
+  const entryOf = (rule: RuleHits) => policies?.find((policy) => policy.name === switchOf(rule)?.policy)?.aces?.ace
+    ?.find((entry) => entry.name === rule.name);
+  const shadows = (rule: RuleHits) => switchOf(rule)?.['shadowed-rule']
     ?.find((shadowed) => shadowed.name === rule.name)?.['shadowed-by']?.join(', ');
   const columns: Column<RuleHits>[] = [
     { title: 'Rule', cell: (rule) => <>
       <strong>{rule.name}</strong>{shadows(rule) && <p class="quiet">Never reached, because of {shadows(rule)}</p>}
     </> },
+    { title: 'Matches', cell: (rule) => {
+      const entry = entryOf(rule);
+      return entry ? <>{inWords(entry.matches)}<p class="quiet">{entry.description}</p></>
+        : <span class="quiet">{BUILT_IN.get(rule.name)}</span>;
+    } },
     { title: 'Action', cell: (rule) => <Status value={rule.action} /> },
     { title: 'Switch', cell: (rule) => rule.switch },
     { title: 'Packets', cell: (rule) => count(rule.packets), number: true },
@@ -60,6 +89,7 @@ function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }
   const offset = whole(query['rule-offset']) ?? 0;
   return <Card title="Rules and their hits">
     <Loaded from={hits}>{(data) => <>
+      <Silent answer={data} />
       <Table label="Rules" columns={columns} rows={data.rule?.slice(offset, offset + PAGE_SIZE)}
         empty="No rule is in force." />
       <Pager total={data.rule?.length} query={query} name="rule-offset" />
@@ -75,8 +105,6 @@ export function Firewall({ query }: { query: Query }) {
     [filter, query.offset], TABLE_REFRESH_MS);
   const denials = useLive(() => firewall.denials({ ...filter, offset: whole(query['denial-offset']) }),
     [filter, query['denial-offset']], TABLE_REFRESH_MS);
-  const choice: Field = { name: 'switch', label: 'Switch', kind: 'choice',
-    choices: [['', 'All'], ...switches.map((one): [string, string] => [one.id, one.id])] };
   return <Page title="Firewall" lead="What the policy lets through, and what it stops.">
     {switches.flatMap((one) => one.alarm?.map((alarm) =>
       <Warning key={one.id + alarm.type + alarm.zone}>{one.id}: {alarm.text ?? words(alarm.type)}</Warning>))}
@@ -85,15 +113,17 @@ export function Firewall({ query }: { query: Query }) {
         empty={<>No switch has a policy. Commit one with <code>oko-firewall:commit-policy</code>.</>} />}</Loaded>
     </Card>
     <Rules query={query} switches={switches} />
-    <Filters fields={[ADDRESS, PORT, choice]} query={query} />
+    <Filters fields={[ADDRESS, PORT, switchField(switches, query)]} query={query} />
     <Card title="Connections">
       <Loaded from={connections}>{(data) => <>
+        <Silent answer={data} />
         <Table label="Connections" columns={CONNECTIONS} rows={data.connection} empty="No tracked connection fits." />
         <Pager total={data.total} query={query} />
       </>}</Loaded>
     </Card>
     <Card title="Denials, newest first">
       <Loaded from={denials}>{(data) => <>
+        <Silent answer={data} />
         <Table label="Denials" columns={DENIALS} rows={data.denial} empty="No logged denial fits." />
         <Pager total={data.total} query={query} name="denial-offset" />
       </>}</Loaded>

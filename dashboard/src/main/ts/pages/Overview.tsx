@@ -1,6 +1,6 @@
 import { antiDdos } from '../api/antiDdos';
 import { dapper, type Flow, type Limit, type Overview as Summary } from '../api/dapper';
-import { count, duration, micros, rate } from '../format';
+import { count, duration, HOUR, micros, rate } from '../format';
 import { SELDOM, useLive } from '../live';
 import { FlowLink, Verdict } from '../parts/Flows';
 import { Action, Card, Empty, Loaded, Page, Warning } from '../parts/Layout';
@@ -12,18 +12,28 @@ const CULPRITS: [Limit, string][] = [
   ['receiver', 'does not take data fast enough'],
 ];
 
-function SlowFlow({ flow }: { flow: Flow }) {
+function SlowFlow({ flow, now }: { flow: Flow; now?: boolean }) {
   return <li>
-    <Verdict limit={flow['current-limit'] ?? flow.limit} />
-    <div><FlowLink flow={flow} /><p>{flow['current-evidence'] ?? flow.evidence}</p></div>
+    <Verdict limit={(now && flow['current-limit']) || flow.limit} />
+    <div><FlowLink flow={flow} /><p>{now ? flow['current-evidence'] : flow.evidence}</p></div>
     <div class="figures">
-      <strong>{rate(flow['current-goodput-bps'] ?? flow['goodput-bps'])}</strong>
+      <strong>{rate(flow[now ? 'current-goodput-bps' : 'goodput-bps'])}</strong>
       <span class="quiet">RTT {micros(flow['rtt-us'])}, slow for {duration(flow['slow-ms'])}</span>
     </div>
   </li>;
 }
 
-function Slow({ summary }: { summary: Summary }) {
+/** What an operator looks for next when the trouble has passed. */
+function LastHour() {
+  const flows = useLive(() => dapper.flows({ from: new Date(Date.now() - HOUR).toISOString(), 'slow-only': true,
+    sort: 'slow-time', count: 5 }), null, SELDOM).data?.flow;
+  return flows ? <Card title="Slow in the last hour"
+    actions={<a href={link('connections', { slow: '1', hours: '1', sort: 'slow-time' })}>All of them</a>}>
+    <ul class="slow">{flows.map((flow) => <SlowFlow key={flow.id} flow={flow} />)}</ul>
+  </Card> : null;
+}
+
+function Slow({ summary, watching }: { summary: Summary; watching: boolean }) {
   const live = summary['live-flows'] ?? 0;
   return <>
     <Warning>{summary.incomplete}</Warning>
@@ -41,17 +51,20 @@ function Slow({ summary }: { summary: Summary }) {
     </div>
     <Card title="Slow for longest" actions={<a href={link('connections')}>All connections</a>}>
       {summary.flow?.length
-        ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} />)}</ul>
-        : <Empty>{live > 0 ? 'Nothing is slow.'
-          : <>No connection carries data. Is a <a href={link('switches')}>switch</a> connected?</>}</Empty>}
+        ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} now />)}</ul>
+        : <Empty>{watching ? 'Nothing is slow now.'
+          : <>No switch is connected. See <a href={link('switches')}>Switches</a> for how to start one.</>}</Empty>}
     </Card>
+    {!summary.flow?.length && <LastHour />}
   </>;
 }
 
 export function Overview() {
   const summary = useLive(dapper.overview, null);
   const attacks = useLive(antiDdos.state, null).data?.attack ?? [];
-  const switches = useLive(dapper.state, null, SELDOM).data?.switch ?? [];
+  const state = useLive(dapper.state, null).data;
+  const switches = state?.switch ?? [];
+  const watching = !state || switches.length > 0;
   return <Page title="What is slow now"
     lead="Each TCP connection is held back by its sender, the network or its receiver.">
     {attacks.length > 0 && <p class="notice bad">
@@ -60,9 +73,10 @@ export function Overview() {
     </p>}
     {switches.filter((one) => one.status === 'failed').map((one) =>
       <Warning key={one.id}>Connections through {one.id} are not watched: {one.reason}</Warning>)}
-    <Loaded from={summary}>{(data) => data.enabled ? <Slow summary={data} /> : <Card title="Dapper is switched off">
-      <p>Dapper watches the TCP connections of every switch. It never changes or drops traffic.</p>
-      <Action primary label="Switch Dapper on" run={() => dapper.enable().then(summary.refresh)} />
-    </Card>}</Loaded>
+    <Loaded from={summary}>{(data) => data.enabled ? <Slow summary={data} watching={watching} />
+      : <Card title="Dapper is switched off">
+        <p>Dapper watches the TCP connections of every switch. It never changes or drops traffic.</p>
+        <Action primary label="Switch Dapper on" run={() => dapper.enable().then(summary.refresh)} />
+      </Card>}</Loaded>
   </Page>;
 }

@@ -1,5 +1,5 @@
 import { type Instance, plugin, type Program, type Rule, type Stage, type Switch } from '../api/plugin';
-import { ABSENT, bytes, count, words } from '../format';
+import { ABSENT, bytes, count, sentence, words } from '../format';
 import { ONCE, SELDOM, useLive } from '../live';
 import { Card, Empty, Facts, Loaded, Page, Status, Warning } from '../parts/Layout';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
@@ -9,7 +9,14 @@ const MAP_ENTRIES = 1000;
 
 const stageName = (stage: Stage) => stage.name === 'anti-ddos' ? 'Anti-DDoS' : words(stage.name);
 const isUsed = (stage: Stage) => Boolean(stage['rule-count']) || stage.status === 'failed';
-const statusOf = (stage: Stage) => stage.bypassed ? 'bypassed' : isUsed(stage) ? stage.status : 'unused';
+
+function statusOf(stage: Stage): string | undefined {
+  if (stage.bypassed) {
+    return 'bypassed';
+  }
+  // The plugin itself forwards, so that stage is at work without a rule of an app.
+  return isUsed(stage) ? stage.status : stage.name === 'forwarding' ? 'built-in' : 'unused';
+}
 
 function Pipeline({ stages = [] }: { stages?: Stage[] }) {
   return <ol class="pipeline">
@@ -19,7 +26,7 @@ function Pipeline({ stages = [] }: { stages?: Stage[] }) {
 
 const SWITCHES: Column<Switch>[] = [
   { title: 'Switch', cell: (one) => <a href={link('switch', { id: one.id })}>{one.id}</a> },
-  { title: 'Status', cell: (one) => <><Status value={one.status} /> {one.reason}</> },
+  { title: 'Status', cell: (one) => <><Status value={one.status} /> {one.status !== 'ready' && one.reason}</> },
   { title: 'Target', cell: (one) => words(one.target) },
   { title: 'Pipeline', cell: (one) => <Pipeline stages={one.stage} /> },
 ];
@@ -47,7 +54,7 @@ export function Switches({ query }: { query: Query }) {
   const switches = useLive(() => plugin.pipelines(), null);
   const programs = useLive(plugin.programs, null, SELDOM);
   const offset = whole(query.offset) ?? 0;
-  return <Page title="Switches" lead="Packets pass the stages of a pipeline from left to right.">
+  return <Page title="Switches" lead="Packets pass the stages of a pipeline in order.">
     <Card title="Connected">
       <Loaded from={switches}>{(data) => <>
         <Table label="Switches" columns={SWITCHES} rows={data.switch?.slice(offset, offset + PAGE_SIZE)}
@@ -70,7 +77,7 @@ function StageCard({ id, stage }: { id: string; stage: Stage }) {
       <a href={link('map', { switch: id, stage: stage.name, instance: one.name, map: map.name })}>{map.name}</a>
       <span class="quiet"> ({map.type}, {count(map['max-entries'])})</span>
     </span>) ?? ABSENT}</div> },
-    { title: 'SHA-256', cell: (one) => <code title={one.sha256}>{one.sha256?.slice(0, 12)}</code> },
+    { title: 'SHA-256', cell: (one) => <code class="hash" title={one.sha256}>{one.sha256?.slice(0, 12)}</code> },
     { title: 'Size', cell: (one) => bytes(one.size), number: true },
     { title: 'Runs', cell: (one) => count(one.runs), number: true },
   ];
@@ -90,10 +97,10 @@ export function OneSwitch({ query }: { query: Query }) {
   const id = query.id ?? '';
   const live = useLive(() => plugin.pipelines(id), id);
   const one = live.data?.switch?.[0];
-  return <Page title={`Switch ${id}`}>
+  return <Page title={`Switch ${id}`} lead={one?.status === 'ready' && sentence(one.reason)}>
     <Loaded from={live}>{() => one ? <>
       <Card title="Pipeline" actions={<Status value={one.status} />}>
-        <Warning>{one.reason}</Warning>
+        <Warning>{one.status !== 'ready' && one.reason}</Warning>
         <Pipeline stages={one.stage} />
         <Facts facts={[
           ['Address', one.address ?? ABSENT],

@@ -17,7 +17,9 @@ interface ChartProps {
   span: Span;
   format: (value: number | null) => string;
   height?: number;
-  bars?: boolean;
+  /** Counts for each interval, which are drawn as blocks that reach back to the time before. */
+  blocks?: boolean;
+  logarithmic?: boolean;
   onZoom?: (span: Span) => void;
 }
 
@@ -28,8 +30,12 @@ export const GUTTERS = { left: 76, right: 20 };
 const DASHES = [[], [8, 4], [2, 4]];
 const CLOCK = '{HH}:{mm}:{ss}';
 
+function powersOfTen(_: uPlot, __: number, lowest: number, highest: number): number[] {
+  return Array.from({ length: 12 }, (___, power) => 10 ** power).filter((tick) => tick >= lowest && tick <= highest);
+}
+
 function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.Options {
-  const { lines, format, height = 120, bars, onZoom } = latest.current;
+  const { lines, format, height = 120, blocks, logarithmic, onZoom } = latest.current;
   const colour = (name: string) => getComputedStyle(element).getPropertyValue(name);
   const axis = { stroke: colour('--quiet'), grid: { stroke: colour('--line'), width: 1 }, ticks: { show: false } };
   const clock = uPlot.fmtDate(CLOCK);
@@ -42,24 +48,26 @@ function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.O
     legend: { markers: { dash: (_, index) => ['solid', 'dashed', 'dotted'][(index - 1) % DASHES.length] ?? 'solid' } },
     scales: {
       x: { range: () => latest.current.span },
-      y: { range: (_, __, highest) => [0, Math.max(highest * 1.1 || 0, 2)] },
+      y: logarithmic ? { distr: 3 } : { range: (_, __, highest) => [0, Math.max(highest * 1.1 || 0, 2)] },
     },
     axes: [
       { ...axis, size: 26, space: 100, values: (_, ticks, __, ___, step) =>
         ticks.map((tick) => (step < 1 ? exact : clock)(new Date(Math.round(tick * 1000)))) },
-      { ...axis, size: GUTTERS.left, values: (_, ticks) => ticks.map((tick) => tick % 1 === 0 ? format(tick) : '') },
+      { ...axis, size: GUTTERS.left, space: 22, splits: logarithmic ? powersOfTen : undefined,
+        filter: (_, ticks) => ticks,
+        values: (_, ticks) => ticks.map((tick) => tick === 0 ? '0' : tick % 1 === 0 ? format(tick) : '') },
     ],
     series: [
-      { label: 'Time', value: (_, seconds) => seconds ? clock(new Date(seconds * 1000)) : '–' },
+      { label: 'Time', value: (_, seconds) => seconds ? clock(new Date(seconds * 1000)) : '' },
       ...lines.map((line, index): uPlot.Series => ({
         label: line.label,
         stroke: colour(`--series-${index % DASHES.length}`),
-        fill: index === 0 ? colour('--series-0') + (bars ? 'cc' : '22') : undefined,
+        fill: index === 0 ? colour('--series-0') + (blocks ? '66' : '22') : undefined,
         width: 2,
         dash: DASHES[index % DASHES.length],
-        paths: bars && index === 0 ? uPlot.paths.bars?.({ size: [0.6, 14], align: -1 }) : undefined,
-        points: { show: (plot) => !bars && plot.data[0].length < 3 },
-        value: (_, value) => format(value),
+        paths: blocks ? uPlot.paths.stepped?.({ align: -1 }) : undefined,
+        points: { show: (plot) => plot.data[0].length < 3 },
+        value: (_, value, __, pointedAt) => pointedAt === null ? '' : format(value),
       })),
     ],
     hooks: {
@@ -91,7 +99,7 @@ export function Chart(props: ChartProps) {
       sizes.disconnect();
       made.destroy();
     };
-  }, [theme, props.lines.map((line) => line.label).join()]);
+  }, [theme, props.logarithmic, props.lines.map((line) => line.label).join()]);
   useLayoutEffect(() => plot.current?.setData([props.times, ...props.lines.map((line) => line.values)]));
 
   return <figure class="chart"><figcaption>{props.title}</figcaption><div ref={element} /></figure>;

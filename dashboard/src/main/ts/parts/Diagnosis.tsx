@@ -2,12 +2,13 @@ import { useState } from 'preact/hooks';
 import type { Flow, Limit, Sample } from '../api/dapper';
 import { bytes, count, duration, micros, rate, time, words } from '../format';
 import { Chart, GUTTERS, type Line, type Span } from './Chart';
-import { MARKS, sharesOf, Verdict } from './Flows';
+import { MARKS, type Period, sharesOf, Verdict } from './Flows';
 import { Card, Empty, Facts } from './Layout';
 import { type Column, Table } from './Table';
 
 const endOf = (sample: Sample) => Date.parse(sample.time) / 1000;
 const startOf = (sample: Sample) => endOf(sample) - sample['duration-ms'] / 1000;
+const peak = (line: Line) => Math.max(...line.values.map((value) => value ?? 0));
 
 interface Stretch {
   from: number;
@@ -55,27 +56,47 @@ const INTERVALS: Column<Sample>[] = [
   { title: 'Resent', cell: (sample) => count(sample.retransmissions), number: true },
 ];
 
-function Timeline({ samples }: { samples: Sample[] }) {
-  const [zoom, setZoom] = useState<Span>();
+interface TimelineProps {
+  samples?: Sample[];
+  zoom: Period;
+  onZoom: (zoom: Period) => void;
+}
+
+/** The part of `whole` that lies in the period, unless that is all or none of it. */
+function within([start, end]: Span, { from, to }: Period): Span | undefined {
+  const part: Span = [Math.max(start, Date.parse(from ?? '') / 1000 || start),
+    Math.min(end, Date.parse(to ?? '') / 1000 || end)];
+  return part[0] < part[1] && (part[0] > start || part[1] < end) ? part : undefined;
+}
+
+function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
   const [listed, setListed] = useState(false);
   const [first, last] = [samples[0], samples.at(-1)];
   if (!first || !last) {
     return <Card title="Timeline"><Empty>No interval has been recorded for this connection.</Empty></Card>;
   }
-  const span: Span = zoom ?? [startOf(first), Math.max(endOf(last), startOf(first) + 0.001)];
-  const shared = { times: samples.map(endOf), span, onZoom: setZoom };
+  const whole: Span = [startOf(first), Math.max(endOf(last), startOf(first) + 0.001)];
+  const zoomed = within(whole, zoom);
+  const span = zoomed ?? whole;
+  const instant = (seconds: number) => new Date(seconds * 1000).toISOString();
+  const shared = { times: samples.map(endOf), span,
+    onZoom: ([from, to]: Span) => onZoom({ from: instant(from), to: instant(to) }) };
   const line = (label: string, field: keyof Sample): Line =>
     ({ label, values: samples.map((sample) => sample[field] === undefined ? null : Number(sample[field])) });
-  return <Card title="Timeline" actions={zoom
-    ? <button type="button" onClick={() => setZoom(undefined)}>Show all the time</button>
+  const flight = line('In flight', 'flight-bytes');
+  const congestion = line('Congestion window', 'congestion-window-bytes');
+  const receive = line('Receive window', 'receive-window-bytes');
+  // A wide-open receive window would press the other two lines flat.
+  const logarithmic = peak(flight) > 0 && peak(receive) > 8 * peak(flight);
+  return <Card title="Timeline" actions={zoomed
+    ? <button type="button" onClick={() => onZoom({ from: '', to: '' })}>Show all the time</button>
     : <span class="quiet wide">Drag to zoom. Click a name to hide its line.</span>}>
     <Band samples={samples} span={span} />
-    <Chart {...shared} title="Data in flight, against both windows" format={bytes} height={190} lines={[
-      line('In flight', 'flight-bytes'), line('Congestion window', 'congestion-window-bytes'),
-      line('Receive window', 'receive-window-bytes')]} />
+    <Chart {...shared} title={`Data in flight, against both windows${logarithmic ? ' (log scale)' : ''}`}
+      format={bytes} height={190} logarithmic={logarithmic} lines={[flight, congestion, receive]} />
     <Chart {...shared} title="Round-trip time" format={micros} lines={[line('RTT', 'rtt-us')]} />
     <Chart {...shared} title="Goodput" format={rate} lines={[line('Goodput', 'goodput-bps')]} />
-    <Chart {...shared} title="Losses and stalls" format={count} bars height={100}
+    <Chart {...shared} title="Losses and stalls" format={count} blocks height={100}
       lines={[line('Retransmissions', 'retransmissions'), line('Zero windows', 'zero-windows')]} />
     <details onToggle={(event) => setListed(event.currentTarget.open)}>
       <summary>The same as a table</summary>
@@ -85,7 +106,7 @@ function Timeline({ samples }: { samples: Sample[] }) {
 }
 
 /** The verdict on one flow, with its evidence. */
-export function Diagnosis({ flow, samples = [] }: { flow: Flow; samples?: Sample[] }) {
+export function Diagnosis({ flow, ...timeline }: { flow: Flow } & TimelineProps) {
   const now = flow['current-limit'];
   const lasted = Date.parse(flow['last-seen'] ?? '') - Date.parse(flow['first-seen'] ?? '');
   return <>
@@ -98,7 +119,7 @@ export function Diagnosis({ flow, samples = [] }: { flow: Flow; samples?: Sample
           <span key={limit}><Verdict limit={limit} /> {percent}% of the time</span>)}
       </p>
     </section>
-    <Timeline key={flow.id} samples={samples} />
+    <Timeline key={flow.id} {...timeline} />
     <Card title="Measurements">
       <Facts facts={[
         ['Data', bytes(flow.bytes)],

@@ -14,6 +14,13 @@ export interface Field {
 export const ADDRESS: Field = { name: 'address', label: 'Address or prefix', kind: 'address' };
 export const PORT: Field = { name: 'port', label: 'Port', kind: 'port' };
 
+/** The chosen switch stays on offer after it has left, because its rows do. */
+export function switchField(connected: { id: string }[], query: Query): Field {
+  const ids = new Set([...connected.map((one) => one.id), ...query.switch ? [query.switch] : []]);
+  return { name: 'switch', label: 'Switch', kind: 'choice',
+    choices: [['', 'All'], ...[...ids].sort().map((id): [string, string] => [id, id])] };
+}
+
 /** An instant as a datetime-local input holds it. */
 function localTime(instant: string | undefined): string {
   const date = new Date(instant ?? NaN);

@@ -27,8 +27,15 @@ export function flowName(flow: Flow): string {
   return `${endpoint(flow.src, flow.sport)} → ${endpoint(flow.dst, flow.dport)}`;
 }
 
-export function FlowLink({ flow }: { flow: Flow }) {
-  return <a class="address" href={link('connection', { id: flow.id })}>{flowName(flow)}</a>;
+/** An absent end is open. */
+export interface Period {
+  from?: string;
+  to?: string;
+}
+
+/** Opens the flow's timeline, zoomed to the period. */
+export function FlowLink({ flow, period }: { flow: Flow; period?: Period }) {
+  return <a class="address" href={link('connection', { id: flow.id, ...period })}>{flowName(flow)}</a>;
 }
 
 export function Track({ address }: { address: string }) {
@@ -45,10 +52,14 @@ export const MEASURES: Column<Flow>[] = [
 ];
 
 /** A list of live flows shows the present verdict, and one of a period the verdict of that period. */
-export function flowColumns(present: boolean): Column<Flow>[] {
+export function flowColumns(flows: Flow[] | undefined, period?: Period): Column<Flow>[] {
+  // A connection has a row for each switch on its path, and nothing else tells them apart.
+  const severalSwitches = new Set(flows?.map((flow) => flow.switch)).size > 1;
   return [
-    { title: 'Sender → receiver', cell: (flow) => <FlowLink flow={flow} /> },
-    { title: 'Limited by', cell: (flow) => <Verdict limit={(present && flow['current-limit']) || flow.limit} /> },
+    { title: 'Sender → receiver', cell: (flow) => <>
+      <FlowLink flow={flow} period={period} />{severalSwitches && <p class="quiet">{flow.switch}</p>}
+    </> },
+    { title: 'Limited by', cell: (flow) => <Verdict limit={(!period && flow['current-limit']) || flow.limit} /> },
     ...MEASURES,
     { title: 'Slow for', cell: (flow) => duration(flow['slow-ms']), number: true, sort: 'slow-time' },
     { title: 'Last seen', cell: (flow) => time(flow['last-seen']), number: true, sort: 'last-seen' },

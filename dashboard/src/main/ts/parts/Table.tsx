@@ -54,10 +54,17 @@ export function Table<Row>({ label, columns, rows, empty, identity, order }: Tab
   </div>;
 }
 
-/** Pages through `total` rows by the query parameter `name`. */
-export function Pager({ total = 0, query, name = 'offset' }: { total?: number; query: Query; name?: string }) {
+interface PagerProps {
+  total?: number;
+  query: Query;
+  /** The query parameter that holds the offset. */
+  name?: string;
+  size?: number;
+}
+
+export function Pager({ total = 0, query, name = 'offset', size = PAGE_SIZE }: PagerProps) {
   const offset = whole(query[name]) ?? 0;
-  if (total <= PAGE_SIZE && offset === 0) {
+  if (total <= size && offset === 0) {
     return null;
   }
   // Not `disabled`, which would take the focus away on the last page.
@@ -65,9 +72,9 @@ export function Pager({ total = 0, query, name = 'offset' }: { total?: number; q
     onClick={() => possible && change({ [name]: to > 0 ? String(to) : '' })}>{label}</button>;
   return <div class="pager">
     <span class="quiet">
-      {offset < total && `${count(offset + 1)} to ${count(Math.min(total, offset + PAGE_SIZE))} of `}{count(total)}
+      {offset < total && `${count(offset + 1)} to ${count(Math.min(total, offset + size))} of `}{count(total)}
     </span>
-    {step('Previous', Math.min(offset, total) - PAGE_SIZE, offset > 0)}
-    {step('Next', offset + PAGE_SIZE, offset + PAGE_SIZE < total)}
+    {step('Previous', Math.min(offset, total) - size, offset > 0)}
+    {step('Next', offset + size, offset + size < total)}
   </div>;
 }
