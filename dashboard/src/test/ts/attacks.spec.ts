@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { inNewTab, spec } from './browser';
+import { FLOOD_SIGNATURE, FLOODED } from './scene';
+import { sees } from './tab';
+
+spec('the attacks page', (test) => {
+  test('a flood is shown, approved by an administrator only, dropped and withdrawn', async (tab) => {
+    await tab.open('');
+    await tab.says('Under attack: shop');
+    await tab.link('See the mitigations').click();
+    const mitigation = tab.rows('Mitigations');
+    await sees(mitigation, FLOOD_SIGNATURE, 'Awaiting approval');
+    await sees(tab.cells('Services', 'SYNs a second'), /^[1-9]/);
+    await tab.audit();
+
+    await inNewTab(async (viewer) => {
+      viewer.provokes(/approve-mitigation.*403/);
+      await viewer.open('attacks');
+      await viewer.button('Approve').click();
+      await sees(viewer.rows('Mitigations'), 'Awaiting approval', 'viewer is read-only');
+    }, { user: 'VIEWER' });
+
+    await tab.button('Approve').click();
+    await sees(mitigation, 'Active');
+    await sees(tab.cells('Mitigations', 'Dropped'), /^[1-9]/);
+
+    const questions: string[] = [];
+    let withdrawals = 0;
+    tab.page.on('request', (request) => void (withdrawals += Number(request.url().endsWith('withdraw-mitigation'))));
+    tab.page.on('dialog', (dialog) => void (questions.push(dialog.message()) > 1 ? dialog.accept() : dialog.dismiss()));
+    await tab.button('Withdraw').click();
+    await tab.button('Withdraw').click();
+    await sees(mitigation, 'Rejected', 'Approve');
+    assert.deepEqual(questions, Array(2).fill('Let these packets reach shop again?'));
+    assert.equal(withdrawals, 1, 'the first question was answered with no');
+
+    const attack = tab.rows('Attacks').filter({ hasText: 'Under way' });
+    await sees(attack, 'SYN on shop', FLOODED, FLOOD_SIGNATURE);
+    const samples = await tab.download(attack.getByRole('button', { name: 'Save pcap' }));
+    assert.ok(samples.includes(Buffer.from(FLOODED.split('.').map(Number))), 'the samples go to the victim');
+  });
+});

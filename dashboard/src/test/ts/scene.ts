@@ -1,0 +1,21 @@
+/** What DashboardTest, in system-tests, has set up around the specs. */
+export function given(name: 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE'): string {
+  const value = process.env[`OKO_${name}`];
+  if (!value) {
+    throw new Error(`OKO_${name} is not set. DashboardTest runs the specs.`);
+  }
+  return value;
+}
+
+export type User = 'ADMIN' | 'VIEWER';
+
+export const CLIENT = '10.77.1.1';
+export const SLOW_SENDER = '10.77.0.2:8000 → 10.77.1.1:40000';
+export const LOSSY_PATH = '10.77.0.2:8001 → 10.77.1.1:40000';
+export const SLOW_READER = '[2001:db8:77::2]:8002 → [2001:db8:77:1:a1b2:c3d4:e5f6:789a]:40000';
+
+/** Each of its addresses .1 to .30 has sent ten times that many bytes, and keeps its connection open. */
+export const IDLE_CLIENTS = '10.77.2.0/24';
+
+export const FLOODED = '10.77.0.80';
+export const FLOOD_SIGNATURE = '4:64:0:0:512,0:::0';

@@ -1,0 +1,124 @@
+package org.oko.systemtests.dashboard;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.oko.packet.Headers;
+import org.oko.packet.IpAddress;
+import org.oko.packet.PacketBuilder;
+import org.oko.packet.PcapWriter;
+import org.oko.tools.dapper.TcpSimulator;
+import org.oko.tools.dapper.TcpSimulator.Frame;
+import org.oko.tools.dapper.TcpSimulator.Trouble;
+import org.oko.vswitch.EmbeddedSwitch;
+
+/**
+ * Feeds a switch at the pace of the wall clock, because the pages show what is slow now. The specs know these
+ * addresses from {@code dashboard/src/test/ts/scene.ts}.
+ */
+final class Traffic implements AutoCloseable {
+    private static final Duration LONGEST = Duration.ofMinutes(20);
+    private static final int IDLE_CONNECTIONS = 30;
+    private static final String CLIENT = "10.77.1.1";
+    private static final String SERVER = "10.77.0.2";
+    private static final byte[] FLOOD = PacketBuilder.tcp("198.51.100.7", 4000, "10.77.0.80", 443).flags(Headers.SYN)
+        .ttl(64).seq(1).id(1).dontFragment(false).window(512).build();
+
+    private record Next(Frame frame, Iterator<Frame> rest) { }
+
+    private final Queue<Next> due = new PriorityQueue<>(Comparator.comparingLong(next -> next.frame().timeNanos()));
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private volatile long frameNanos;
+
+    /**
+     * The switch's clock. Once frames flow it is the time at which the latest was due, so that a busy machine changes
+     * no measurement and no verdict.
+     */
+    long nanos() {
+        return frameNanos == 0 ? System.currentTimeMillis() * 1_000_000 : frameNanos;
+    }
+
+    void start(EmbeddedSwitch device) {
+        downloads(LONGEST).forEach(this::queue);
+        for (int number = 1; number <= IDLE_CONNECTIONS; number++) {
+            queue(request(number).iterator());
+        }
+        queue(repeat(FLOOD, Duration.ofMillis(2)));
+        queue(repeat(PacketBuilder.tcp(CLIENT, 41_000, SERVER, 23).flags(Headers.SYN).build(), Duration.ofSeconds(1)));
+        long start = nanos();
+        timer.scheduleWithFixedDelay(() -> play(device, start), 0, 20, TimeUnit.MILLISECONDS);
+    }
+
+    /** Writes the same three downloads as a capture. */
+    static Path capture(Path file) throws IOException {
+        List<Frame> frames = new ArrayList<>();
+        downloads(Duration.ofSeconds(12)).forEach(download -> download.forEachRemaining(frames::add));
+        frames.sort(Comparator.comparingLong(Frame::timeNanos));
+        long start = System.currentTimeMillis() * 1_000_000;
+        try (PcapWriter out = PcapWriter.create(Files.newOutputStream(file), 128)) {
+            for (Frame frame : frames) {
+                out.write(start + frame.timeNanos(), frame.bytes());
+            }
+        }
+        return file;
+    }
+
+    /** The slow reader's is IPv6, whose long addresses try the layout. */
+    private static List<TcpSimulator> downloads(Duration length) {
+        return List.of(download(Trouble.SLOW_SENDER, CLIENT, SERVER, 8000, length),
+            download(Trouble.LOSSY_PATH, CLIENT, SERVER, 8001, length),
+            download(Trouble.SLOW_READER, "2001:db8:77:1:a1b2:c3d4:e5f6:789a", "2001:db8:77::2", 8002, length));
+    }
+
+    private static TcpSimulator download(Trouble trouble, String client, String server, int port, Duration length) {
+        return new TcpSimulator(trouble, IpAddress.parse(client), 40_000, IpAddress.parse(server), port, length, 1);
+    }
+
+    /** A connection that sends a request whose size grows with its number, and stays open. */
+    private static List<Frame> request(int number) {
+        PacketBuilder up = PacketBuilder.tcp("10.77.2." + number, 42_000, SERVER, 80).window(64_240);
+        PacketBuilder down = PacketBuilder.tcp(SERVER, 80, "10.77.2." + number, 42_000).window(64_240);
+        int size = 10 * number;
+        return List.of(new Frame(0, true, up.flags(Headers.SYN).seq(0).build()),
+            new Frame(1, false, down.flags(Headers.SYN | Headers.ACK).seq(0).ack(1).build()),
+            new Frame(2, true, up.flags(Headers.ACK).seq(1).ack(1).payload(size).build()),
+            new Frame(3, false, down.flags(Headers.ACK).seq(1).ack(1 + size).build()));
+    }
+
+    private static Iterator<Frame> repeat(byte[] frame, Duration gap) {
+        return LongStream.range(0, LONGEST.dividedBy(gap))
+            .mapToObj(number -> new Frame(number * gap.toNanos(), true, frame)).iterator();
+    }
+
+    private void queue(Iterator<Frame> frames) {
+        if (frames.hasNext()) {
+            due.add(new Next(frames.next(), frames));
+        }
+    }
+
+    private void play(EmbeddedSwitch device, long start) {
+        long elapsed = System.currentTimeMillis() * 1_000_000 - start;
+        while (!due.isEmpty() && due.element().frame().timeNanos() <= elapsed) {
+            Next next = due.remove();
+            frameNanos = start + next.frame().timeNanos();
+            device.inject(next.frame().fromClient() ? 1 : 2, next.frame().bytes());
+            queue(next.rest());
+        }
+    }
+
+    @Override
+    public void close() {
+        timer.close();
+    }
+}
