@@ -3,7 +3,7 @@ package org.oko.antiddos.core.model;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.IpPrefix;
 
-/** Which attacks to list: those of a service, on an address or prefix, and under way at some time between two others. */
+/** Which attacks to list: those of a service, on an address or prefix, and under way between two times. */
 public record AttackQuery(@Nullable String service, @Nullable String address, long from, long to) {
     public static final AttackQuery ALL = new AttackQuery(null, null, 0, Long.MAX_VALUE);
 
