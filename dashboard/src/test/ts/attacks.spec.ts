@@ -6,7 +6,7 @@ import { sees } from './tab';
 spec('the attacks page', (test) => {
   test('a flood is shown, approved by an administrator only, dropped and withdrawn', async (tab) => {
     await tab.open('');
-    await tab.says('Under attack: shop');
+    await tab.says('Under attack: service “shop”');
     await tab.link('See the mitigations').click();
     const mitigation = tab.rows('Mitigations');
     await sees(mitigation, FLOOD_SIGNATURE, 'Awaiting approval');

@@ -60,7 +60,7 @@ function RateChart({ services }: { services: Service[] }) {
   const line = (label: string, field: 'syn-rate' | 'threshold') => ({ label, values: history.map((point) =>
     Number(point.services.find((one) => one.name === busiest?.name)?.[field] ?? 0)) });
   const start = history[0]?.time ?? Date.now() / 1000;
-  return <Chart title={`SYNs a second to ${busiest?.name}, since this page was opened`} format={count} height={140}
+  return <Chart title={`SYNs a second to “${busiest?.name}”, since this page was opened`} format={count} height={140}
     times={history.map((point) => point.time)} span={[start, Math.max(start + 30, history.at(-1)?.time ?? 0)]}
     lines={[line('SYNs', 'syn-rate'), line('Threshold', 'threshold')]} />;
 }

@@ -68,7 +68,8 @@ export function Overview() {
   return <Page title="What is slow now"
     lead="Each TCP connection is held back by its sender, the network or its receiver.">
     {attacks.length > 0 && <p class="notice bad">
-      <strong>Under attack:</strong> {[...new Set(attacks.map((attack) => attack.service))].join(', ')}.{' '}
+      <strong>Under attack:</strong>{' '}
+      {[...new Set(attacks.map(({ service }) => `service “${service}”`))].join(', ')}.{' '}
       <a href={link('attacks')}>See the mitigations</a>
     </p>}
     {switches.filter((one) => one.status === 'failed').map((one) =>

@@ -17,7 +17,7 @@ interface ChartProps {
   span: Span;
   format: (value: number | null) => string;
   height?: number;
-  /** Counts for each interval, which are drawn as blocks that reach back to the time before. */
+  /** Values that belong to a whole interval, and are drawn as blocks that reach back to the time before. */
   blocks?: boolean;
   logarithmic?: boolean;
   onZoom?: (span: Span) => void;
@@ -62,7 +62,7 @@ function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.O
       ...lines.map((line, index): uPlot.Series => ({
         label: line.label,
         stroke: colour(`--series-${index % DASHES.length}`),
-        fill: index === 0 ? colour('--series-0') + (blocks ? '66' : '22') : undefined,
+        fill: index === 0 ? colour('--series-0') + (blocks ? '33' : '22') : undefined,
         width: 2,
         dash: DASHES[index % DASHES.length],
         paths: blocks ? uPlot.paths.stepped?.({ align: -1 }) : undefined,
@@ -102,5 +102,8 @@ export function Chart(props: ChartProps) {
   }, [theme, props.logarithmic, props.lines.map((line) => line.label).join()]);
   useLayoutEffect(() => plot.current?.setData([props.times, ...props.lines.map((line) => line.values)]));
 
-  return <figure class="chart"><figcaption>{props.title}</figcaption><div ref={element} /></figure>;
+  return <figure class="chart">
+    <figcaption>{props.title}{props.logarithmic && ' (log scale)'}</figcaption>
+    <div ref={element} />
+  </figure>;
 }

@@ -9,6 +9,10 @@ import { type Column, Table } from './Table';
 const endOf = (sample: Sample) => Date.parse(sample.time) / 1000;
 const startOf = (sample: Sample) => endOf(sample) - sample['duration-ms'] / 1000;
 const peak = (line: Line) => Math.max(...line.values.map((value) => value ?? 0));
+const median = (line: Line) => line.values.map((value) => value ?? 0).sort((a, b) => a - b)[line.values.length >> 1];
+
+/** On a linear scale, a wide-open receive window or the first burst would press the rest of its chart flat. */
+const dwarfs = (large: number, small = 0) => small > 0 && large > 8 * small;
 
 interface Stretch {
   from: number;
@@ -86,16 +90,16 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
   const flight = line('In flight', 'flight-bytes');
   const congestion = line('Congestion window', 'congestion-window-bytes');
   const receive = line('Receive window', 'receive-window-bytes');
-  // A wide-open receive window would press the other two lines flat.
-  const logarithmic = peak(flight) > 0 && peak(receive) > 8 * peak(flight);
+  const goodput = line('Goodput', 'goodput-bps');
   return <Card title="Timeline" actions={zoomed
     ? <button type="button" onClick={() => onZoom({ from: '', to: '' })}>Show all the time</button>
     : <span class="quiet wide">Drag to zoom. Click a name to hide its line.</span>}>
     <Band samples={samples} span={span} />
-    <Chart {...shared} title={`Data in flight, against both windows${logarithmic ? ' (log scale)' : ''}`}
-      format={bytes} height={190} logarithmic={logarithmic} lines={[flight, congestion, receive]} />
+    <Chart {...shared} title="Data in flight, against both windows" format={bytes} height={190}
+      logarithmic={dwarfs(peak(receive), peak(flight))} lines={[flight, congestion, receive]} />
     <Chart {...shared} title="Round-trip time" format={micros} lines={[line('RTT', 'rtt-us')]} />
-    <Chart {...shared} title="Goodput" format={rate} lines={[line('Goodput', 'goodput-bps')]} />
+    <Chart {...shared} title="Goodput" format={rate} blocks
+      logarithmic={dwarfs(peak(goodput), median(goodput))} lines={[goodput]} />
     <Chart {...shared} title="Losses and stalls" format={count} blocks height={100}
       lines={[line('Retransmissions', 'retransmissions'), line('Zero windows', 'zero-windows')]} />
     <details onToggle={(event) => setListed(event.currentTarget.open)}>
