@@ -31,7 +31,7 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** The KAR in a running OpenDaylight that has none of our bundles, with its stock login. */
 class PlainKarafTest {
-    private static final byte[] BARE_SYN = PacketBuilder.tcp("198.51.100.1", 1234, "192.0.2.80", 22)
+    private static final byte[] BARE_SYN = PacketBuilder.tcp("198.51.100.1", 1234, "192.0.2.80", 23)
         .flags(Headers.SYN).ttl(64).dontFragment(false).id(7).seq(1).window(512).build();
 
     private static Controller controller;

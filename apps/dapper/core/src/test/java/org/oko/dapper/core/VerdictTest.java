@@ -85,6 +85,22 @@ class VerdictTest {
     }
 
     @Test
+    void aSenderThatPacesItselfAtWhatAPolicerLetThroughIsHeldBackByTheNetwork() {
+        assertThat(afterLossyRounds(160).cause()).isEqualTo(Cause.POLICED);
+        assertThat(afterLossyRounds(4000).cause()).isEqualTo(Cause.LITTLE_TO_SEND);
+    }
+
+    /** Each of 15 rounds takes 200 ms, because it is lost once. Rounds without loss follow, each after a pause. */
+    private static Verdict afterLossyRounds(double pauseMillis) {
+        Script script = new Script().handshake();
+        for (int next = 0; next < 60; next += 4) {
+            script.data(next, next + 1, next + 2, next + 3).after(158).data(next, next + 1, next + 2, next + 3)
+                .after(40).ack(next + 4).after(2);
+        }
+        return verdict(script.rounds(60, 50, pauseMillis));
+    }
+
+    @Test
     void withoutEnoughEvidenceTheVerdictIsUnknownAndSaysWhy() {
         assertThat(verdict(new Script().handshake().rounds(0, 1, 0)).cause()).isEqualTo(Cause.TOO_LITTLE_DATA);
         assertThat(verdict(new Script().rounds(0, 100, 0)).cause()).isEqualTo(Cause.NO_HANDSHAKE);

@@ -27,7 +27,9 @@ public enum Cause {
     ONE_WAY(Limit.UNKNOWN, "no ACKs seen"),
     NO_HANDSHAKE(Limit.UNKNOWN, "handshake not seen"),
     NO_TIMESTAMPS(Limit.UNKNOWN, "sender's side not visible"),
-    COUNTERS_ONLY(Limit.UNKNOWN, "not tracked in full");
+    COUNTERS_ONLY(Limit.UNKNOWN, "not tracked in full"),
+    /** The goodput in bits a second, and the share of all the flow's segments that were sent again. */
+    POLICED(Limit.NETWORK, "rate policer");
 
     private final Limit limit;
     private final String label;

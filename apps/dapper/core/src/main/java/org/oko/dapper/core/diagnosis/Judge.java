@@ -1,6 +1,7 @@
 package org.oko.dapper.core.diagnosis;
 
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.dapper.core.program.Snapshot;
 import org.oko.dapper.core.program.Stat;
 
 /**
@@ -17,6 +18,7 @@ public final class Judge {
     private static final long SHORTEST_MEMORY = 2_000_000;
     private static final long LONGEST_MEMORY = 10_000_000;
     private static final long RTT_NOISE = 2_000;
+    private static final double POLICER_LOSS = 0.05;
 
     private Judge() {
     }
@@ -41,6 +43,10 @@ public final class Judge {
         if (!interval.isTimed()) {
             return Ruling.plain(Verdict.of(interval.end().is(Stat.HAS_ACKED) ? Cause.COUNTERS_ONLY : Cause.ONE_WAY));
         }
+        Verdict policed = before.congestion() == null ? null : policed(interval);
+        if (policed != null) {
+            return new Ruling(policed, policed, before.congested(), 0, before.peak());
+        }
         Verdict stall = stall(interval);
         if (stall != null) {
             return Ruling.plain(stall);
@@ -63,6 +69,21 @@ public final class Judge {
     private static boolean isTooShort(Interval interval) {
         return interval.end().get(Stat.SEGMENTS) < FEWEST_SEGMENTS || interval.count(Stat.BYTES) == 0
             || interval.active() < Math.min(2 * interval.rttFloor(), NOTICEABLE_PAUSE);
+    }
+
+    /**
+     * After heavy loss BBR sends at the rate that got through. On a short path it is then mostly idle, like a slow
+     * application, but its segments are full and its goodput is what it was.
+     */
+    private static @Nullable Verdict policed(Interval interval) {
+        Interval whole = new Interval(Snapshot.START, interval.end());
+        double repeated = repeatedShare(whole);
+        double rate = Interval.ratio(interval.goodputBytes(), interval.active());
+        double usual = Interval.ratio(whole.goodputBytes(), whole.active());
+        boolean paces = interval.share(Stat.IDLE) >= 0.25 && interval.share(Stat.WINDOW_CLOSED) < 0.05
+            && shortShare(interval) < 0.15;
+        return paces && repeated >= POLICER_LOSS && rate > usual / 2 && rate < usual * 1.5
+            ? new Verdict(Cause.POLICED, Math.round(rate * 8e6), parts(repeated)) : null;
     }
 
     /** The flow stood still for much of the time, which shows in even a few packets. */
@@ -121,9 +142,7 @@ public final class Judge {
 
     private static @Nullable Verdict congestion(Interval interval) {
         if (interval.count(Stat.LOSSES) + interval.count(Stat.RECOVERY) > 0) {
-            long repeated = interval.count(Stat.RETRANSMISSIONS);
-            return new Verdict(Cause.LOSS, parts(Interval.ratio(repeated, repeated + interval.count(Stat.SEGMENTS))),
-                parts(interval.share(Stat.RECOVERY)));
+            return new Verdict(Cause.LOSS, parts(repeatedShare(interval)), parts(interval.share(Stat.RECOVERY)));
         }
         if (interval.count(Stat.CONGESTION_MARKS) > 0) {
             return new Verdict(Cause.CONGESTION_MARKS, interval.flight(), interval.rtt());
@@ -171,6 +190,11 @@ public final class Judge {
 
     private static double queuedShare(Interval interval) {
         return Interval.ratio(interval.count(Stat.QUEUED_SAMPLES), interval.count(Stat.FAR_SAMPLES));
+    }
+
+    private static double repeatedShare(Interval interval) {
+        long repeated = interval.count(Stat.RETRANSMISSIONS);
+        return Interval.ratio(repeated, repeated + interval.count(Stat.SEGMENTS));
     }
 
     private static double shortShare(Interval interval) {

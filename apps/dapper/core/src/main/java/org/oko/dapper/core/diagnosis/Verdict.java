@@ -33,6 +33,8 @@ public record Verdict(Cause cause, long first, long second) {
                 + Units.micros(second) + " round trip; reuse connections or shorten the path.";
             case CONGESTION_MARKS -> "Routers marked packets as congested, which held the sender to "
                 + Units.bytes(first) + " in flight; look for a full link on the path.";
+            case POLICED -> "After repeating " + share(second) + " of its segments the sender paces itself at the "
+                + Units.bitsPerSecond(first) + " that got through; look for a rate policer on the path.";
             case SLOW_READER -> (first >= 100 ? "The receive window was closed " + share(first) + " of the time"
                 : "Unread data shrank the receive window to " + Units.bytes(second))
                 + ", so the receiving application reads too slowly; look at that application.";
