@@ -2,12 +2,8 @@ import assert from 'node:assert/strict';
 import { spec } from './browser';
 import { eventually } from './tab';
 
-/** RESTCONF has no way to read a container with nothing in it but to fail with 409, which Chromium logs. */
-const NO_STATE = /\/rests\/data\/oko-[a-z-]+:[a-z-]+-state .*status of 409/;
-
 spec('a controller without config or switches', (test) => {
   test('the overview offers to switch Dapper on, then asks for a switch and shows what was slow', async (tab) => {
-    tab.provokes(NO_STATE);
     await tab.open('');
     await tab.says('Dapper is switched off');
     await tab.audit();
@@ -17,7 +13,6 @@ spec('a controller without config or switches', (test) => {
   });
 
   test('each other page says what is missing', async (tab) => {
-    tab.provokes(NO_STATE);
     const pages: [string, Record<string, string>, ...string[]][] = [
       ['connections', { address: '10.78.0.0/16' }, 'No connection fits'],
       ['search', {}, 'Enter an address, a time, or both'],

@@ -44,6 +44,9 @@ public interface Datastore {
     /** Writes operational state soon, with any missing parents. Of several writes to one path the last wins. */
     <T extends DataObject> void putState(DataObjectIdentifier<T> path, T state);
 
+    /** As {@link #putState}, but keeps what is there, such as the entries of other nodes. */
+    <T extends DataObject> void mergeState(DataObjectIdentifier<T> path, T state);
+
     /** Deletes operational state soon, in order with {@link #putState}. */
     void deleteState(DataObjectIdentifier<?> path);
 }

@@ -30,6 +30,9 @@ import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchListener;
 import org.opendaylight.mdsal.binding.api.NotificationPublishService;
 import org.opendaylight.mdsal.binding.api.RpcProviderService;
+import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.DapperState;
+import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.DapperStateBuilder;
+import org.opendaylight.yangtools.binding.DataObjectIdentifier;
 import org.opendaylight.yangtools.concepts.Registration;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -105,6 +108,7 @@ public final class DapperApp {
         dapper = new Dapper(System::currentTimeMillis,
             new History(Path.of(System.getProperty("karaf.base", "."), "oko-data", "dapper")), disk);
         publisher = new Publisher(datastore, metrics, notifications);
+        datastore.mergeState(DataObjectIdentifier.builder(DapperState.class).build(), new DapperStateBuilder().build());
         Questions questions = new Questions(members);
         Tracker tracker = new Tracker(datastore);
         registrations.add(datastore.validate(Tracker.CONFIG, Inputs::config));

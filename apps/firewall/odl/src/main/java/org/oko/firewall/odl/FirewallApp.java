@@ -34,6 +34,9 @@ import org.opendaylight.mdsal.dom.spi.DefaultDOMRpcResult;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.Firewall;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallHistory;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallHistoryBuilder;
+import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallState;
+import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallStateBuilder;
+import org.opendaylight.yangtools.binding.DataObjectIdentifier;
 import org.opendaylight.yangtools.binding.data.codec.api.BindingNormalizedNodeSerializer;
 import org.opendaylight.yangtools.concepts.Registration;
 import org.opendaylight.yangtools.yang.common.QName;
@@ -80,6 +83,8 @@ public final class FirewallApp implements FirewallService, AutoCloseable {
         ClusterQueries cluster = new ClusterQueries(members);
         operations = operations(cluster);
 
+        datastore.mergeState(DataObjectIdentifier.builder(FirewallState.class).build(),
+            new FirewallStateBuilder().build());
         registrations.add(datastore.validate(YangJson.FIREWALL, yang::read));
         registrations.add(datastore.listen(HistoryStore.ROOT, stored -> history = stored.orElse(NO_HISTORY)));
         registrations.add(datastore.listen(YangJson.FIREWALL, this::configured));

@@ -116,6 +116,11 @@ public final class MdsalDatastore implements Datastore {
     }
 
     @Override
+    public <T extends DataObject> void mergeState(DataObjectIdentifier<T> path, T state) {
+        stateWriter.write(path, transaction -> transaction.mergeParentStructureMerge(STATE, path, state));
+    }
+
+    @Override
     public void deleteState(DataObjectIdentifier<?> path) {
         stateWriter.write(path, transaction -> transaction.delete(STATE, path));
     }
