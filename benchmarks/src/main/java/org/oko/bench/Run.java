@@ -43,12 +43,12 @@ public final class Run implements AutoCloseable {
 
     /** Reports a target that is met when {@code ours / peer} is at least {@code target}. */
     public void atLeast(String name, double ours, double peer, String unit, double target) {
-        report(name, ours, peer, unit, target, ">=", ours / peer >= target);
+        report(name, ours, peer, unit, target, ">=", peer > 0 && ours / peer >= target);
     }
 
     /** Reports a target that is met when {@code ours / peer} is at most {@code target}. */
     public void atMost(String name, double ours, double peer, String unit, double target) {
-        report(name, ours, peer, unit, target, "<=", ours / peer <= target);
+        report(name, ours, peer, unit, target, "<=", peer > 0 && ours / peer <= target);
     }
 
     /** Reports a comparison that has no target. */

@@ -11,7 +11,7 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** A switch in this process, connected to the controller, with a policy of its own. */
 final class GuardedSwitch implements AutoCloseable {
-    private static final Duration LIMIT = Duration.ofMinutes(5);
+    private static final Duration LIMIT = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(20);
     private static final long FIRST_DATAPATH = 960_000;
 

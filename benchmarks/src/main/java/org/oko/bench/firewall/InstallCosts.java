@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import org.oko.bench.Run;
 import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Controller;
+import org.oko.tools.run.Wait;
 
 /** From the RESTCONF request until the rules are on the switch, beside ODL's forwarding rules manager. */
 final class InstallCosts {
@@ -56,14 +57,20 @@ final class InstallCosts {
     }
 
     private double policyMegabytes(int rules) {
-        long before = liveBytes();
-        guarded.install(guarded.json(SamplePolicy.of(rules)));
-        long with = liveBytes();
-        guarded.clear();
-        return (with - Math.min(before, liveBytes())) / 1e6;
+        double[] megabytes = new double[run.quick() ? 1 : 3];
+        for (int round = 0; round < megabytes.length; round++) {
+            long before = settledHeap();
+            guarded.install(guarded.json(SamplePolicy.of(rules)));
+            megabytes[round] = (settledHeap() - before) / 1e6;
+            guarded.clear();
+        }
+        return Run.median(megabytes);
     }
 
-    private long liveBytes() {
+    /** openflowplugin's inventory has a copy of the rules, which counts too. A reconnect brings that up to date. */
+    private long settledHeap() {
+        guarded.device().disconnect();
+        Wait.pause(Duration.ofSeconds(5));
         return controller.karaf().liveHeapBytes();
     }
 
@@ -78,13 +85,22 @@ final class InstallCosts {
             return (System.nanoTime() - start) / 1e6;
         } finally {
             controller.restconf().delete(node);
-            awaitPlainFlows(0);
+            // The forwarding rules manager does not repeat a removal that failed.
+            if (!Wait.within(Duration.ofSeconds(10), () -> plainFlows() == 0)) {
+                run.progress(plainFlows() + " plain flows were left behind");
+                controller.restconf().rpc("sal-flow:remove-flow", "{\"table_id\":" + PLAIN_TABLE
+                    + ",\"node\":\"/opendaylight-inventory:nodes/node[id='" + guarded.device().id() + "']\"}");
+                awaitPlainFlows(0);
+            }
         }
     }
 
     private void awaitPlainFlows(int count) {
-        GuardedSwitch.await(count + " plain flows", PLAIN_POLL, () -> guarded.device().status().rules().stream()
-                .filter(rule -> rule.table() == PLAIN_TABLE).count() == count);
+        GuardedSwitch.await(count + " plain flows", PLAIN_POLL, () -> plainFlows() == count);
+    }
+
+    private long plainFlows() {
+        return guarded.device().status().rules().stream().filter(rule -> rule.table() == PLAIN_TABLE).count();
     }
 
     private static String plainFlow(int number) {

@@ -92,6 +92,12 @@ final class KarafBase {
         boot.addAll(settings.features());
         set("org.apache.karaf.features.cfg", Map.of("featuresBoot", String.join(",", boot),
             "featuresRepositories", stock.getProperty("featuresRepositories"), "autoRefresh", "false"));
+        // It only forwards RPCs to other nodes, and for each new switch it goes through the RPCs of all others.
+        String remoteRpcs = "<feature>odl-mdsal-remoterpc-connector</feature>";
+        Path processing = base.resolve("etc/org.apache.karaf.features.xml");
+        String unwanted = "<blacklistedFeatures>";
+        Files.writeString(processing, Files.readString(processing).replace(remoteRpcs, "")
+            .replace(unwanted, settings.members().isEmpty() ? unwanted + remoteRpcs : unwanted));
     }
 
     private void writeCluster() throws IOException {
@@ -125,7 +131,7 @@ final class KarafBase {
 
     /** Karaf would go on running the bundles in its cache after an upgrade. The cache holds no user data. */
     private void dropStaleCache() throws IOException {
-        var stamp = new StringBuilder(settings.features().toString());
+        var stamp = new StringBuilder(settings.features() + " " + settings.members());
         for (Path file : Folders.files(home.resolve("system/org/oko"))) {
             stamp.append('\n').append(file).append(' ').append(Files.getLastModifiedTime(file));
         }

@@ -10,6 +10,7 @@ import org.oko.bpf.MapDef;
 class HashTable extends MemoryMap {
     private static final int NONE = -1;
     private static final int FIRST_CAPACITY = 16;
+    private static final int MAX_BUCKETS = 1 << 28;
     /** Packets choose the keys, so their senders must not be able to predict the buckets. */
     private static final SecureRandom SECRETS = new SecureRandom();
 
@@ -25,6 +26,8 @@ class HashTable extends MemoryMap {
     /** Slots from here up have not been used since the table was last empty. */
     private int used;
     private int count;
+    /** Only keeps the compiler from removing the reads of {@link #prefetchValue}. */
+    private int prefetched;
 
     HashTable(MapDef def) {
         super(def, 0);
@@ -43,8 +46,20 @@ class HashTable extends MemoryMap {
 
     @Override
     public final int find(byte[] key, int keyAt) {
-        int slot = slotOf(key, keyAt, hash(key, keyAt));
+        int hash = hash(key, keyAt);
+        prefetchValue(buckets[hash & buckets.length - 1]);
+        int slot = slotOf(key, keyAt, hash);
         return slot == NONE || !alive(slot) ? -1 : slot * def().valueSize();
+    }
+
+    /** Java has no prefetch. Plain reads make the value's cache misses overlap the key's instead of following them. */
+    private void prefetchValue(int slot) {
+        if (slot != NONE) {
+            int size = def().valueSize();
+            byte[] values = values();
+            int at = slot * size;
+            prefetched += values[at] + values[at + size / 2] + values[at + size - 1];
+        }
     }
 
     @Override
@@ -149,7 +164,7 @@ class HashTable extends MemoryMap {
         keys = Arrays.copyOf(keys, capacity * keySize);
         hashes = Arrays.copyOf(hashes, capacity);
         next = Arrays.copyOf(next, capacity);
-        buckets = new int[Integer.highestOneBit(capacity) * 2];
+        buckets = new int[Integer.highestOneBit(Math.min(capacity, MAX_BUCKETS / 4)) * 4];
         Arrays.fill(buckets, NONE);
         for (int slot = 0; slot < used; slot++) {
             link(slot);
