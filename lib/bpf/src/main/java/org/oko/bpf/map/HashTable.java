@@ -10,7 +10,6 @@ import org.oko.bpf.MapDef;
 class HashTable extends MemoryMap {
     private static final int NONE = -1;
     private static final int FIRST_CAPACITY = 16;
-    private static final int MAX_BUCKETS = 1 << 28;
     /** Packets choose the keys, so their senders must not be able to predict the buckets. */
     private static final SecureRandom SECRETS = new SecureRandom();
 
@@ -164,7 +163,7 @@ class HashTable extends MemoryMap {
         keys = Arrays.copyOf(keys, capacity * keySize);
         hashes = Arrays.copyOf(hashes, capacity);
         next = Arrays.copyOf(next, capacity);
-        buckets = new int[Integer.highestOneBit(Math.min(capacity, MAX_BUCKETS / 4)) * 4];
+        buckets = new int[Integer.highestOneBit(capacity) * 2];
         Arrays.fill(buckets, NONE);
         for (int slot = 0; slot < used; slot++) {
             link(slot);
