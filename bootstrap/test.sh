@@ -19,7 +19,7 @@ run_tests() {
     mkdir -p target
     find . -name node_modules -prune -o -type d -name surefire-reports -prune -exec rm -r {} +
     echo "$root" > target/started
-    "$OKO_MAVEN" -B -ntp -nsu -Plint --fail-at-end -Doko.long=$long install 2>&1 < /dev/null | tee "$log" || status=1
+    "$OKO_MAVEN" -B -ntp -nsu -T 2 -Plint --fail-at-end -Doko.long=$long install 2>&1 < /dev/null | tee "$log" || status=1
     if [ $status = 0 ]; then
         cp -p target/started target/built-tools
         cp -p target/started target/built-all

@@ -6,6 +6,12 @@
 
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-tools</artifactId><version>${project.version}</version></dependency>
+    <!-- These two only order the build, so that the tests have the distribution, and the machine to themselves. -->
+    <dependency>
+      <groupId>org.oko</groupId><artifactId>oko-karaf</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-benchmarks</artifactId><version>${project.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.4.1</version><scope>test</scope></dependency>
   </dependencies>
 

@@ -43,10 +43,14 @@ public record ReadOnlyData(byte[] bytes, List<Field> constants) {
         changes.forEach((name, value) -> {
             Field field = constants.stream().filter(constant -> constant.name().equals(name)).findFirst()
                 .orElseThrow(() -> new BpfException("the program has no constant '" + name + "'; it has "
-                    + values().keySet() + ". Declare it as a global `const volatile` integer"));
+                    + values().keySet() + ". Declare it as a global `const volatile` integer. An object that is ready "
+                    + "for upstream Oko has none left, so start from its C file"));
             int bits = field.size() * Byte.SIZE;
             if (bits < Long.SIZE && value >> bits != 0 && value >> bits - 1 != -1) {
                 throw new BpfException("constant '" + name + "' has " + bits + " bits and cannot hold " + value);
+            }
+            if (value < 0 && value >= Integer.MIN_VALUE && field.kind() == Field.Kind.UNSIGNED) {
+                throw new BpfException("constant '" + name + "' is unsigned and cannot hold " + value);
             }
             field.set(patched, value);
         });

@@ -83,6 +83,16 @@ class BpfObjectTest {
     }
 
     @Test
+    void onlyASignedConstantTakesANegativeValue() {
+        BpfObject object = BpfObject.parse(Samples.compile("""
+            const volatile int offset = 1;
+            const volatile unsigned short port = 2;
+            u64 entry(void) { return offset + port; }""").compact().elf());
+        assertThat(object.withConstants(Map.of("offset", -5L)).constants()).containsEntry("offset", -5L);
+        assertThatThrownBy(() -> object.withConstants(Map.of("port", -1L))).hasMessageContaining("is unsigned");
+    }
+
+    @Test
     void anUnknownExternalSymbolIsNamed() {
         assertThatThrownBy(() -> Samples.compile("extern u64 shout(void); u64 entry(void) { return shout(); }"))
             .isInstanceOf(BpfException.class).hasMessageContaining("'shout'");

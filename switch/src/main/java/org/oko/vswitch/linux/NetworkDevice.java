@@ -17,6 +17,7 @@ public record NetworkDevice(String name, int index, long mac) {
     private static final int AF_UNIX = 1;
     private static final int SOCK_DGRAM = 2;
     private static final long GET_FLAGS = 0x8913;
+    private static final long GET_MTU = 0x8921;
     private static final long GET_ADDRESS = 0x8927;
     private static final long GET_INDEX = 0x8933;
     private static final int NAME_SIZE = 16;
@@ -42,6 +43,10 @@ public record NetworkDevice(String name, int index, long mac) {
             up = false;
         }
         return new Port(number, name, mac, up);
+    }
+
+    public int mtu() throws IOException {
+        return ask(name, GET_MTU).getInt(NAME_SIZE);
     }
 
     private static ByteBuffer ask(String name, long request) throws IOException {

@@ -9,11 +9,14 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.DocRunner;
+import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
 
@@ -84,6 +87,34 @@ class FirewallOperationsTest extends FirewallTestBase {
             + "'destination-port':4000}", SERVER, CLIENT).toString()).contains("\"deny\"", "(default)", "reply-only");
         assertThat(controller.console("firewall:hits\nfirewall:denials --switch " + id + "\nfirewall:check tcp "
             + CLIENT + " " + SERVER + " 22")).contains("(established)", "4001", "is denied by rule 'blocked'");
+    }
+
+    @Test
+    void aBypassShowsInTheStatusAndLooseModeCarriesConnectionsOverItsEnd() {
+        SamplePolicy.Entry web = new SamplePolicy.Entry(0, true);
+        String rule = allow("tcp", web.port());
+        try {
+            IntPredicate passesAt = position ->
+                device.forwards(1, web.segment(4000, true).seq(position).ack(position).build())
+                    && device.forwards(1, web.segment(4000, false).seq(position).ack(position).build());
+            enforce(id, rule);
+            web.handshake(4000).forEach(frame -> device.forwards(1, frame));
+            assertThat(passesAt.test(1_000_000)).isFalse();
+
+            restconf.rpc("oko:bypass-stage", json("{'stage':'firewall','reason':'test'}"));
+            eventually(() -> state(id).path("status").asText().equals("bypassed") && passesAt.test(1_000_000));
+            String loose = "{" + policy(id, "", rule).replace("\"pick-up-seconds\":0", "\"loose\":true") + "}";
+            commit(id, loose, "bypassed");
+            restconf.delete("oko:config");
+            commit(id, loose, "enforcing");
+            eventually(() -> !device.forwards(1, web.segment(4001, false).flags(Headers.SYN).build()));
+            assertThat(passesAt.test(2_000_000)).isTrue();
+
+            enforce(id, rule);
+            assertThat(passesAt.test(3_000_000)).isTrue();
+        } finally {
+            restconf.delete("oko:config");
+        }
     }
 
     @Test

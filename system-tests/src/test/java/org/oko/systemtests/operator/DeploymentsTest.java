@@ -46,6 +46,9 @@ class DeploymentsTest extends OperatorTestBase {
         assertRefused(restconf.tryRpc("oko:load-program", json("{'name':'c','source':'int x = ;'}")), "c.c:1:");
         assertRefused(restconf.tryRpc("oko:load-program", json("{'name':'s','signature':['4:64']}")), "ittl");
         assertRefused(restconf.tryRpc("oko:load-program", "{}"), "'name' is required");
+        Map.of("'dryrun':true", "dryrun", "'dry-run':'y\\\\es'", "for boolean", "'switch':['1']", "openflow:",
+            "'rule':[{'name':'r','match':{'udp-destination-port':70000}}]", "70000").forEach((member, cause) ->
+                assertRefused(restconf.tryRpc("oko:deploy", json("{'name':'d','program':'acl',%s}", member)), cause));
         assertRefused(restconf.tryRpc("oko:exempt-address", json("{'prefix':'10.0.0/8','reason':'x'}")), "10.0.0");
         assertRefused(restconf.tryRpc("oko:list-map-entries",
             json("{'switch':'openflow:77','deployment':'d','map':'m'}")), "openflow:77");
@@ -111,6 +114,8 @@ class DeploymentsTest extends OperatorTestBase {
             "oko:load limiter " + Installation.root().resolve("examples/rate-limit.c"),
             "oko:programs",
             "oko:deploy --match ip-protocol=17 --action drop --switch " + device.id() + " edge acl",
+            "oko:deploy --priority 150 edge acl",
+            "oko:deploy --action drop edge acl",
             "oko:map-update " + device.id() + " edge acl source=172.16.0.14 decision=DENY",
             "oko:map-dump " + device.id() + " edge acl",
             "oko:switches",
@@ -120,9 +125,10 @@ class DeploymentsTest extends OperatorTestBase {
 
         assertThat(printed.replaceAll(" +", " ")).contains("limiter | 1 | c | extended, upstream | sketch",
             "Version 1 of acl as edge: active", "172.16.0.14 | 0 | DENY | 0", "edge (active)",
-            "edge | " + device.id() + " | active | 1", "deployments | edge/main | 0 | 100",
+            "edge | " + device.id() + " | active | 1", "deployments | edge/main | 0 | 150",
             controller.settings().compilerUrl() + " | up");
         assertThat(device.forwards(1, udp("172.16.0.14", 53))).isFalse();
+        assertThat(restconf.get("oko:config/deployment=edge").findPath("ip-protocol").asInt()).isEqualTo(17);
         assertThat(controller.tryConsole("oko:unload acl 1").output()).contains("deployment 'edge' needs version 1");
     }
 }

@@ -170,6 +170,12 @@ class StoredDataTest extends OperatorTestBase {
     }
 
     @Test
+    void eachAcceptedChangeIsFollowedByTheBarrier() {
+        restconf.delete("oko-journal:journal");
+        assertThat(restconf.get("oko-journal:journal").findPath("barrier").asBoolean()).isTrue();
+    }
+
+    @Test
     void theAlertsAndTheDashboardUseOnlyMetricsAndLabelsThatAreExported() throws IOException {
         succeed("restore", "--config-only", SAMPLE.toString());
         connect(false);

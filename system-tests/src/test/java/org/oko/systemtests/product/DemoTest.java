@@ -33,8 +33,9 @@ class DemoTest {
             List<ProcessHandle> started = ProcessHandle.of(demo.pid()).orElseThrow().descendants().toList();
             String namespaces = "oko-" + demo.pid() + "-";
             assertThat(started).hasSizeGreaterThan(3);
-            assertThat(Child.check("ip", "netns")).contains(namespaces);
-            assertThat(Child.check("ip", "-n", namespaces + "1-attacker", "route")).doesNotContain("default");
+            assertThat(Child.check("ip", "netns").lines().filter(line -> line.startsWith(namespaces))).hasSize(4)
+                .allSatisfy(line -> assertThat(Child.check("ip", "-n", line.split(" ")[0], "route", "show", "table",
+                    "all")).doesNotContain("default"));
 
             ProcessHandle.of(demo.pid()).orElseThrow().destroy();
             demo.finish(LIMIT);

@@ -2,6 +2,7 @@ package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,10 +12,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.SharedController;
@@ -60,8 +63,15 @@ class PlainKarafTest {
         }
     }
 
-    @Test
-    void antiDdosKeepsDroppingWhileItIsReinstalled() {
+    /** Each install restarts much of OpenDaylight, so the short form takes one app. */
+    @TestFactory
+    Stream<DynamicTest> anAppInstallsAloneAndIsReinstalledWithoutAGap() {
+        return Stream.of(dynamicTest("firewall", PlainKarafTest::firewall),
+            dynamicTest("anti-DDoS", PlainKarafTest::antiDdos), dynamicTest("Dapper", PlainKarafTest::dapper))
+            .limit(Boolean.getBoolean("oko.long") ? 3 : 1);
+    }
+
+    private static void antiDdos() {
         install("odl-oko-anti-ddos");
         eventually(() -> restconf.put("oko-anti-ddos:anti-ddos/service=web",
             "{\"service\": [{\"name\": \"web\", \"prefix\": [\"192.0.2.0/24\"]}]}"));
@@ -72,8 +82,7 @@ class PlainKarafTest {
         removeOnceTrafficPasses("odl-oko-anti-ddos");
     }
 
-    @Test
-    void theFirewallKeepsDenyingWhileItIsReinstalled() throws IOException {
+    private static void firewall() throws IOException {
         install("odl-oko-firewall");
         String policy = Files.readString(Installation.root().resolve("apps/firewall/examples/web-server.json"));
         eventually(() -> restconf.put("oko-firewall:firewall/policy=web-server", policy));
@@ -82,8 +91,7 @@ class PlainKarafTest {
         removeOnceTrafficPasses("odl-oko-firewall");
     }
 
-    @Test
-    void dapperKeepsForwardingWhileItIsReinstalled() {
+    private static void dapper() {
         install("odl-oko-dapper");
         eventually(() -> restconf.put("oko-dapper:dapper", "{\"oko-dapper:dapper\": {}}"));
         reinstall("dapper", "active", frame -> vswitch.forwards(1, frame));

@@ -3,21 +3,27 @@ package org.oko.tools.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 
-/** OpenDaylight reads the address of port 6653 from a file once, and from its config datastore ever after. */
+/** OpenDaylight reads the addresses of ports 6653 and 6633 from files once, and from its datastore ever after. */
 final class PlainPort {
-    private static final String CONFIG = "openflow-switch-connection-config:switch-connection-config"
-        + "=openflow-switch-connection-provider-default-impl";
-
     private PlainPort() {
     }
 
-    /** Moves the port of a running controller to the address in its settings. */
+    /** Moves the ports of a running controller to the addresses in its settings. */
     static void follow(Controller controller) {
-        String address = controller.settings().plainAddress();
-        JsonNode stored = controller.restconf().get(CONFIG);
+        Settings settings = controller.settings();
+        move(controller.restconf(), "default", settings.plainAddress());
+        if (settings.members().isEmpty()) {
+            move(controller.restconf(), "legacy", settings.localAddress());
+        }
+    }
+
+    private static void move(Restconf restconf, String name, String address) {
+        String path = "openflow-switch-connection-config:switch-connection-config"
+            + "=openflow-switch-connection-provider-" + name + "-impl";
+        JsonNode stored = restconf.get(path);
         if (stored.findParent("port") instanceof ObjectNode port && !port.path("address").asText().equals(address)) {
             port.put("address", address);
-            controller.restconf().put(CONFIG, stored.toString());
+            restconf.put(path, stored.toString());
         }
     }
 }

@@ -38,7 +38,8 @@ final class LocalOptions {
         }
         Optional<LocalControl.Answer> answer = LocalControl.ask(state, order(firstTable));
         if (answer.isEmpty() && !detach) {
-            throw new FailedException("no switch is running with the state directory " + state);
+            throw new FailedException("no switch is running with the state directory " + state
+                + ". A kernel datapath still forwards without its agent: start that again, or use --detach");
         }
         if (answer.isEmpty()) {
             detachLeftovers(state);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.oko.tools.cli.BadInputException;
@@ -135,6 +136,9 @@ public final class SwitchCommand implements Callable<Integer> {
         var config =
             new DatapathProvider.Config(interfaces, transparent ? Normal.TRANSPARENT : Normal.LEARNING, state, xdp);
         List<String> problems = provider.preflight(config);
+        if (problems.isEmpty()) {
+            warnAboutLinks();
+        }
         if (preflight) {
             output.report(Map.of("ok", problems.isEmpty(), "problems", problems), problems.isEmpty() ? "ok" : "not ok");
         }
@@ -144,6 +148,24 @@ public final class SwitchCommand implements Callable<Integer> {
         if (!preflight) {
             serve(Switch.start(settings(NetworkDevice.named(interfaces.getFirst()).mac()), () -> provider.open(config),
                 WallClock.SYSTEM));
+        }
+    }
+
+    /** These do not stop a start, because they can be put right while the switch runs. */
+    private void warnAboutLinks() throws IOException {
+        Map<String, Integer> mtus = new TreeMap<>();
+        for (String name : interfaces) {
+            NetworkDevice device = NetworkDevice.named(name);
+            mtus.put(name, device.mtu());
+            if (!device.asPort(1).up()) {
+                output.progress("warning: '" + name + "' is down or has no link");
+            }
+        }
+        if (Set.copyOf(mtus.values()).size() > 1) {
+            output.progress("warning: the MTUs differ, so long frames will be lost: " + mtus);
+        }
+        if (xdp) {
+            output.progress("note: the far end of a veth needs 'ethtool -K IF gro on tx off' to take frames from XDP");
         }
     }
 

@@ -115,6 +115,11 @@ final class Btf {
         return type == null;
     }
 
+    boolean isSigned(String variable) {
+        return variable(variable).map(found -> resolve(found.word()))
+            .filter(type -> type.kind() == INT && (type.extra().getInt(0) & SIGNED_INT) != 0).isPresent();
+    }
+
     String string(int offset) {
         return ElfFile.string(strings, offset);
     }

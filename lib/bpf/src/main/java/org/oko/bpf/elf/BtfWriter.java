@@ -25,6 +25,13 @@ final class BtfWriter {
         describe(map.name() + "__value", map.value());
     }
 
+    /** A constant without a description counts as unsigned. */
+    void describeConstant(Field constant) {
+        if (constant.kind() == Field.Kind.SIGNED) {
+            add(constant.name(), Btf.VARIABLE, 0, add("", Btf.VOLATILE, 0, typeOf(constant)), 1);
+        }
+    }
+
     boolean isEmpty() {
         return strings.size() == 0;
     }

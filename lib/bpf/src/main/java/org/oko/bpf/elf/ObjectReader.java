@@ -104,7 +104,7 @@ public final class ObjectReader {
                     && Field.Kind.UNSIGNED.fits((int) symbol.size()) && patchable(symbol.name())) {
                 ElfFile.slice(file.data(file.section(symbol.section())), symbol.value(), symbol.size(), "a constant");
                 constants.add(new Field(symbol.name(), start + (int) symbol.value(), (int) symbol.size(),
-                    Field.Kind.UNSIGNED));
+                    btf.isSigned(symbol.name()) ? Field.Kind.SIGNED : Field.Kind.UNSIGNED));
             }
         }
         return constants;

@@ -44,6 +44,7 @@ public final class ObjectWriter {
         symbol("entry", ElfFile.SYMBOL_FUNCTION, TEXT, 0, text.length);
         for (Field constant : object.data().constants()) {
             symbol(constant.name(), ElfFile.SYMBOL_OBJECT, DATA, constant.offset(), constant.size());
+            btf.describeConstant(constant);
         }
         List.of(".text", ".data", ".rodata", ".symtab", ".strtab", ".rel.text", ".BTF", ".BTF.ext")
             .forEach(names::intern);

@@ -62,7 +62,7 @@ final class Memory {
                     throw slot.value().kind().ordinal() > Kind.SCALAR.ordinal()
                         ? new Refusal(where + " is part of a pointer", "keep pointers out of keys and values")
                         : new Refusal(where + " is read before it is set",
-                            "clear the whole variable first, its padding included, with __builtin_memset");
+                            "clear the whole variable first, its padding included, with oko_zero or __builtin_memset");
                 }
             }
         }

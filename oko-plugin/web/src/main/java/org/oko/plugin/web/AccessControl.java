@@ -14,6 +14,7 @@ import org.apache.shiro.web.filter.mgt.PathMatchingFilterChainResolver;
 import org.apache.shiro.web.filter.mgt.SimpleNamedFilterList;
 import org.oko.plugin.api.Audit;
 import org.opendaylight.aaa.shiro.web.env.AAAShiroWebEnvironment;
+import org.opendaylight.mdsal.dom.api.DOMDataBroker;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
@@ -32,7 +33,8 @@ public final class AccessControl {
     private final Map<String, NamedFilterList> formerChains;
 
     @Activate
-    public AccessControl(@Reference AAAShiroWebEnvironment shiro, @Reference Audit audit, Map<String, Object> config) {
+    public AccessControl(@Reference AAAShiroWebEnvironment shiro, @Reference Audit audit,
+            @Reference DOMDataBroker broker, Map<String, Object> config) {
         if (!(config.get("secrets") instanceof String secrets)) {
             throw new IllegalArgumentException("org.oko.security needs 'secrets', the folder of password files");
         }
@@ -47,7 +49,7 @@ public final class AccessControl {
         formerChains = chains.getFilterChains();
 
         // The guard goes in before any user can log in, and comes out after none can.
-        var guard = new RequestGuard(audit);
+        var guard = new RequestGuard(audit, broker);
         var guarded = new LinkedHashMap<String, NamedFilterList>();
         formerChains.forEach((pattern, filters) -> {
             var extended = new SimpleNamedFilterList(pattern, new ArrayList<>(filters));

@@ -1,7 +1,8 @@
 package org.oko.plugin.web;
 
+import static org.oko.plugin.web.Refusal.refuse;
+
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.servlet.AsyncEvent;
@@ -16,6 +17,7 @@ import org.apache.shiro.SecurityUtils;
 import org.apache.shiro.web.servlet.AbstractFilter;
 import org.apache.shiro.web.util.WebUtils;
 import org.oko.plugin.api.Audit;
+import org.opendaylight.mdsal.dom.api.DOMDataBroker;
 
 /** Applies roles, cross-site protection and limits to a logged-in user's request, and audits each change. */
 final class RequestGuard extends AbstractFilter {
@@ -26,9 +28,11 @@ final class RequestGuard extends AbstractFilter {
 
     private final Semaphore room = new Semaphore(MAX_BYTES_AT_ONCE);
     private final Audit audit;
+    private final DOMDataBroker broker;
 
-    RequestGuard(Audit audit) {
+    RequestGuard(Audit audit, DOMDataBroker broker) {
         this.audit = audit;
+        this.broker = broker;
     }
 
     @Override
@@ -89,8 +93,13 @@ final class RequestGuard extends AbstractFilter {
         }
         String what = request.getMethod() + " " + request.getRequestURI() + " from " + request.getRemoteAddr();
         boolean changes = AccessRules.changes(request.getMethod(), request.getRequestURI());
+        HttpServletResponse answer = changes ? new DurableAnswer(response, broker) : response;
         try {
-            DeleteAsPatch.pass(buffered, response, chain);
+            if (request.getRequestURI().startsWith("/rests/operations/")) {
+                RpcInputErrors.pass(buffered, answer, chain);
+            } else {
+                DeleteAsPatch.pass(buffered, answer, chain);
+            }
         } finally {
             if (changes) {
                 String excerpt = buffered.excerpt(AUDITED_BYTES);
@@ -106,15 +115,6 @@ final class RequestGuard extends AbstractFilter {
 
     private static void refuseAsTooBig(HttpServletResponse response) throws IOException {
         refuse(response, 413, "too-big", "The body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB");
-    }
-
-    private static void refuse(HttpServletResponse response, int status, String tag, String message)
-            throws IOException {
-        response.setStatus(status);
-        response.setContentType("application/yang-data+json");
-        response.getOutputStream().write("""
-            {"errors":{"error":[{"error-type":"protocol","error-tag":"%s","error-message":"%s"}]}}
-            """.formatted(tag, message).getBytes(StandardCharsets.UTF_8));
     }
 
     /** RESTCONF answers after the filter has returned. Errors and timeouts end in completion too. */

@@ -79,7 +79,7 @@ public final class FirewallApp implements FirewallService, AutoCloseable {
         policies = new Policies(datastore, yang, audit, Clock.systemUTC());
         switches = new Switches(switchThread, new Switches.Services(datastore, yang, metrics, Clock.systemUTC(),
             new PriorityFiles(folder.resolve("priorities")),
-            denials -> CompletableFuture.runAsync(() -> log.add(denials), workers)));
+            denials -> CompletableFuture.runAsync(() -> log.add(denials), workers), oko));
         ClusterQueries cluster = new ClusterQueries(members);
         operations = operations(cluster);
 

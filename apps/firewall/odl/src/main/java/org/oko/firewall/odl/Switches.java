@@ -6,17 +6,22 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.oko.firewall.core.history.DenialLog.Denial;
 import org.oko.firewall.core.policy.Assignments;
+import org.oko.pipeline.Stage;
 import org.oko.plugin.api.Datastore;
 import org.oko.plugin.api.Metrics;
+import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.api.SwitchListener;
+import org.oko.plugin.api.SwitchStatus;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallState;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.state.Switch;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.state.SwitchKey;
@@ -30,7 +35,7 @@ final class Switches implements SwitchListener {
 
     /** What the edge is made of. */
     record Services(Datastore datastore, YangJson yang, Metrics metrics, Clock clock, PriorityFiles priorities,
-            Function<List<Denial>, CompletableFuture<Void>> log) {
+            Function<List<Denial>, CompletableFuture<Void>> log, OkoService oko) {
     }
 
     private final class Guarded {
@@ -55,6 +60,9 @@ final class Switches implements SwitchListener {
                 return;
             }
             monitor.describe(state.orElseThrow());
+            if (bypassed.contains(device.id())) {
+                state.orElseThrow().put("status", "bypassed");
+            }
             if (evenIfUnchanged || !state.equals(published)) {
                 services.datastore.putState(path(), services.yang.toState(state.orElseThrow()));
                 published = state;
@@ -84,6 +92,7 @@ final class Switches implements SwitchListener {
     private final Map<SwitchId, Guarded> guarded = new TreeMap<>();
     /** Empty until the datastore has spoken. Till then a switch keeps what it has. */
     private Optional<Assignments> config = Optional.empty();
+    private Set<SwitchId> bypassed = Set.of();
     private long ticks;
 
     Switches(Executor thread, Services services) {
@@ -120,6 +129,8 @@ final class Switches implements SwitchListener {
     /** To be called once a second, on the working thread. */
     void tick() {
         long tick = ++ticks;
+        bypassed = services.oko.statuses().stream().filter(status -> status.stages().containsKey(Stage.FIREWALL)
+            && status.stages().get(Stage.FIREWALL).bypassed()).map(SwitchStatus::id).collect(Collectors.toSet());
         for (Guarded each : guarded.values()) {
             if (tick % TICKS_A_RETRY == 0) {
                 each.enforcer.retry();

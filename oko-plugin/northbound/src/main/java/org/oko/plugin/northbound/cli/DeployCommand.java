@@ -17,13 +17,14 @@ import org.oko.plugin.northbound.deploy.Deployments;
 import org.oko.plugin.northbound.model.Deployment;
 import org.oko.plugin.northbound.model.Names;
 import org.oko.plugin.northbound.model.Parameter;
+import org.oko.plugin.northbound.model.RuleConfig;
 import org.oko.plugin.northbound.model.Status;
 
 /** {@code oko:deploy}. */
 @Service
 @Command(scope = "oko", name = "deploy", description = "Create or change a deployment, and wait for the switches.",
     detailedDescription = "What the options do not mention stays as it is, but for the version. "
-        + "--match, --action and --priority replace the deployment's rules by one.")
+        + "--match, --action and --priority each replace that part of the deployment's one rule.")
 public final class DeployCommand extends OkoCommand {
     @Reference
     Session session;
@@ -73,8 +74,7 @@ public final class DeployCommand extends OkoCommand {
             new Deployment(name, (String) session.get("USER"), program, null, List.of(), List.of(), List.of()));
         Deployment deployment = new Deployment(name, old.owner(), program, version,
             switches == null ? old.switches() : switches.stream().map(id -> SwitchId.parse(id).toString()).toList(),
-            instances(old), match == null && actions == null && priority == null && !old.rules().isEmpty()
-                ? old.rules() : List.of(RuleText.rule(priority, pairs(match), orNone(actions))));
+            instances(old), rules(old));
         Deployments.Result result = northbound.deployments().deploy(deployment,
             new Deployments.Options(dryRun, canary, batchSize, null));
         table(List.of("Switch", "Status", "Version", dryRun ? "Changes" : "Reason"), result.switches(),
@@ -85,6 +85,23 @@ public final class DeployCommand extends OkoCommand {
             throw new IllegalStateException(summary);
         }
         say(summary);
+    }
+
+    private List<RuleConfig> rules(Deployment old) {
+        if (old.rules().isEmpty()) {
+            return List.of(RuleText.rule(priority, pairs(match), orNone(actions)));
+        }
+        if (match == null && actions == null && priority == null) {
+            return old.rules();
+        }
+        if (old.rules().size() > 1) {
+            throw new IllegalArgumentException(name + " has several rules; change them over RESTCONF");
+        }
+        RuleConfig rule = old.rules().getFirst();
+        RuleConfig given = RuleText.rule(priority, pairs(match), actions == null ? List.of("pass") : actions);
+        return List.of(new RuleConfig(rule.name(), rule.table(), priority == null ? rule.priority() : priority,
+            rule.instance(), rule.unfiltered(), (match == null ? rule : given).match(),
+            (actions == null ? rule : given).actions(), actions == null ? rule.goToTable() : null));
     }
 
     private List<Deployment.Instance> instances(Deployment old) {

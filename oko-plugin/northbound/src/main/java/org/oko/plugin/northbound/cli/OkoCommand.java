@@ -75,7 +75,8 @@ public abstract class OkoCommand implements Action {
     static byte[] read(String file) throws IOException {
         Path path = Path.of(file);
         if (!Files.isRegularFile(path)) {
-            throw new IllegalArgumentException("the controller's host has no file " + path.toAbsolutePath());
+            throw new IllegalArgumentException("the controller's host has no file " + path.toAbsolutePath()
+                + (path.isAbsolute() ? "" : "; give an absolute path"));
         }
         if (Files.size(path) > Library.MAX_ELF_BYTES) {
             throw new IllegalArgumentException(file + " is larger than " + Library.MAX_ELF_BYTES + " bytes");

@@ -24,7 +24,7 @@ public final class PipelineCommand extends OkoCommand {
             stage -> row(stage.name(), stage.status(), stage.bypassed() ? "yes" : "", stage.ruleCount(),
                 stage.instances().stream().map(Pipelines.InstanceView::name).toList(), stage.reason()));
         say("");
-        table(List.of("Stage", "Rule", "Table", "Priority", "Match", "Instance", "Actions", "Packets"),
+        table(List.of("Stage", "Rule", "Table", "Priority", "Match", "Instance", "Actions", "Packets by rule name"),
             stages.stream().flatMap(stage -> stage.rules().stream().map(rule -> Map.entry(stage.name(), rule)))
                 .toList(), in -> row(in.getKey(), in.getValue().name(), in.getValue().table(), in.getValue().priority(),
                 in.getValue().match(), in.getValue().instance(), in.getValue().actions(), in.getValue().packets()));

@@ -82,6 +82,10 @@ final class Incident {
     void note(MitigationReport report) {
         String id = report.mitigation().id();
         MitigationReport before = mitigations.get(id);
+        if (before == null && report.mitigation().manual() && report.dropped() == 0) {
+            // Until it hits something, an operator's mitigation has nothing to do with this attack.
+            return;
+        }
         if (before != null && before.mitigation().created() != report.mitigation().created()) {
             droppedEarlier.put(id, before.dropped());
         }

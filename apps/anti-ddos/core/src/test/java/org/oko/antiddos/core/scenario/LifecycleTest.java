@@ -59,6 +59,20 @@ class LifecycleTest {
     }
 
     @Test
+    void aManualSignatureThatHitsNothingIsNoPartOfAnAttack() {
+        World world = new World(WEB);
+        flood(world).stop();
+        long end = world.nanos() / 1_000_000;
+        world.run(20);
+        world.engine().operator().add("web", Kind.SYN, "*:64-:0:1460:1024,0:mss::0", 0, MINUTE);
+        world.run(20);
+        assertThat(world.attacks()).singleElement().satisfies(attack -> {
+            assertThat(attack.mitigations()).hasSize(1);
+            assertThat(attack.end()).isBetween(end - 1000, end + 3000);
+        });
+    }
+
+    @Test
     void approvalInstallsAProposal() {
         World world = new World(WEB.with(Response.DEFAULT.withMode(Mode.APPROVAL)));
         Traffic flood = flood(world);

@@ -1,0 +1,63 @@
+package org.oko.systemtests.firewall;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.lab.Host;
+import org.oko.tools.lab.Lab;
+import org.oko.tools.lab.LabSwitch;
+import org.oko.tools.lab.SwitchKind;
+import org.oko.tools.run.Child;
+
+/** The firewall on the kernel datapath. Without pick-up, a connection whose entry got lost would stall for good. */
+class AgentRestartTest extends FirewallTestBase {
+    private static final int CHANGES = Boolean.getBoolean("oko.long") ? 100 : 10;
+    private static final int IPERF = 5201;
+
+    @Test
+    void aKilledAgentAndPolicyChangesResetNoConnectionAndLetNoFloodThrough() {
+        SharedController.assumeRoot();
+        try (Lab lab = Lab.create("client", "server", "attacker")) {
+            Host client = lab.host("client");
+            Host server = lab.host("server");
+            server.check("nft", "add table ip seen; add counter ip seen flood; add counter ip seen transfer; "
+                + "add chain ip seen in { type filter hook prerouting priority 0; }; "
+                + "add rule ip seen in tcp dport 22 counter name flood; "
+                + "add rule ip seen in tcp dport " + IPERF + " meta length > 1000 counter name transfer");
+            server.start("iperf3", "--server", "--one-off");
+            LabSwitch device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort());
+            enforce(device.id(), allow("tcp", IPERF));
+            eventually(() -> server.listens(IPERF));
+            Child transfer = client.start("iperf3", "--client", server.ipv4(), "--time", "300", "--bitrate", "100M");
+            Child flood = lab.host("attacker").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0",
+                "-p", "22", "-i", "u500", "-c", "600000", server.ipv4());
+            awaitTransfer(server);
+            eventually(() -> state(device.id()).path("denied").asLong() > 100);
+
+            device.kill();
+            awaitTransfer(server);
+            device.start();
+            for (int change = 1; change <= CHANGES; change++) {
+                enforce(device.id(), allow("udp", change), allow("tcp", IPERF));
+            }
+
+            awaitTransfer(server);
+            assertThat(List.of(transfer, flood)).allMatch(Child::alive);
+            assertThat(client.check("nstat", "--ignore", "--noupdate", "--zeros", "TcpEstabResets"))
+                .containsPattern("TcpEstabResets +0 ");
+            assertThat(seen(server, "flood")).isZero();
+        }
+    }
+
+    private static void awaitTransfer(Host server) {
+        long before = seen(server, "transfer");
+        eventually(() -> seen(server, "transfer") > before + 100);
+    }
+
+    private static long seen(Host server, String counter) {
+        return Long.parseLong(server.check("nft", "list", "counter", "ip", "seen", counter)
+            .replaceAll("(?s).*packets (\\d+).*", "$1"));
+    }
+}
