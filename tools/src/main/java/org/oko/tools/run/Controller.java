@@ -121,8 +121,13 @@ public final class Controller implements AutoCloseable {
         try {
             boolean bootKaraf = !karaf.running();
             if (bootKaraf) {
-                requireFree(settings.address(), Settings.HTTP_PORT, Settings.OKO_PORT, Settings.PLAIN_PORT);
-                requireFree(settings.localAddress(), Settings.CONSOLE_PORT, 8182, 6633, 2550, 1099);
+                requireFree(settings.address(), Settings.HTTP_PORT, Settings.OKO_PORT);
+                requireFree(settings.localAddress(), Settings.CONSOLE_PORT, 8182, 2550, 1099);
+                // A cluster has one address for these two, which another member on this machine may hold.
+                if (settings.members().isEmpty()) {
+                    requireFree(settings.address(), Settings.PLAIN_PORT);
+                    requireFree(settings.localAddress(), 6633);
+                }
                 Folders.createPrivate(state);
                 secrets().generate();
                 new KarafBase(home, base(), settings, secrets()).write();
