@@ -12,6 +12,7 @@
 
   <modules>
     <module>lib/bpf</module>
+    <module>lib/cli</module>
     <module>lib/packet</module>
     <module>lib/p0f</module>
     <module>lib/pipeline</module>
@@ -34,6 +35,7 @@
     <module>features/repository</module>
     <module>features/karaf</module>
     <module>tools</module>
+    <module>lab</module>
     <module>benchmarks</module>
     <module>system-tests</module>
   </modules>

@@ -5,7 +5,7 @@
   <artifactId>oko-benchmarks</artifactId>
 
   <dependencies>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-tools</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-lab</artifactId><version>${project.version}</version></dependency>
   </dependencies>
 
   <build>

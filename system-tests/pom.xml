@@ -5,7 +5,7 @@
   <artifactId>oko-system-tests</artifactId>
 
   <dependencies>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-tools</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-lab</artifactId><version>${project.version}</version></dependency>
     <!-- These two only order the build, so that the tests have the distribution, and the machine to themselves. -->
     <dependency>
       <groupId>org.oko</groupId><artifactId>oko-karaf</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>

@@ -5,6 +5,7 @@
   <artifactId>oko-compiler-server</artifactId>
 
   <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-cli</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-compiler-core</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Optional;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.tools.cli.Output;
+import org.oko.cli.Output;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Installation;
 import org.oko.tools.run.Settings;

@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.oko.tools.lab.Lab;
+import org.oko.lab.Lab;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Installation;
 import org.oko.tools.run.Settings;

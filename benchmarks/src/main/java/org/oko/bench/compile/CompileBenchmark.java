@@ -14,6 +14,7 @@ import org.oko.bench.Run;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Program;
 import org.oko.bpf.Target;
+import org.oko.cli.FailedException;
 import org.oko.compiler.client.CompilerClient;
 import org.oko.compiler.client.HttpCompilerClient;
 import org.oko.compiler.core.CompileException;
@@ -25,7 +26,6 @@ import org.oko.p0f.Database;
 import org.oko.p0f.Fingerprint;
 import org.oko.p0f.Signature;
 import org.oko.p0f.Specimen;
-import org.oko.tools.cli.FailedException;
 
 /** The direct back end beside the clang path, on the SYN signatures of p0f's database. */
 public final class CompileBenchmark implements Benchmark {

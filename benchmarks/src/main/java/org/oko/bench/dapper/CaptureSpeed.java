@@ -9,11 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import org.oko.bench.Run;
+import org.oko.cli.FailedException;
+import org.oko.lab.dapper.TcpSimulator;
+import org.oko.lab.dapper.TcpSimulator.Trouble;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PcapWriter;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.dapper.TcpSimulator;
-import org.oko.tools.dapper.TcpSimulator.Trouble;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Installation;
 

@@ -7,11 +7,11 @@ import java.util.Locale;
 import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
 import org.oko.dapper.core.diagnosis.Limit;
-import org.oko.tools.dapper.study.Outcome;
-import org.oko.tools.dapper.study.Score;
-import org.oko.tools.dapper.study.Study;
-import org.oko.tools.dapper.study.Vantage;
-import org.oko.tools.lab.Lab;
+import org.oko.lab.Lab;
+import org.oko.lab.dapper.study.Outcome;
+import org.oko.lab.dapper.study.Score;
+import org.oko.lab.dapper.study.Study;
+import org.oko.lab.dapper.study.Vantage;
 import org.oko.tools.run.Folders;
 
 /** {@code oko bench dapper}. The method is in docs/benchmarks/dapper.md. */

@@ -3,7 +3,7 @@ package org.oko.bench.firewall;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.oko.tools.firewall.SamplePolicy;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
 import org.oko.tools.run.Wait;

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.oko.bench.Run;
-import org.oko.tools.firewall.SamplePolicy;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Wait;
 

@@ -7,9 +7,9 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.oko.bench.Run;
+import org.oko.lab.firewall.SamplePolicy;
+import org.oko.lab.firewall.SamplePolicy.Entry;
 import org.oko.packet.Headers;
-import org.oko.tools.firewall.SamplePolicy;
-import org.oko.tools.firewall.SamplePolicy.Entry;
 import org.oko.vswitch.EmbeddedSwitch;
 
 /** The CPU time of a packet through the whole pipeline of the jvm datapath, without any port's I/O. */

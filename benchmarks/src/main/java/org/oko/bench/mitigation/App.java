@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import org.oko.lab.Host;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
-import org.oko.tools.lab.Host;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Wait;
 

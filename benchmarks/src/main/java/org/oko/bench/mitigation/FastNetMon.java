@@ -9,8 +9,8 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.lab.Lab;
+import org.oko.cli.FailedException;
+import org.oko.lab.Lab;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Wait;
 

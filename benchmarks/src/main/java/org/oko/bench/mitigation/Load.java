@@ -6,8 +6,8 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oko.bench.Run;
+import org.oko.cli.FailedException;
 import org.oko.packet.IpAddress;
-import org.oko.tools.cli.FailedException;
 import org.oko.tools.run.Wait;
 import org.oko.vswitch.EmbeddedSwitch;
 

@@ -3,8 +3,8 @@ package org.oko.bench.mitigation;
 import java.io.IOException;
 import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.lab.Lab;
+import org.oko.cli.FailedException;
+import org.oko.lab.Lab;
 import org.oko.tools.run.Installation;
 
 /** {@code ./oko bench mitigation}. The race comes first, so that its first flood is the first after boot. */

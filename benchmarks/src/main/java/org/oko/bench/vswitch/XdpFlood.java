@@ -10,9 +10,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
+import org.oko.cli.FailedException;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
 import org.oko.tools.run.Child;
 import org.oko.vswitch.linux.Cable;
 

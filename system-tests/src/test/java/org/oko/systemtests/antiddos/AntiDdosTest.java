@@ -2,6 +2,7 @@ package org.oko.systemtests.antiddos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
@@ -86,7 +87,7 @@ class AntiDdosTest extends AntiDdosTestBase {
         eventually(() -> upstreamLimits || programs("filter/").size() == 1 && programs("stand-in/").isEmpty());
         assertThat(burst()).isTrue();
         eventually(() -> dropped() >= BURST && isActive(1));
-        patiently().untilAsserted(() ->
+        eventually().untilAsserted(() ->
             assertThat(restconf.get(STATE).findValuesAsText("signature")).containsOnly(SIGNATURE));
         assertThat(restconf.get(STATE + "/switch=" + device.id()).findValuesAsText("method"))
             .containsExactly(upstreamLimits ? "matcher" : "compiled");

@@ -1,12 +1,10 @@
 package org.oko.systemtests.antiddos;
 
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
@@ -30,14 +28,6 @@ abstract class AntiDdosTestBase {
     /** JSON that is written with single quotes. */
     static String json(String template, Object... arguments) {
         return template.formatted(arguments).replace('\'', '"');
-    }
-
-    static ConditionFactory patiently() {
-        return await().atMost(LIMIT).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50));
-    }
-
-    static void eventually(Callable<Boolean> condition) {
-        patiently().until(condition);
     }
 
     void configure(String content, Object... arguments) {

@@ -1,6 +1,7 @@
 package org.oko.systemtests.antiddos;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +16,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
+import org.oko.lab.LabSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
@@ -22,10 +27,6 @@ import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
 import org.oko.packet.TcpOptions;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.LabSwitch;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Child;
 
 /** Real floods and real Linux clients in namespaces. The hosts' own nftables counters say what got through. */

@@ -6,11 +6,11 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
+import org.oko.lab.SwitchKind;
+import org.oko.lab.dapper.LabTraffic;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.dapper.LabTraffic;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Controller;
 
 class LabTest {

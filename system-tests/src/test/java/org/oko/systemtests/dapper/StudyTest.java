@@ -8,11 +8,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.dapper.core.diagnosis.Limit;
+import org.oko.lab.dapper.study.Outcome;
+import org.oko.lab.dapper.study.Score;
+import org.oko.lab.dapper.study.Study;
+import org.oko.lab.dapper.study.Vantage;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.dapper.study.Outcome;
-import org.oko.tools.dapper.study.Score;
-import org.oko.tools.dapper.study.Study;
-import org.oko.tools.dapper.study.Vantage;
 
 class StudyTest {
     private static final boolean LONG = Boolean.getBoolean("oko.long");

@@ -14,13 +14,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.oko.lab.dapper.TcpSimulator;
+import org.oko.lab.dapper.TcpSimulator.Frame;
+import org.oko.lab.dapper.TcpSimulator.Trouble;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
-import org.oko.tools.dapper.TcpSimulator;
-import org.oko.tools.dapper.TcpSimulator.Frame;
-import org.oko.tools.dapper.TcpSimulator.Trouble;
 import org.oko.vswitch.EmbeddedSwitch;
 
 /**

@@ -1,14 +1,15 @@
 package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
+import org.oko.lab.LabSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.LabSwitch;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Child;
 
 /** The firewall on the kernel datapath. Without pick-up, a connection whose entry got lost would stall for good. */

@@ -1,6 +1,7 @@
 package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,10 +17,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Child;
 
 /** Real Linux hosts and real tools on both sides of the firewall. */

@@ -1,6 +1,7 @@
 package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 import static org.oko.packet.Headers.ACK;
 import static org.oko.packet.Headers.SYN;
 
@@ -13,10 +14,10 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.DocRunner;
-import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
 

@@ -1,10 +1,8 @@
 package org.oko.systemtests.firewall;
 
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
-import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
@@ -25,11 +23,6 @@ abstract class FirewallTestBase {
 
     static String json(String template, Object... arguments) {
         return template.formatted(arguments).replace('\'', '"');
-    }
-
-    static void eventually(Callable<Boolean> condition) {
-        await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50))
-            .until(condition);
     }
 
     /** A rule that accepts a destination port. */

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.packet.IpAddress;
-import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Restconf;
 
 /** A second journal entry over 256 KiB can make OpenDaylight's config datastore fail every later write. */

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.firewall.SamplePolicy;
+import org.oko.lab.firewall.SamplePolicy.Entry;
 import org.oko.packet.Headers;
-import org.oko.tools.firewall.SamplePolicy;
-import org.oko.tools.firewall.SamplePolicy.Entry;
 import org.oko.vswitch.EmbeddedSwitch;
 
 /** A policy of the size in the Oko paper: 500 rules over 170 prefixes. */

@@ -1,6 +1,7 @@
 package org.oko.systemtests.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -8,10 +9,10 @@ import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.Lab;
+import org.oko.lab.OpenVSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.OpenVSwitch;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Installation;
 import org.oko.vswitch.EmbeddedSwitch;
 

@@ -1,12 +1,14 @@
 package org.oko.systemtests.operator;
 
+import static org.oko.lab.Eventually.eventually;
+
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.Lab;
+import org.oko.lab.LabSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.LabSwitch;
-import org.oko.tools.lab.SwitchKind;
 
 class ExamplesOnUpstreamTest extends OperatorTestBase {
     private static final String ICMP = "'match':{'ethernet-match':{'ethernet-type':{'type':2048}},"

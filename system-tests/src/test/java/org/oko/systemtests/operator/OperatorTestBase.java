@@ -1,17 +1,15 @@
 package org.oko.systemtests.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.oko.packet.PacketBuilder;
@@ -74,11 +72,6 @@ abstract class OperatorTestBase {
 
     void awaitStatus(String id, String status) {
         eventually(() -> restconf.get("oko:state/switch=" + id).findValuesAsText("status").contains(status));
-    }
-
-    static void eventually(Callable<Boolean> condition) {
-        await().atMost(Duration.ofSeconds(120)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50))
-            .until(condition);
     }
 
     JsonNode load(String name, String source) {

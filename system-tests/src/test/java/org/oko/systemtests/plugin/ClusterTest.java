@@ -1,7 +1,7 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.oko.systemtests.plugin.Operator.eventually;
+import static org.oko.lab.Eventually.eventually;
 import static org.oko.systemtests.plugin.Operator.json;
 
 import java.io.IOException;
@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.oko.cli.FailedException;
+import org.oko.lab.Host;
+import org.oko.lab.Lab;
+import org.oko.lab.SwitchKind;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.cli.FailedException;
-import org.oko.tools.lab.Host;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Cluster;
 import org.oko.tools.run.Controller;

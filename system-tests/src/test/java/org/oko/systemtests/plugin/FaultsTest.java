@@ -1,8 +1,8 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 import static org.oko.systemtests.plugin.Operator.UDP;
-import static org.oko.systemtests.plugin.Operator.eventually;
 import static org.oko.systemtests.plugin.Operator.udp;
 
 import java.io.IOException;

@@ -1,17 +1,15 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.awaitility.core.ConditionFactory;
 import org.oko.packet.PacketBuilder;
 import org.oko.tools.run.Installation;
 import org.oko.tools.run.Restconf;
@@ -24,10 +22,6 @@ record Operator(Restconf restconf) {
     static final int TABLE = 100;
 
     private static final String DEPLOYMENT = "oko:config/deployment=acl";
-
-    static ConditionFactory eventually() {
-        return await().atMost(Duration.ofMinutes(3)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(100));
-    }
 
     static String json(String template, Object... arguments) {
         return template.formatted(arguments).replace('\'', '"');

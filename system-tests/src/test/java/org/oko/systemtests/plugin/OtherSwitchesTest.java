@@ -1,16 +1,16 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.oko.systemtests.plugin.Operator.eventually;
+import static org.oko.lab.Eventually.eventually;
 
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.Lab;
+import org.oko.lab.OpenVSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.OpenVSwitch;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;

@@ -1,8 +1,8 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 import static org.oko.systemtests.plugin.Operator.ICMP;
-import static org.oko.systemtests.plugin.Operator.eventually;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,10 +14,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.Lab;
+import org.oko.lab.OpenVSwitch;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.Lab;
-import org.oko.tools.lab.OpenVSwitch;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.tools.run.Controller;
 
 /** The reconciler on a real, unmodified build of upstream Oko, with Linux hosts that ping a server through it. */

@@ -65,8 +65,8 @@ class ArchitectureTest {
 
     @Test
     void theControllerImportsNeitherTheSwitchNorTheCompiler() {
-        forbid(new String[] {"org.oko.."}, "org.oko.vswitch..", "org.oko.tools..", "org.oko.compiler.core..",
-            "org.oko.compiler.server..");
+        forbid(new String[] {"org.oko.."}, "org.oko.vswitch..", "org.oko.tools..", "org.oko.lab..",
+            "org.oko.compiler.core..", "org.oko.compiler.server..");
     }
 
     private static void forbid(String[] from, String... to) {

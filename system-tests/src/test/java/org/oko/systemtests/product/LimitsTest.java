@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.oko.tools.firewall.SamplePolicy;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Installation;
 

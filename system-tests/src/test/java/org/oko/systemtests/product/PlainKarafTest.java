@@ -1,8 +1,8 @@
 package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,12 +18,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.oko.cli.Cleanup;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.build.Packages;
 import org.oko.tools.run.Child;
-import org.oko.tools.run.Cleanup;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Folders;
 import org.oko.tools.run.Installation;
@@ -73,29 +73,29 @@ class PlainKarafTest {
 
     private static void antiDdos() {
         install("odl-oko-anti-ddos");
-        eventually(() -> restconf.put("oko-anti-ddos:anti-ddos/service=web",
+        retry(() -> restconf.put("oko-anti-ddos:anti-ddos/service=web",
             "{\"service\": [{\"name\": \"web\", \"prefix\": [\"192.0.2.0/24\"]}]}"));
-        eventually(() -> restconf.rpc("oko-anti-ddos:add-mitigation",
+        retry(() -> restconf.rpc("oko-anti-ddos:add-mitigation",
             "{\"service\": \"web\", \"signature\": \"4:64:0:0:512,0:::0\"}"));
         reinstallWithoutAGap("anti-ddos", "active");
-        eventually(() -> restconf.delete("oko-anti-ddos:anti-ddos/service=web"));
+        retry(() -> restconf.delete("oko-anti-ddos:anti-ddos/service=web"));
         removeOnceTrafficPasses("odl-oko-anti-ddos");
     }
 
     private static void firewall() throws IOException {
         install("odl-oko-firewall");
         String policy = Files.readString(Installation.root().resolve("apps/firewall/examples/web-server.json"));
-        eventually(() -> restconf.put("oko-firewall:firewall/policy=web-server", policy));
+        retry(() -> restconf.put("oko-firewall:firewall/policy=web-server", policy));
         reinstallWithoutAGap("firewall", "enforcing");
-        eventually(() -> restconf.delete("oko-firewall:firewall/policy=web-server"));
+        retry(() -> restconf.delete("oko-firewall:firewall/policy=web-server"));
         removeOnceTrafficPasses("odl-oko-firewall");
     }
 
     private static void dapper() {
         install("odl-oko-dapper");
-        eventually(() -> restconf.put("oko-dapper:dapper", "{\"oko-dapper:dapper\": {}}"));
+        retry(() -> restconf.put("oko-dapper:dapper", "{\"oko-dapper:dapper\": {}}"));
         reinstall("dapper", "active", frame -> vswitch.forwards(1, frame));
-        eventually(() -> restconf.delete("oko-dapper:dapper"));
+        retry(() -> restconf.delete("oko-dapper:dapper"));
         removeOnceTrafficPasses("odl-oko-dapper");
     }
 
@@ -106,8 +106,8 @@ class PlainKarafTest {
     private static void reinstall(String app, String status, Predicate<byte[]> rightVerdict) {
         ThrowingRunnable inForce = () -> assertThat(restconf.get("oko-%1$s:%1$s-state?content=nonconfig".formatted(app))
             .findValuesAsText("status")).contains(status);
-        eventually(inForce);
-        eventually(() -> assertThat(rightVerdict.test(BARE_SYN)).isTrue());
+        retry(inForce);
+        retry(() -> assertThat(rightVerdict.test(BARE_SYN)).isTrue());
         var done = new AtomicBoolean();
         CompletableFuture<Integer> wrong = CompletableFuture.supplyAsync(() -> {
             int count = 0;
@@ -119,10 +119,10 @@ class PlainKarafTest {
         }, task -> Thread.ofPlatform().daemon().start(task));
         try {
             console("feature:uninstall -r odl-oko-" + app);
-            eventually(() -> assertThat(restconf.send("GET", "/rests/operations", "").body())
+            retry(() -> assertThat(restconf.send("GET", "/rests/operations", "").body())
                 .contains("sal-flow:").doesNotContain("oko-" + app + ":"));
             install("odl-oko-" + app);
-            eventually(inForce);
+            retry(inForce);
         } finally {
             done.set(true);
         }
@@ -130,7 +130,7 @@ class PlainKarafTest {
     }
 
     private static void removeOnceTrafficPasses(String feature) {
-        eventually(() -> assertThat(vswitch.forwards(1, BARE_SYN)).isTrue());
+        retry(() -> assertThat(vswitch.forwards(1, BARE_SYN)).isTrue());
         console("feature:uninstall -r " + feature);
     }
 
@@ -140,7 +140,7 @@ class PlainKarafTest {
     }
 
     private static void awaitRestconf() {
-        eventually(() -> assertThat(restconf.send("GET", "/rests/yang-library-version", "").status()).isEqualTo(200));
+        retry(() -> assertThat(restconf.send("GET", "/rests/yang-library-version", "").status()).isEqualTo(200));
     }
 
     private static void console(String command) {
@@ -148,9 +148,9 @@ class PlainKarafTest {
         assertThat(result.ok()).as(command + ": " + result.output()).isTrue();
     }
 
-    private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(250)).ignoreExceptions()
-            .untilAsserted(assertion);
+    /** RESTCONF may be away while Karaf installs a feature. */
+    private static void retry(ThrowingRunnable step) {
+        eventually().ignoreExceptions().untilAsserted(step);
     }
 
     /** Our distribution without our bundles, features and access control. It still listens on loopback only. */

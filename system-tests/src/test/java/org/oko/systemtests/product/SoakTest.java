@@ -1,7 +1,7 @@
 package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -10,16 +10,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.backup.StoredConfig;
-import org.oko.tools.firewall.SamplePolicy;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Daemon;
 import org.oko.tools.run.Restconf;
@@ -126,10 +125,5 @@ class SoakTest {
 
     private static long median(List<Usage> samples, ToLongFunction<Usage> figure) {
         return samples.stream().mapToLong(figure).sorted().toArray()[samples.size() / 2];
-    }
-
-    private static void eventually(Callable<Boolean> condition) {
-        await().atMost(Duration.ofSeconds(90)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50))
-            .until(condition);
     }
 }

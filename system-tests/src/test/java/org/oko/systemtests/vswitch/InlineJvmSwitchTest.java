@@ -1,6 +1,6 @@
 package org.oko.systemtests.vswitch;
 
-import org.oko.tools.lab.SwitchKind;
+import org.oko.lab.SwitchKind;
 
 class InlineJvmSwitchTest extends InlineSwitch {
     @Override

@@ -1,8 +1,8 @@
 package org.oko.systemtests.vswitch;
 
 import java.io.IOException;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.SwitchKind;
 
 /** The suite on a real build of upstream Oko. */
 class UpstreamConformanceTest extends UpstreamLimitsConformance {

@@ -16,8 +16,8 @@ import org.oko.bpf.Target;
 import org.oko.bpf.Verdict;
 import org.oko.bpf.Verifier;
 import org.oko.bpf.random.RandomPrograms;
+import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.lab.SwitchKind;
 import org.oko.vswitch.client.Requests;
 
 /** Our model of upstream's verifier against the running switch. */

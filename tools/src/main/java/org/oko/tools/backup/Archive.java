@@ -25,7 +25,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
-import org.oko.tools.cli.BadInputException;
+import org.oko.cli.BadInputException;
 import org.oko.tools.run.Folders;
 
 /**

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.oko.tools.cli.Output;
+import org.oko.cli.Output;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.StateOption;
 import picocli.CommandLine.Command;

@@ -8,8 +8,8 @@ import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.oko.tools.cli.BadInputException;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.BadInputException;
+import org.oko.cli.FailedException;
 import org.oko.tools.run.Restconf;
 
 /** The config of all Oko modules on a controller. It is read in one request and replaced in one transaction. */

@@ -9,7 +9,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.FailedException;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Folders;
 import org.oko.tools.run.Installation;

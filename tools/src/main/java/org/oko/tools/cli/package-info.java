@@ -1,2 +1,2 @@
-/** The entry point of {@code ./oko} and what every command shares: exit status, JSON output and progress. */
+/** The entry point of {@code ./oko}, which finds each command in the module that owns it. */
 package org.oko.tools.cli;

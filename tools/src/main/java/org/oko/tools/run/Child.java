@@ -8,7 +8,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.Cleanup;
+import org.oko.cli.FailedException;
 
 /** A process that ends with this one. Its standard output and error are collected together. */
 public final class Child implements AutoCloseable {

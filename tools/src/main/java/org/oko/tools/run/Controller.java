@@ -13,7 +13,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.Cleanup;
+import org.oko.cli.FailedException;
 
 /** One controller node, Karaf and its sidecar, known by its state folder. It may or may not be running. */
 public final class Controller implements AutoCloseable {

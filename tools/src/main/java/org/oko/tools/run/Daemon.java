@@ -10,7 +10,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.Cleanup;
+import org.oko.cli.FailedException;
 
 /** A process that outlives the command that started it, found again through a file. */
 public final class Daemon {

@@ -9,6 +9,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.oko.cli.Cleanup;
 
 /** Whole-folder file operations. */
 public final class Folders {

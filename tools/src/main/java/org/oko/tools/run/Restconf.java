@@ -12,7 +12,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.FailedException;
 
 /**
  * A RESTCONF client with JSON bodies. Data paths are relative to {@code /rests/data/}, such as

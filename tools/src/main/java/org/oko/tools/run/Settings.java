@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.oko.tools.cli.BadInputException;
+import org.oko.cli.BadInputException;
 
 /**
  * How one controller node runs.

@@ -1,7 +1,7 @@
 package org.oko.tools.run;
 
 import java.nio.file.Path;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.FailedException;
 import picocli.CommandLine.Option;
 
 /** The {@code --state} option of the commands that act on a controller, as a picocli mixin. */

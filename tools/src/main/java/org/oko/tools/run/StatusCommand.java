@@ -3,7 +3,7 @@ package org.oko.tools.run;
 import java.util.LinkedHashMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.oko.tools.cli.Output;
+import org.oko.cli.Output;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -9,7 +9,7 @@ import java.security.KeyStore;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.oko.tools.cli.BadInputException;
+import org.oko.cli.BadInputException;
 
 /** The folder given to {@code --tls}: {@code controller.p12}, {@code trust.p12} and their {@code password}. */
 record TlsStores(Path folder) {

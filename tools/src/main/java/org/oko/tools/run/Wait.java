@@ -2,7 +2,7 @@ package org.oko.tools.run;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.oko.tools.cli.FailedException;
+import org.oko.cli.FailedException;
 
 /** Polls for a condition in another process. */
 public final class Wait {

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.oko.tools.cli.BadInputException;
+import org.oko.cli.BadInputException;
 
 class ArchiveTest {
     private final ObjectNode config = JsonNodeFactory.instance.objectNode();

@@ -1,0 +1,2 @@
+/** {@code oko diagnose}. It runs outside the controller, which has no command-line library. */
+package org.oko.dapper.cli;

@@ -1,0 +1,104 @@
+package org.oko.firewall.cli;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.oko.cli.BadInputException;
+import org.oko.cli.Output;
+import org.oko.firewall.core.OfflineFirewall;
+import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.PolicyDocument;
+import org.oko.firewall.core.policy.Shadows;
+import org.oko.packet.CaptureFormatException;
+import org.oko.packet.CaptureReader;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Tries a policy on a capture, with the rules and programs that a switch would get. */
+@Command(name = "firewall-replay", description = "Try a firewall policy on a capture, and give each frame's verdict.")
+public final class FirewallReplayCommand implements Callable<Integer> {
+    private static final long FRAMES_A_PROGRESS_LINE = 1_000_000;
+
+    @Parameters(index = "0", paramLabel = "POLICY.json", description = "The policy, as RESTCONF takes it.")
+    private Path policyFile;
+
+    @Parameters(index = "1", paramLabel = "CAPTURE", description = "A pcap or pcapng file, gzipped or not.")
+    private Path captureFile;
+
+    @Option(names = "--ingress-port", paramLabel = "N", description = "The port that all frames enter by (default 1).")
+    private int ingressPort = 1;
+
+    @Mixin
+    private Output output;
+
+    private long now;
+
+    @Override
+    public Integer call() {
+        if (ingressPort < 1) {
+            throw new BadInputException("--ingress-port counts from 1, so it cannot be " + ingressPort);
+        }
+        Policy policy = readPolicy();
+        for (Shadows.Shadow shadow : Shadows.in(policy)) {
+            output.progress("warning: rule '" + shadow.name() + "' never decides: " + (shadow.shadowedBy().isEmpty()
+                ? "it matches no packet" : "it is shadowed by " + String.join(", ", shadow.shadowedBy())));
+        }
+        try (CaptureReader capture = CaptureReader.open(captureFile)) {
+            replay(new OfflineFirewall(policy, () -> now), capture);
+        } catch (IOException e) {
+            throw unreadable(captureFile, e);
+        }
+        return 0;
+    }
+
+    private Policy readPolicy() {
+        try (InputStream in = Files.newInputStream(policyFile)) {
+            return PolicyDocument.parse(in.readNBytes(PolicyDocument.MAX_BYTES + 1)).policy();
+        } catch (IOException e) {
+            throw unreadable(policyFile, e);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException(policyFile + ": " + e.getMessage());
+        }
+    }
+
+    private void replay(OfflineFirewall firewall, CaptureReader capture) throws IOException {
+        long frames = 0;
+        long allowed = 0;
+        while (capture.next()) {
+            // Merged captures step back in time, which no switch's clock does. To the tracker, 0 means never.
+            now = Math.max(Math.max(now, 1), capture.timeNanos());
+            OfflineFirewall.Verdict verdict =
+                firewall.judge(ingressPort, capture.buffer(), capture.offset(), capture.length());
+            print(capture.number(), verdict.allowed() ? "allow" : "deny", verdict.reason());
+            allowed += verdict.allowed() ? 1 : 0;
+            if (++frames % FRAMES_A_PROGRESS_LINE == 0) {
+                output.progress(frames + " frames");
+            }
+        }
+        if (capture.wasCutOff()) {
+            output.progress("warning: " + captureFile + " ends inside a record, which is left out");
+        }
+        output.text(frames + " frames: " + allowed + " allowed, " + (frames - allowed) + " denied");
+    }
+
+    /** Names hold no control characters, so two escapes make the JSON, and the command need not start a mapper. */
+    private void print(long frame, String verdict, String reason) {
+        output.line(output.json()
+            ? "{\"frame\":" + frame + ",\"verdict\":\"" + verdict + "\",\"reason\":\""
+                + reason.replace("\\", "\\\\").replace("\"", "\\\"") + "\"}"
+            : frame + "\t" + verdict + "\t" + reason);
+    }
+
+    private static BadInputException unreadable(Path file, IOException cause) {
+        return new BadInputException(file + ": " + switch (cause) {
+            case NoSuchFileException e -> "no such file";
+            case CaptureFormatException e -> e.getMessage();
+            default -> "cannot be read: " + cause.getMessage();
+        });
+    }
+}

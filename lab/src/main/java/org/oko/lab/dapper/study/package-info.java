@@ -1,0 +1,2 @@
+/** Measures Dapper against real Linux connections with known bottlenecks. Needs root. */
+package org.oko.lab.dapper.study;

@@ -1,2 +1,0 @@
-/** The offline commands of the compiler: compile, verify, fingerprint and match. */
-package org.oko.tools.compiler;

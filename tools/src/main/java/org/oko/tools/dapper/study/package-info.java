@@ -1,2 +1,0 @@
-/** Measures Dapper against real Linux connections with known bottlenecks. Needs root. */
-package org.oko.tools.dapper.study;

@@ -1,2 +1,0 @@
-/** {@code oko demo}: boots the whole system, sends traffic through it, and reports what got through. */
-package org.oko.tools.demo;
