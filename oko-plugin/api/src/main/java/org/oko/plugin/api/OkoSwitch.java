@@ -12,6 +12,7 @@ import org.oko.pipeline.MapPush;
 import org.oko.pipeline.PacketIn;
 import org.oko.pipeline.RuleStats;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 
 /**
@@ -24,41 +25,45 @@ public interface OkoSwitch {
     /** What the switch can do, with the rule budget that is left now. */
     Capabilities capabilities();
 
-    /**
-     * Says what the stage must hold; an empty spec clears it. Only the difference is sent, and each packet meets either
-     * the old stage or the new one. The result comes once the switch has confirmed everything. After a failure the
-     * earlier rules are still in force. A declaration that a later one overtakes before it starts shares the result of
-     * the later one. On a switch without SEND_MAPS that action is left out, and {@link #subscribe} polls instead.
-     */
-    CompletableFuture<Changes> declare(Stage stage, StageSpec spec);
+    /** A stage by its name. A declaration fails unless {@link Stages#definitions} has the stage by then. */
+    default SwitchStage stage(StageId id) {
+        throw new UnsupportedOperationException(getClass().getName() + " has only the built-in stages");
+    }
 
-    /** What {@link #declare} would change, or why it would be refused. Changes nothing. */
-    CompletableFuture<Changes> plan(Stage stage, StageSpec spec);
-
-    /** The declaration that is in force, if one has succeeded since the switch was attached. */
-    Optional<StageSpec> inForce(Stage stage);
-
-    /**
-     * A map of an instance that is in force. Each call on the result goes to the instance that has the name at that
-     * time, so a handle outlives upgrades. Where a switch cannot look up keys, they are picked from a dump.
-     */
-    MapAccess map(Stage stage, String instance, String map);
-
-    /**
-     * Reports the entries of a map. They come by SEND_MAPS while a rule in force pushes the map; otherwise the map is
-     * polled at the interval, which drains a queue. The instance need not be declared yet.
-     */
-    Subscription subscribe(Stage stage, String instance, String map, Duration pollInterval, Consumer<MapPush> listener);
-
-    /** Reports every push of the stage's maps, and each poll made for a subscriber. Starts no polling itself. */
-    Subscription onPush(Stage stage, Consumer<MapPush> listener);
-
-    /** Reports the packets that the stage's rules send to the controller. */
-    Subscription onPacket(Stage stage, Consumer<PacketIn> listener);
-
-    /** The counters of the rules in force, by name. A rule that is replaced starts again from zero. */
-    CompletableFuture<Map<String, RuleStats>> ruleStats(Stage stage);
-
-    /** The instances in force, in all stages, with fresh run counts where the switch has them. */
+    /** The instances in force in the built-in stages, with fresh run counts where the switch has them. */
     CompletableFuture<List<LoadedProgram>> programs();
+
+    /** Short for {@link SwitchStage#declare} on a built-in stage, as the methods below are for theirs. */
+    default CompletableFuture<Changes> declare(Stage stage, StageSpec spec) {
+        return stage(stage.id()).declare(spec);
+    }
+
+    default CompletableFuture<Changes> plan(Stage stage, StageSpec spec) {
+        return stage(stage.id()).plan(spec);
+    }
+
+    default Optional<StageSpec> inForce(Stage stage) {
+        return stage(stage.id()).inForce();
+    }
+
+    default MapAccess map(Stage stage, String instance, String map) {
+        return stage(stage.id()).map(instance, map);
+    }
+
+    default Subscription subscribe(Stage stage, String instance, String map, Duration pollInterval,
+            Consumer<MapPush> listener) {
+        return stage(stage.id()).subscribe(instance, map, pollInterval, listener);
+    }
+
+    default Subscription onPush(Stage stage, Consumer<MapPush> listener) {
+        return stage(stage.id()).onPush(listener);
+    }
+
+    default Subscription onPacket(Stage stage, Consumer<PacketIn> listener) {
+        return stage(stage.id()).onPacket(listener);
+    }
+
+    default CompletableFuture<Map<String, RuleStats>> ruleStats(Stage stage) {
+        return stage(stage.id()).ruleStats();
+    }
 }

@@ -1,20 +1,28 @@
 package org.oko.plugin.api;
 
 import java.net.InetAddress;
+import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.packet.IpPrefix;
+import org.oko.pipeline.Match;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 
 /**
  * The operator's settings for the pipeline of one switch.
  *
  * @param firstTable the first of the {@link #TABLES} OpenFlow tables that the pipeline takes
  * @param forwardingTable a later table that another application owns, or empty to forward with {@code NORMAL}
- * @param bypassed stages that every packet skips; their rules and maps stay on the switch
- * @param exemptions addresses whose packets skip a stage
+ * @param bypassed built-in stages that every packet skips; their rules and maps stay on the switch
+ * @param exemptions addresses whose packets skip a built-in stage
+ * @param skips bypasses and exemptions of any stage, by its name
  */
 public record PipelineSettings(int firstTable, OptionalInt forwardingTable, Set<Stage> bypassed,
-        Set<Exemption> exemptions) {
+        Set<Exemption> exemptions, Set<Skip> skips) {
     /** Each of the four app stages takes a gate table and two banks of its tables; forwarding takes one table. */
     public static final int TABLES = 4 * (1 + 2 * Stage.TABLES) + 1;
     /** The plugin keeps its notes in table 253, and Open vSwitch has 254 for itself. */
@@ -32,6 +40,24 @@ public record PipelineSettings(int firstTable, OptionalInt forwardingTable, Set<
         }
     }
 
+    /**
+     * Packets that skip a stage.
+     *
+     * @param stage null for every stage
+     * @param prefix that the packets come from or go to; null for all packets, which is a bypass
+     */
+    public record Skip(@Nullable StageId stage, @Nullable IpPrefix prefix) {
+        public Skip {
+            if (stage != null) {
+                stage.builtIn().ifPresent(PipelineSettings::requireAppStage);
+            }
+        }
+
+        private boolean appliesTo(StageId id) {
+            return stage == null || stage.equals(id);
+        }
+    }
+
     /** Refuses, with an {@link IllegalArgumentException} meant for the operator, settings that no switch can have. */
     public PipelineSettings {
         if (firstTable < 0 || firstTable + TABLES - 1 > LAST_TABLE) {
@@ -46,6 +72,30 @@ public record PipelineSettings(int firstTable, OptionalInt forwardingTable, Set<
         bypassed.forEach(PipelineSettings::requireAppStage);
         bypassed = Set.copyOf(bypassed);
         exemptions = Set.copyOf(exemptions);
+        skips = Set.copyOf(skips);
+    }
+
+    public PipelineSettings(int firstTable, OptionalInt forwardingTable, Set<Stage> bypassed,
+            Set<Exemption> exemptions) {
+        this(firstTable, forwardingTable, bypassed, exemptions, Set.of());
+    }
+
+    public boolean isBypassed(StageId stage) {
+        return stage.builtIn().filter(bypassed::contains).isPresent()
+            || skips.stream().anyMatch(skip -> skip.prefix() == null && skip.appliesTo(stage));
+    }
+
+    /** The packets that are exempt from a stage. */
+    public List<Match> exemptFrom(StageId stage) {
+        Stream<Match> ofBuiltIn = exemptions.stream().filter(each -> each.stage().id().equals(stage))
+            .flatMap(each -> fromOrTo(each.address().getAddress(), each.prefixLength()));
+        Stream<Match> byName = skips.stream().filter(skip -> skip.appliesTo(stage)).map(Skip::prefix)
+            .filter(Objects::nonNull).flatMap(prefix -> fromOrTo(prefix.address().bytes(), prefix.length()));
+        return Stream.concat(ofBuiltIn, byName).distinct().toList();
+    }
+
+    private static Stream<Match> fromOrTo(byte[] address, int prefixLength) {
+        return Stream.of(Match.ANY.source(address, prefixLength), Match.ANY.destination(address, prefixLength));
     }
 
     private static void requireAppStage(Stage stage) {
