@@ -3,6 +3,9 @@
 
 #include "settings.h"
 
+/* Its type and size. */
+#define JUMBO_OPTION 0xc204
+
 /* The ends are sorted. An ICMP query has its id as the asker's port, and its type and code as the other. */
 struct flow_key {
     oko_ip low, high;
@@ -53,8 +56,23 @@ OKO_INLINE u64 is_sound(const struct oko_packet *packet)
         && (packet->version == 4 || !(is_mapped(packet->source) | is_mapped(packet->destination)));
 }
 
-/* Whether an IPv6 packet has an extension header other than that of its fragmentation. */
+/* Whether the one extension header is the hop-by-hop header that holds an oversized packet's length. */
+OKO_INLINE u64 has_only_jumbo_header(const struct oko_packet *packet)
+{
+    if (packet->end - packet->transport <= 0xffff - 8 || packet->transport != packet->ip + 48) {
+        return 0;
+    }
+    const u8 *ip = oko_at_known(packet, packet->ip, 48);
+    return !oko_u16(ip, 4) && !oko_u8(ip, 6) && oko_u16(ip, 42) == JUMBO_OPTION;
+}
+
+/* Whether an IPv6 packet has an extension header other than that of its fragmentation, or one that no wire sees. */
 OKO_INLINE u64 has_extensions(const struct oko_packet *packet)
 {
-    return oko_equal(packet->version, 6) & oko_less(packet->ip + 40 + 8 * packet->fragment, packet->transport);
+    u64 any = oko_equal(packet->version, 6) & oko_less(packet->ip + 40 + 8 * packet->fragment, packet->transport);
+#ifdef OKO_UPSTREAM
+    return any;
+#else
+    return any && !has_only_jumbo_header(packet);
+#endif
 }

@@ -71,12 +71,15 @@ OKO_INLINE enum datagram read_key(struct oko_packet *packet, struct flow_key *ke
     return role;
 }
 
-/* After read_key(). A first fragment holds less than its UDP header announces. */
+/* After read_key(). A first fragment holds less than its UDP header announces, and an oversized packet announces 0. */
 OKO_INLINE int has_bad_udp_length(const struct oko_packet *packet)
 {
     if (packet->protocol != OKO_UDP) {
         return 0;
     }
     u64 length = oko_u16(oko_at_known(packet, packet->transport, 8), 4);
-    return length < 8 || (!packet->fragment && packet->transport + length > packet->end);
+    if (length < 8) {
+        return length || packet->end - packet->transport <= 0xffff;
+    }
+    return !packet->fragment && packet->transport + length > packet->end;
 }

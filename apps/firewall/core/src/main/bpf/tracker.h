@@ -16,13 +16,12 @@ struct arrival {
 /* An error passes if it quotes a packet of a known connection and goes to that packet's sender, from wherever. */
 OKO_INLINE u64 judge_error(const struct oko_packet *packet, struct flow_key *key)
 {
-    struct oko_packet quoted = { .frame = packet->frame, .length = packet->length };
-    u64 offset = (packet->transport + 8) & 0xffff, from_high;
-    if (!(packet->version == 4 ? oko_parse_ipv4(&quoted, offset) : oko_parse_ipv6(&quoted, offset))
-        || quoted.later_fragment || !oko_ip_equal(quoted.source, packet->destination)) {
+    struct oko_packet quoted;
+    u64 from_high;
+    if (!oko_parse_quoted(packet, &quoted) || quoted.later_fragment
+        || !oko_ip_equal(quoted.source, packet->destination)) {
         return DENY(unrelated);
     }
-    quoted.end = packet->end;
     enum datagram role = read_key(&quoted, key, &from_high);
     return (role == DATAGRAM_OPENS || role == DATAGRAM_ANSWERS) && oko_lookup(connections, key)
         ? PASS(related) : DENY(unrelated);

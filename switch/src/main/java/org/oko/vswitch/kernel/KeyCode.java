@@ -196,11 +196,14 @@ final class KeyCode {
         });
     }
 
-    /** Ends the packet where its length field says. A length of 0 marks an offloaded packet of over 64 KiB. */
+    /** Ends the packet where its length field says. It says 0 in an offloaded packet that is too long for it. */
     private void endAt(int offset, int uncounted) {
+        Label oversized = asm.label();
         read(2, R0, offset);
-        code.when(Cond.NE, R0, 0, () -> asm.alu(Alu.ADD, R0, R8).aluImm(Alu.ADD, R0, uncounted)
-            .jumpIf(Cond.GT, R0, R7, done).mov(R7, R0));
+        code.when(Cond.EQ, R0, 0, () -> asm.mov(R2, R8).aluImm(Alu.ADD, R2, uncounted + 0xffff)
+            .jumpIf(Cond.GT, R7, R2, oversized));
+        asm.alu(Alu.ADD, R0, R8).aluImm(Alu.ADD, R0, uncounted).jumpIf(Cond.GT, R0, R7, done).mov(R7, R0)
+            .bind(oversized);
     }
 
     private void need(int bytes) {

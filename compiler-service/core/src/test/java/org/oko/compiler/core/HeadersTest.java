@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.bpf.BpfMap;
@@ -58,6 +59,18 @@ class HeadersTest {
                 .as("an option after the end").containsEntry("options.mss", "0");
             assertThat(program.run(frame, 0, frame.length - 6)).as("a cut-off header").isZero();
         }
+    }
+
+    @Test
+    void aLengthOfZeroStandsOnlyForOneThatTheFieldCannotHold() throws Exception {
+        BpfObject object = new Compiler().compile(CSource.of("a.c", SOURCE), Map.of(), Target.EXTENDED).object();
+        Program program = Program.interpret(object, Program.createMaps(object, () -> 0), () -> 0);
+        Map.of(65_496, PacketBuilder.tcp("192.0.2.1", 1, "192.0.2.2", 2).vlan(1),
+            65_516, PacketBuilder.tcp("2001:db8::1", 1, "2001:db8::2", 2)).forEach((least, packet) -> {
+                byte[] frame = packet.payload(least).build();
+                assertThat(seen(program, frame)).containsEntry("payload", least.toString());
+                assertThat(program.run(frame, 0, frame.length - 1)).isZero();
+            });
     }
 
     private static Map<String, String> seen(Program program, byte[] frame) {

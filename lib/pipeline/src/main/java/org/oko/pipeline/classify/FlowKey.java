@@ -88,9 +88,7 @@ public final class FlowKey {
             return;
         }
         int header = (frame[at] & 0x0f) * 4;
-        // A total length of 0 marks a segmentation offload packet of more than 64 KiB.
-        int total = u16(frame, at + 2);
-        int end = total == 0 ? frameEnd : at + total;
+        int end = end(at, u16(frame, at + 2), frameEnd);
         if (header < 20 || at + header > end || end > frameEnd) {
             return;
         }
@@ -112,8 +110,7 @@ public final class FlowKey {
         if (start + 40 > frameEnd) {
             return;
         }
-        int payload = u16(frame, start + 4);
-        int end = payload == 0 ? frameEnd : start + 40 + payload;
+        int end = end(start + 40, u16(frame, start + 4), frameEnd);
         if (end > frameEnd) {
             return;
         }
@@ -138,6 +135,11 @@ public final class FlowKey {
         }
         key[NETWORK] |= protocol << 8 | u16(frame, start) >> 4 & 0xff;
         transport(key, protocol, Match.ICMPV6, frame, at, end);
+    }
+
+    /** A length of 0 stands for the rest of the frame only if the field could not hold that: an offloaded packet. */
+    private static int end(int start, int length, int frameEnd) {
+        return length == 0 && frameEnd - start > 0xffff ? frameEnd : start + length;
     }
 
     private static boolean isExtension(int protocol) {

@@ -7,6 +7,7 @@ import static org.oko.dapper.core.Script.MSS;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.oko.dapper.core.diagnosis.Figures;
 import org.oko.packet.Headers;
+import org.oko.packet.PacketBuilder;
 
 class MeasurementTest {
     @ParameterizedTest
@@ -29,6 +31,16 @@ class MeasurementTest {
         assertThat(figures.nearRtt()).isCloseTo(2000, within(20L));
         assertThat(figures.farRtt()).isCloseTo(40_000, withinPercentage(2));
         assertThat(figures.retransmissions() + figures.duplicateAcks() + figures.reordered()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"192.0.2.1, 198.51.100.1, false", "2001:db8::1, 2001:db8::2, false", "2001:db8::1, 2001:db8::2, true"})
+    void aSegmentTooLongForItsLengthFieldCountsInFull(String client, String server, boolean jumboHeader) {
+        Script script = new Script(client, 40_000, server, 5000).handshake();
+        PacketBuilder segment = script.down(0).payload(100 * MSS);
+        script.add(jumboHeader ? segment.extension(0, HexFormat.of().parseHex("c204000186bc")) : segment);
+        Figures figures = script.after(40).ack(100).after(2).rounds(100, 1, 0).download().figures();
+        assertThat(List.of(figures.bytes(), figures.retransmissions())).containsExactly(104L * MSS, 0L);
     }
 
     @ParameterizedTest

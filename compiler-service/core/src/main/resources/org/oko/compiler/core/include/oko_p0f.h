@@ -174,7 +174,8 @@ OKO_INLINE u64 oko_p0f_window_multiple_(const struct oko_p0f *syn, u64 tcp_heade
 /* After oko_parse_tcp(). Returns 0 unless the packet is a whole, unfragmented SYN or SYN+ACK. */
 OKO_INLINE int oko_p0f(const struct oko_packet *packet, const struct oko_tcp *tcp, struct oko_p0f *syn)
 {
-    if ((tcp->flags & (OKO_SYN | OKO_RST)) != OKO_SYN || packet->fragment || packet->end > packet->length) {
+    if ((tcp->flags & (OKO_SYN | OKO_RST)) != OKO_SYN || packet->fragment || packet->end > packet->length
+        || packet->oversized) {
         return 0;
     }
     *syn = (struct oko_p0f){ .syn_ack = tcp->flags >> 4 & 1, .version = packet->version, .ttl = packet->ttl,

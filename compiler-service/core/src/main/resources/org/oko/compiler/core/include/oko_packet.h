@@ -35,6 +35,7 @@ struct oko_packet {
     u64 fragment;       /* 1 for any part of a fragmented packet */
     u64 later_fragment; /* 1 for a part other than the first, which has no transport header */
     oko_ip source, destination;
+    u64 oversized;      /* 1 for an offloaded packet too long for its length field (BIG TCP); `end` is the frame's */
 };
 
 /*
@@ -89,14 +90,31 @@ OKO_INLINE u64 oko_is_ipv6_extension_(u64 protocol)
         | oko_equal(protocol, 60);
 }
 
-/* Parses an IPv4 header at `offset`, such as the one that an ICMP error quotes. Needs `frame` and `length` set. */
-OKO_INLINE int oko_parse_ipv4(struct oko_packet *packet, u64 offset)
+/*
+ * The value of an IP length field that counts from `start`. Linux leaves 0 in an offloaded packet that is too long for
+ * the field. No wire carries a frame of that size, so on any other frame a 0 is taken at its word. A quoted header has
+ * lost its packet, and the upstream switch has no offloads.
+ */
+OKO_INLINE u64 oko_ip_length_(struct oko_packet *packet, u64 field, u64 start, int quoted)
+{
+    packet->oversized = 0;
+#ifndef OKO_UPSTREAM
+    if (__builtin_expect(!field, 0) && (quoted || packet->length > start + 0xffff)) {
+        packet->oversized = 1;
+        return packet->length - start;
+    }
+#endif
+    return field;
+}
+
+OKO_INLINE int oko_parse_ipv4_(struct oko_packet *packet, u64 offset, int quoted)
 {
     if (!oko_has(packet, offset, 20)) {
         return 0;
     }
     const u8 *ip = oko_at(packet, offset);
-    u64 header = (oko_u8(ip, 0) & 15) * 4, total = oko_u16(ip, 2), fragment = oko_u16(ip, 6);
+    u64 header = (oko_u8(ip, 0) & 15) * 4, total = oko_ip_length_(packet, oko_u16(ip, 2), offset, quoted);
+    u64 fragment = oko_u16(ip, 6);
     if (oko_u8(ip, 0) >> 4 != 4 || header < 20 || total < header) {
         return 0;
     }
@@ -111,6 +129,12 @@ OKO_INLINE int oko_parse_ipv4(struct oko_packet *packet, u64 offset)
     packet->source = oko_ip_from_ipv4(oko_raw32(ip, 12));
     packet->destination = oko_ip_from_ipv4(oko_raw32(ip, 16));
     return 1;
+}
+
+/* Parses an IPv4 header at `offset`, such as the one inside a tunnel. Needs `frame` and `length` set. */
+OKO_INLINE int oko_parse_ipv4(struct oko_packet *packet, u64 offset)
+{
+    return oko_parse_ipv4_(packet, offset, 0);
 }
 
 /* Steps over extension headers. Fails if one is cut off or if there are too many. */
@@ -141,8 +165,7 @@ OKO_INLINE int oko_skip_ipv6_extensions_(struct oko_packet *packet)
     return !(oko_is_ipv6_extension_(packet->protocol) & (packet->later_fragment ^ 1));
 }
 
-/* Parses an IPv6 header and its extension headers at `offset`. Needs `frame` and `length` set. */
-OKO_INLINE int oko_parse_ipv6(struct oko_packet *packet, u64 offset)
+OKO_INLINE int oko_parse_ipv6_(struct oko_packet *packet, u64 offset, int quoted)
 {
     if (!oko_has(packet, offset, 40)) {
         return 0;
@@ -153,7 +176,7 @@ OKO_INLINE int oko_parse_ipv6(struct oko_packet *packet, u64 offset)
     }
     packet->ip = offset;
     packet->transport = offset + 40;
-    packet->end = offset + 40 + oko_u16(ip, 4);
+    packet->end = offset + 40 + oko_ip_length_(packet, oko_u16(ip, 4), offset + 40, quoted);
     packet->version = 6;
     packet->protocol = oko_u8(ip, 6);
     packet->ttl = oko_u8(ip, 7);
@@ -162,6 +185,24 @@ OKO_INLINE int oko_parse_ipv6(struct oko_packet *packet, u64 offset)
     packet->source = (oko_ip){ { oko_raw64(ip, 8), oko_raw64(ip, 16) } };
     packet->destination = (oko_ip){ { oko_raw64(ip, 24), oko_raw64(ip, 32) } };
     return oko_skip_ipv6_extensions_(packet) && packet->transport <= packet->end;
+}
+
+/* Parses an IPv6 header and its extension headers at `offset`. Needs `frame` and `length` set. */
+OKO_INLINE int oko_parse_ipv6(struct oko_packet *packet, u64 offset)
+{
+    return oko_parse_ipv6_(packet, offset, 0);
+}
+
+/* After oko_parse() of an ICMP error: parses the IP header that it quotes, and ends that packet with the error. */
+OKO_INLINE int oko_parse_quoted(const struct oko_packet *error, struct oko_packet *quoted)
+{
+    *quoted = (struct oko_packet){ .frame = error->frame, .length = error->length };
+    u64 offset = (error->transport + 8) & 0xffff;
+    if (!(error->version == 4 ? oko_parse_ipv4_(quoted, offset, 1) : oko_parse_ipv6_(quoted, offset, 1))) {
+        return 0;
+    }
+    quoted->end = error->end;
+    return 1;
 }
 
 /* The EtherType behind any VLAN tags, or 0 for a runt frame. Sets `frame`, `length` and `ip`. */
