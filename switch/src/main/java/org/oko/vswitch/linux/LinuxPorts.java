@@ -25,7 +25,7 @@ public final class LinuxPorts implements PortGroup {
         static Link open(NetworkDevice device) throws IOException {
             PacketSocket socket = new PacketSocket(device, ReceiveRing.SLOT_BYTES, ReceiveRing.SLOTS);
             try {
-                return new Link(device, socket, new ReceiveRing(socket), new SendBatch(socket));
+                return new Link(device, socket, new ReceiveRing(socket), new SendBatch(socket, device));
             } catch (IOException e) {
                 socket.close();
                 throw e;
@@ -34,6 +34,7 @@ public final class LinuxPorts implements PortGroup {
 
         void close() {
             ring.close();
+            batch.close();
             socket.close();
         }
     }

@@ -10,12 +10,12 @@ import org.oko.vswitch.jvm.Frame;
 
 /**
  * The TPACKET_V2 ring of a packet socket. Slots fit ordinary frames; the kernel marks the slot of a larger one, such as
- * a TCP segmentation offload packet, and queues the whole frame on the socket.
+ * a TCP segmentation offload packet, and queues the whole frame on the socket. The buffers grow with the longest frame
+ * so far, which with BIG TCP can have 512 KiB.
  */
 final class ReceiveRing implements AutoCloseable {
     static final int SLOT_BYTES = 2048;
     static final int SLOTS = 8192;
-    static final int MAX_FRAME = 1 << 17;
 
     private static final VarHandle STATUS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final VarHandle FIELD = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
@@ -39,9 +39,9 @@ final class ReceiveRing implements AutoCloseable {
     private final int socket;
     private final long address;
     private final ByteBuffer ring;
-    private final ByteBuffer large = Libc.allocate(Frame.OFFLOAD_HEADER + MAX_FRAME);
-    private final long largeAddress = Libc.address(large);
-    private final byte[] data = new byte[TAG + Frame.OFFLOAD_HEADER + MAX_FRAME];
+    private ByteBuffer large = Libc.allocate(SLOT_BYTES);
+    private long largeAddress = Libc.address(large);
+    private byte[] data = new byte[TAG + SLOT_BYTES];
     private int slot;
     private long cutShort;
 
@@ -99,12 +99,17 @@ final class ReceiveRing implements AutoCloseable {
     }
 
     private boolean receiveQueued(int size) {
+        if (size > large.capacity()) {
+            large = Libc.allocate(2 * Integer.highestOneBit(size));
+            largeAddress = Libc.address(large);
+            data = new byte[TAG + large.capacity()];
+        }
         long received = Libc.recv(socket, largeAddress, large.capacity(), Libc.MSG_DONTWAIT | Libc.MSG_TRUNC);
         if (received < 0) {
             // A pending link error comes first. Leaving the frame queued would pair every later slot with a wrong one.
             received = Libc.recv(socket, largeAddress, large.capacity(), Libc.MSG_DONTWAIT | Libc.MSG_TRUNC);
         }
-        return received == size && size <= large.capacity();
+        return received == size;
     }
 
     /** The kernel takes the outer tag off every frame, but rules and programs must see the frame as it was sent. */
