@@ -1,4 +1,7 @@
-/* The connection table of one zone. */
+/*
+ * The connection table of one zone. The two directions of a connection can run on two CPUs at once, and there is no
+ * lock. So flags change atomically, and of two packets that race, the one that ends the connection sooner wins.
+ */
 #pragma once
 
 #include "flow.h"
@@ -45,7 +48,7 @@ struct charge {
 struct connection {
     u64 deadline;
     u8 state, flags, opened_by_high;
-    u8 cell;    /* of its charge */
+    u8 cell;    /* of its charge, for the controller */
     u32 opened; /* in units of 2^20 ns */
     struct charge charge;
     struct last_segment last;
@@ -63,7 +66,24 @@ struct visit {
     struct side *sender, *receiver;
     u64 reply;
     u64 now;
+    u64 deadline; /* as it was before anything else of the connection was read */
 };
+
+#define READ_NOW(field) (*(volatile __typeof__(field) *)&(field))
+
+/* Atomic instructions take whole words, so these two name a byte by its word and its place there. */
+#define WORD_OF(pointer, field) ((u64 *)(pointer) + __builtin_offsetof(__typeof__(*(pointer)), field) / 8)
+#define IN_WORD(pointer, field, bits) ((u64)(bits) << __builtin_offsetof(__typeof__(*(pointer)), field) % 8 * 8)
+
+/* For a side or a connection. Most packets change nothing, and are spared the atomic instruction. */
+#define set_flag(owner, flag) ({ \
+    if (!((owner)->flags & (flag))) { \
+        __sync_fetch_and_or(WORD_OF(owner, flags), IN_WORD(owner, flags, flag)); \
+    } })
+#define clear_flag(owner, flag) ({ \
+    if ((owner)->flags & (flag)) { \
+        __sync_fetch_and_and(WORD_OF(owner, flags), ~IN_WORD(owner, flags, flag)); \
+    } })
 
 OKO_INLINE const struct settings *read_settings(void)
 {
@@ -74,6 +94,8 @@ OKO_INLINE const struct settings *read_settings(void)
 OKO_INLINE void enter(struct visit *visit, struct connection *connection, u64 from_high)
 {
     visit->connection = connection;
+    visit->deadline = READ_NOW(connection->deadline);
+    asm volatile("" ::: "memory");
     visit->reply = from_high != connection->opened_by_high;
     visit->sender = visit->reply ? &connection->reply : &connection->original;
     visit->receiver = visit->reply ? &connection->original : &connection->reply;

@@ -12,6 +12,8 @@
 #define BUCKET_BITS 11
 #define LEVELS 8
 #define CELLS (4 * LEVELS)
+/* A busy connection moves its deadline only once in a millisecond. */
+#define DEADLINE_SLACK (SECOND / 1000)
 
 struct load {
     u64 count[CELLS];
@@ -40,52 +42,99 @@ OKO_INLINE s64 connections_in(u64 bucket, u64 now)
     return sum;
 }
 
-/* Takes the connection out of its old cell in one bucket, and puts it into a new one unless `until` is 0. */
-OKO_INLINE void move_charge(u64 bucket, const struct connection *connection, u64 cell, u32 until)
+/* A charge is one word, with `until` in its low half and `seconds` above, so that one CPU at a time takes it over. */
+OKO_INLINE u64 *charge_of(struct connection *connection)
+{
+    return (u64 *)&connection->charge;
+}
+
+OKO_INLINE u64 level_of(u64 seconds)
+{
+    u64 level = 0;
+#pragma clang loop unroll(full)
+    for (int finer = 0; finer < LEVELS - 1; finer++) {
+        level += oko_opaque((3 * 16ULL << 2 * finer) - seconds) >> 63;
+    }
+    return level;
+}
+
+OKO_INLINE u64 period_bits(u64 level)
+{
+    return (4 + 2 * level) & 31;
+}
+
+OKO_INLINE u64 cell_of(u64 charge)
+{
+    u64 level = level_of(charge >> 32);
+    return oko_opaque(4 * level + ((u32)charge >> period_bits(level)) % 4) % CELLS;
+}
+
+/* Counts one more in a cell. The first CPU to find it lapsed takes the old count out, and no new one with it. */
+OKO_INLINE void add_charge(u64 bucket, u64 cell, u32 until)
 {
     struct load *load = oko_lookup(loads, &bucket);
     if (!load) {
         return;
     }
-    u64 old_cell = oko_opaque(connection->cell) % CELLS, old_until = connection->charge.until;
-    if (old_until && load->until[old_cell] == old_until) {
-        oko_count(&load->count[old_cell], -1);
+    u64 lapsed = READ_NOW(load->count[cell]), *pair = (u64 *)load->until + cell / 2, seen = READ_NOW(*pair);
+    u64 shift = cell % 2 * 32, change = (u32)(seen >> shift) ^ until;
+    if (change && oko_swap_if(pair, seen, seen ^ change << shift) == seen) {
+        oko_count(&load->count[cell], -lapsed);
     }
-    if (until) {
-        cell = oko_opaque(cell) % CELLS;
-        if (load->until[cell] != until) {
-            load->count[cell] = 0;
-            load->until[cell] = until;
-        }
-        oko_count(&load->count[cell], 1);
+    oko_count(&load->count[cell], 1);
+}
+
+OKO_INLINE void remove_from(u64 bucket, u64 cell, u32 until)
+{
+    struct load *load = oko_lookup(loads, &bucket);
+    if (load && load->until[cell] == until) {
+        oko_count(&load->count[cell], -1);
     }
+}
+
+OKO_INLINE void remove_charge(const struct connection *connection, u64 charge)
+{
+    if ((u32)charge) {
+        u64 cell = cell_of(charge);
+        remove_from(connection->charge.low_bucket, cell, charge);
+        remove_from(connection->charge.high_bucket, cell, charge);
+    }
+}
+
+/* Replaces the value that was seen, or else a higher one. Returns the value that is no longer, or not, in force. */
+OKO_INLINE u64 replace(u64 *word, u64 seen, u64 value)
+{
+    u64 found = oko_swap_if(word, seen, value);
+    if (found == seen) {
+        return found;
+    }
+    return value < found ? oko_swap(word, value) : value;
 }
 
 /* Lets the connection live `seconds` more, and counts it for `charged` seconds, which may be longer. */
 OKO_INLINE void keep(const struct visit *visit, u64 seconds, u64 charged)
 {
-    struct charge *charge = &visit->connection->charge;
-    visit->connection->deadline = visit->now + seconds * SECOND;
-    u64 lapse = (visit->now + charged * SECOND) >> TICK_SHIFT;
-    if (charge->seconds == charged && lapse < charge->until) {
+    struct connection *connection = visit->connection;
+    u64 deadline = visit->now + seconds * SECOND, lapse = (visit->now + charged * SECOND) >> TICK_SHIFT;
+    u64 seen = READ_NOW(*charge_of(connection)), stays = seen >> 32 == charged && lapse < (u32)seen;
+    if (stays && deadline - visit->deadline < DEADLINE_SLACK) {
         return;
     }
-    u64 level = 0;
-#pragma clang loop unroll(full)
-    for (int finer = 0; finer < LEVELS - 1; finer++) {
-        level += oko_opaque((3 * 16ULL << 2 * finer) - charged) >> 63;
+    replace(&connection->deadline, visit->deadline, deadline);
+    if (stays || READ_NOW(connection->deadline) < deadline) {
+        return;
     }
-    u64 shift = (4 + 2 * level) & 31, period = (lapse >> shift) + 1, cell = 4 * level + period % 4;
-    move_charge(charge->low_bucket, visit->connection, cell, period << shift);
-    move_charge(charge->high_bucket, visit->connection, cell, period << shift);
-    charge->until = period << shift;
-    charge->seconds = charged;
-    visit->connection->cell = cell;
+    u64 bits = period_bits(level_of(charged)), charge = charged << 32 | (u32)(((lapse >> bits) + 1) << bits);
+    /* It is counted before it can be seen, since another CPU may take it out again at once. */
+    u64 cell = cell_of(charge);
+    add_charge(connection->charge.low_bucket, cell, charge);
+    add_charge(connection->charge.high_bucket, cell, charge);
+    remove_charge(connection, replace(charge_of(connection), seen, charge));
+    connection->cell = cell_of(READ_NOW(*charge_of(connection)));
 }
 
-OKO_INLINE void forget(const struct flow_key *key, const struct connection *connection)
+OKO_INLINE void forget(const struct flow_key *key, struct connection *connection)
 {
-    move_charge(connection->charge.low_bucket, connection, 0, 0);
-    move_charge(connection->charge.high_bucket, connection, 0, 0);
+    remove_charge(connection, oko_swap(charge_of(connection), 0));
     oko_delete(connections, key);
 }

@@ -18,6 +18,19 @@ OKO_INLINE int is_closing(u64 state)
     return state >= TCP_FIN_WAIT && state <= TCP_CLOSED;
 }
 
+/* If another CPU has changed the state since it was seen, only a further step towards the end overrules that. */
+OKO_INLINE void change_state(struct connection *connection, u64 seen, u64 to)
+{
+    if (to == seen) {
+        return;
+    }
+    u64 *word = WORD_OF(connection, state), expected = (READ_NOW(*word) & ~0xffULL) | seen;
+    u64 found = oko_swap_if(word, expected, expected ^ seen ^ to), state = found & 0xff;
+    if (found != expected && (state == seen || (is_closing(to) && to > state))) {
+        connection->state = to;
+    }
+}
+
 /* Whether the segment starts a new connection on the ports of one that is over. */
 OKO_INLINE int reopens(const struct visit *visit, const struct segment *segment)
 {
@@ -152,7 +165,7 @@ OKO_INLINE enum fit check_window(const struct visit *visit, struct segment *segm
         slide(visit, segment);
     } else if (fit == OVERSHOOTS) {
         visit->sender->end = segment->end;
-        visit->sender->flags |= SIDE_UNACKNOWLEDGED;
+        set_flag(visit->sender, SIDE_UNACKNOWLEDGED);
     }
     return visit->sender->flags & SIDE_LIBERAL ? FITS : fit;
 }
@@ -179,7 +192,7 @@ OKO_INLINE void notice_one_way(const struct visit *visit, const struct segment *
     struct connection *connection = visit->connection;
     if (connection->state == TCP_SYN_SENT && segment->kind == KIND_ACK && !(connection->flags & (REPLIED | ONE_WAY))
         && segment->sequence == connection->original.end) {
-        connection->flags |= ONE_WAY;
+        set_flag(connection, ONE_WAY);
         oko_count(&tally->one_way, 1);
     }
 }
@@ -191,9 +204,8 @@ OKO_INLINE struct step move_to(const struct visit *visit, const struct segment *
     struct step step = { .verdict = PASS(established) };
     connection->last.kind = segment->kind;
     connection->last.reply = visit->reply;
-    connection->state = to;
     if (to == TCP_FIN_WAIT && from != to) {
-        visit->sender->flags |= SIDE_CLOSED_FIRST;
+        set_flag(visit->sender, SIDE_CLOSED_FIRST);
     }
     if (!(connection->flags & REPLIED)) {
         step.ends = segment->kind == KIND_RST;
@@ -203,7 +215,7 @@ OKO_INLINE struct step move_to(const struct visit *visit, const struct segment *
         }
     } else if (!(connection->flags & ASSURED) && to == TCP_ESTABLISHED
                && (from == TCP_SYN_RECEIVED || from == TCP_ESTABLISHED)) {
-        connection->flags |= ASSURED;
+        set_flag(connection, ASSURED);
         oko_count(&tally->handshakes, 1);
     }
     step.lifetime = tcp_lifetime(visit, segment, state_timeout(&visit->settings->timeouts, to));
@@ -215,7 +227,8 @@ OKO_INLINE struct step track_strictly(const struct visit *visit, struct segment 
     struct connection *connection = visit->connection;
     struct last_segment *last = &connection->last;
     const struct step unmoved = { .verdict = PASS(established) };
-    u64 from = connection->state, to = next_state(from, segment->kind, visit->reply), reset = RESET_CHECK;
+    u64 seen = READ_NOW(connection->state), from = seen;
+    u64 to = next_state(from, segment->kind, visit->reply), reset = RESET_CHECK;
     if (to == TCP_NONE) {
         notice_one_way(visit, segment, tally);
         return (struct step){ .verdict = DENY(bad_state) };
@@ -247,26 +260,32 @@ OKO_INLINE struct step track_strictly(const struct visit *visit, struct segment 
     if (fit == OUTSIDE) {
         return (struct step){ .verdict = DENY(outside_window), .lifetime = doubt(visit, segment) };
     }
-    return fit == FITS ? move_to(visit, segment, from, to, tally) : unmoved;
+    if (fit != FITS) {
+        return unmoved;
+    }
+    change_state(connection, seen, to);
+    return move_to(visit, segment, from, to, tally);
 }
 
 /* With one direction out of sight nothing can be checked. The flags only choose the timeout. */
 OKO_INLINE struct step track_loosely(const struct visit *visit, const struct segment *segment)
 {
     struct connection *connection = visit->connection;
-    u64 state = connection->state;
+    u64 seen = READ_NOW(connection->state), state = seen;
     /* Should the policy turn strict, these connections have no numbers to be held to. */
-    connection->original.flags |= SIDE_LIBERAL;
-    connection->reply.flags |= SIDE_LIBERAL;
+    set_flag(&connection->original, SIDE_LIBERAL);
+    set_flag(&connection->reply, SIDE_LIBERAL);
     if (segment->kind == KIND_RST) {
         state = TCP_CLOSED;
     } else if (segment->kind == KIND_FIN && state != TCP_CLOSED) {
-        visit->sender->flags |= SIDE_CLOSED_FIRST;
+        set_flag(visit->sender, SIDE_CLOSED_FIRST);
         state = visit->receiver->flags & SIDE_CLOSED_FIRST ? TCP_TIME_WAIT : TCP_FIN_WAIT;
     } else if (state < TCP_ESTABLISHED || state == TCP_SIMULTANEOUS) {
-        connection->flags |= state != TCP_NONE && segment->kind == KIND_ACK ? ASSURED : 0;
+        if (state != TCP_NONE && segment->kind == KIND_ACK) {
+            set_flag(connection, ASSURED);
+        }
         state = segment->kind == KIND_ACK ? TCP_ESTABLISHED : segment->acks ? TCP_SYN_RECEIVED : TCP_SYN_SENT;
     }
-    connection->state = state;
+    change_state(connection, seen, state);
     return (struct step){ loose_lifetime(visit), PASS(established), 0 };
 }

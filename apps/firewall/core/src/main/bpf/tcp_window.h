@@ -139,11 +139,11 @@ OKO_INLINE void slide(const struct visit *visit, const struct segment *segment)
     }
     if (after(segment->end, sender->end)) {
         sender->end = segment->end;
-        sender->flags |= SIDE_UNACKNOWLEDGED;
+        set_flag(sender, SIDE_UNACKNOWLEDGED);
     }
     if (segment->acks && (!(sender->flags & SIDE_HAS_ACKED) || after(segment->ack, sender->max_ack))) {
         sender->max_ack = segment->ack;
-        sender->flags |= SIDE_HAS_ACKED;
+        set_flag(sender, SIDE_HAS_ACKED);
     }
     if (receiver->max_window && after(segment->end, sender->max_end)) {
         receiver->max_window += segment->end - sender->max_end;
@@ -153,7 +153,7 @@ OKO_INLINE void slide(const struct visit *visit, const struct segment *segment)
         receiver->max_end = segment->sack + (window ? window : 1);
     }
     if (segment->ack == receiver->end) {
-        receiver->flags &= ~SIDE_UNACKNOWLEDGED;
+        clear_flag(receiver, SIDE_UNACKNOWLEDGED);
     }
     if (segment->kind == KIND_ACK) {
         count_repeats(visit, segment);

@@ -134,7 +134,7 @@ OKO_INLINE u64 track(struct visit *visit, struct arrival *arrival, u64 bytes, st
         return step.verdict;
     }
     if (visit->reply) {
-        visit->connection->flags |= REPLIED;
+        set_flag(visit->connection, REPLIED);
     }
     visit->sender->stamp = visit->settings->stamp;
     count_packet(visit, bytes);

@@ -97,3 +97,26 @@ OKO_INLINE void oko_count(u64 *counter, u64 amount)
     __sync_fetch_and_add(counter, amount);
 #endif
 }
+
+#ifndef OKO_UPSTREAM
+/* The two instructions are given as bytes, because clang 14 cannot assemble what it writes for them. */
+
+/* Atomically sets a word of a map value, and returns what it held. */
+OKO_INLINE u64 oko_swap(u64 *word, u64 value)
+{
+    register u64 *address asm("r1") = word;
+    register u64 held asm("r2") = value;
+    asm volatile(".byte 0xdb, 0x21, 0, 0, 0xe1, 0, 0, 0" : "+r"(held) : "r"(address) : "memory");
+    return held;
+}
+
+/* The same, but only if it holds `expected`. */
+OKO_INLINE u64 oko_swap_if(u64 *word, u64 expected, u64 value)
+{
+    register u64 held asm("r0") = expected;
+    register u64 *address asm("r1") = word;
+    register u64 wanted asm("r2") = value;
+    asm volatile(".byte 0xdb, 0x21, 0, 0, 0xf1, 0, 0, 0" : "+r"(held) : "r"(address), "r"(wanted) : "memory");
+    return held;
+}
+#endif
