@@ -7,6 +7,8 @@ lab_packages=(ip:iproute2 nsenter:util-linux sysctl:procps ethtool:ethtool socat
 peer_packages=(tshark:tshark conntrack:conntrack nmap:nmap chromium:chromium jq:jq
     dnsmasq:dnsmasq-base dig:bind9-dnsutils tcptrace:tcptrace
     ovs-vswitchd:openvswitch-switch llvm-objdump:llvm bpftool:bpftool python3:python3 openssl:openssl)
+guest_packages=(qemu-system-x86_64:qemu-system-x86 /var/lib/dpkg/info/busybox-static.list:busybox-static cpio:cpio depmod:kmod
+    xz:xz-utils zstd:zstd)
 bench_packages=(fastnetmon:fastnetmon)
 
 use_maven() {

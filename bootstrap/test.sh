@@ -13,7 +13,8 @@ run_tests() {
             *) say "test: unknown option '$argument'; try 'oko test --help'"; return 2 ;;
         esac
     done
-    need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}"
+    need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}" "${guest_packages[@]}"
+    [ $long = false ] || need mmdebstrap:mmdebstrap mke2fs:e2fsprogs
     use_maven
     cd "$root"
     mkdir -p target

@@ -29,7 +29,7 @@ public final class Lab implements AutoCloseable {
     private final Path folder = Folders.temporary("oko-lab");
     private final Host switchHost = new Host("switch", prefix + "switch", 0);
     private final List<Host> hosts = new ArrayList<>();
-    private final Map<InetSocketAddress, Relay> relays = new HashMap<>();
+    private final Map<String, Relay> relays = new HashMap<>();
     private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
 
     private Lab() {
@@ -87,8 +87,17 @@ public final class Lab implements AutoCloseable {
 
     /** Makes a loopback address of the machine reachable, at the same address, from the switch's namespace. */
     public Relay relay(InetSocketAddress target) {
-        return relays.computeIfAbsent(target, address -> {
-            var relay = new Relay(switchHost, address, folder.resolve("relay" + relays.size()));
+        return relay(switchHost, target.getHostString(), target);
+    }
+
+    /** Makes a loopback address of the machine reachable over a host's cable, on the same port of that host. */
+    public Relay relay(Host gateway, InetSocketAddress target) {
+        return relay(gateway, gateway.ipv4(), target);
+    }
+
+    private Relay relay(Host inside, String address, InetSocketAddress target) {
+        return relays.computeIfAbsent(address + ":" + target.getPort(), key -> {
+            var relay = new Relay(inside, address, target, folder.resolve("relay" + relays.size()));
             teardown.push(relay::cut);
             relay.connect();
             return relay;

@@ -12,14 +12,21 @@ public final class Relay {
     private static final Duration START_LIMIT = Duration.ofSeconds(30);
 
     private final Host inside;
+    private final String entrance;
     private final InetSocketAddress target;
     private final Path socket;
     private final List<Child> ends = new ArrayList<>();
 
-    Relay(Host inside, InetSocketAddress target, Path socket) {
+    Relay(Host inside, String entrance, InetSocketAddress target, Path socket) {
         this.inside = inside;
+        this.entrance = entrance;
         this.target = target;
         this.socket = socket;
+    }
+
+    /** Where the lab connects to, as HOST:PORT. */
+    public String address() {
+        return entrance + ":" + target.getPort();
     }
 
     /** Lets connections through, again after a {@link #cut}. */
@@ -28,7 +35,7 @@ public final class Relay {
             String address = target.getHostString();
             ends.add(Child.start(socat("UNIX-LISTEN:" + socket + ",fork,unlink-early",
                 "TCP4:" + address + ":" + target.getPort() + ",nodelay")));
-            ends.add(inside.start(socat("TCP4-LISTEN:" + target.getPort() + ",bind=" + address
+            ends.add(inside.start(socat("TCP4-LISTEN:" + target.getPort() + ",bind=" + entrance
                 + ",fork,reuseaddr,nodelay", "UNIX-CONNECT:" + socket)));
             ends.forEach(end -> end.awaitOutput("listening on", START_LIMIT));
         }

@@ -46,12 +46,7 @@ public final class Child implements AutoCloseable {
 
     /** Runs a command to its end, for at most two minutes, and returns its output. Fails unless it exits with 0. */
     public static String check(List<String> command) {
-        Child child = start(command);
-        Result result = child.finish(Duration.ofMinutes(2));
-        if (!result.ok()) {
-            throw new FailedException(child.name + " exited with " + result.status() + ": " + result.output().strip());
-        }
-        return result.output();
+        return start(command).succeed(Duration.ofMinutes(2));
     }
 
     public static String check(String... command) {
@@ -111,6 +106,15 @@ public final class Child implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new FailedException("interrupted", e);
         }
+    }
+
+    /** Waits for the end as {@link #finish} does, and returns the output. Fails unless the exit status is 0. */
+    public String succeed(Duration limit) {
+        Result result = finish(limit);
+        if (!result.ok()) {
+            throw new FailedException(name + " exited with " + result.status() + ": " + result.output().strip());
+        }
+        return result.output();
     }
 
     /** Ends the process and its descendants at once, as {@code kill -9} does. */
