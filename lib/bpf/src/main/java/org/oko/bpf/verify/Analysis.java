@@ -106,15 +106,20 @@ public final class Analysis {
                 if (insn.imm() == 0 && !insn.usesSource()) {
                     proof.noteCopies(pc, state.copiesOf(insn.dst()));
                 }
+                proof.note(pc, 0, state.peek(insn.dst()));
+                if (insn.usesSource()) {
+                    proof.note(pc, 1, state.peek(insn.src()));
+                }
                 State jumping = state.copy();
-                if (branching.assume(jumping, insn, true)) {
-                    proof.go(pc, true);
+                boolean jumps = branching.assume(jumping, insn, true);
+                if (jumps) {
                     go(insn.target(pc), jumping);
                 }
-                if (!branching.assume(state, insn, false)) {
+                boolean passes = branching.assume(state, insn, false);
+                proof.branch(pc, insn.target(pc), jumps, passes);
+                if (!passes) {
                     return;
                 }
-                proof.go(pc, false);
             } else {
                 transfer.apply(state, pc, insn);
             }

@@ -29,6 +29,8 @@ final class Flow {
     private final int entry;
     private final BitSet targets = new BitSet();
     private final BitSet loopHeads = new BitSet();
+    /** The body of the innermost loop around each instruction that is in one. */
+    private final Map<Integer, BitSet> loops = new HashMap<>();
     private final int[] live;
     private final long[] liveSlots;
     /** The rank of each instruction in reverse postorder. */
@@ -94,6 +96,10 @@ final class Flow {
 
     boolean isLoopHead(int pc) {
         return loopHeads.get(pc);
+    }
+
+    boolean leavesLoop(int from, int to) {
+        return loops.containsKey(from) && !loops.get(from).get(to);
     }
 
     int at(int place) {
@@ -203,6 +209,7 @@ final class Flow {
         }
         for (int head : IntStream.of(order).filter(loopHeads::get).toArray()) {
             BitSet body = bodyOf(head, predecessors);
+            body.stream().forEach(pc -> loops.put(pc, body));
             int[] gathered = new int[order.length + 1];
             int count = 0;
             int start = 0;

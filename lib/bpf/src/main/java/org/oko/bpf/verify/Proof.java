@@ -8,6 +8,9 @@ import org.oko.bpf.Program;
 
 /** What the verifier found out about each instruction of a safe program. Compilers use it to make better code. */
 public final class Proof {
+    /** The index of the operand that arithmetic or a load leaves in its destination. */
+    public static final int RESULT = 2;
+
     private static final int OPERANDS = 3;
 
     /**
@@ -49,6 +52,7 @@ public final class Proof {
     private final BitSet reached = new BitSet();
     private final BitSet taken = new BitSet();
     private final BitSet passed = new BitSet();
+    private final BitSet endsLoop = new BitSet();
     private final BitSet guarded = new BitSet();
     private long stackFloor;
     private long packetReach;
@@ -71,6 +75,13 @@ public final class Proof {
     /** Whether a conditional jump can go the given way. */
     public boolean canGo(int pc, boolean jump) {
         return (jump ? taken : passed).get(pc);
+    }
+
+    /**
+     * Whether a conditional jump, in some round, is sure to leave its loop. The proof that the loop ends rests on it.
+     */
+    public boolean endsLoop(int pc) {
+        return endsLoop.get(pc);
     }
 
     /** Whether a packet read needs a check at run time. */
@@ -108,8 +119,9 @@ public final class Proof {
     }
 
     /**
-     * For a memory access, operand 0 is the pointer, without the instruction's offset. For a call, operands 0 to 2 are
-     * r1 to r3. For an addition, a subtraction or an or, they are the destination and the source.
+     * For a memory access, operand 0 is the pointer, without the instruction's offset, and operand 1 the register that
+     * is stored. For a call, operands 0 to 2 are r1 to r3. For an addition, a subtraction, an or and a conditional
+     * jump, they are the destination and the source.
      */
     public Operand operand(int pc, int index) {
         return operands[pc * OPERANDS + index];
@@ -136,8 +148,16 @@ public final class Proof {
         reached.set(pc);
     }
 
-    void go(int pc, boolean jump) {
-        (jump ? taken : passed).set(pc);
+    void branch(int pc, int target, boolean jumps, boolean passes) {
+        if (jumps) {
+            taken.set(pc);
+        }
+        if (passes) {
+            passed.set(pc);
+        }
+        if (jumps != passes && flow.leavesLoop(pc, jumps ? target : pc + 1)) {
+            endsLoop.set(pc);
+        }
     }
 
     void guard(int pc) {

@@ -34,12 +34,14 @@ final class Transfer {
             case ALU -> compute(state, pc, insn);
             case WIDE -> state.set(insn.dst(), wide(insn, object.code().get(pc + 1)));
             case LOAD -> state.set(insn.dst(), load(state, pc, insn));
-            case STORE -> memory.store(state, pointer(state, pc, 0, insn.dst()), insn.offset(), insn.size(),
-                insn.usesSource() ? state.tighten(state.peek(insn.src())) : state.operand(insn, context));
+            case STORE -> store(state, pc, insn);
             case ATOMIC -> atomic(state, pc, insn);
             case CALL -> call(state, pc, Helper.of(insn.imm()));
             case EXIT -> number(state, R0, "the result");
             default -> throw new IllegalArgumentException("jumps have two effects: " + insn);
+        }
+        if (insn.form() == Insn.Form.ALU || insn.form() == Insn.Form.WIDE || insn.form() == Insn.Form.LOAD) {
+            proof.note(pc, Proof.RESULT, state.peek(insn.dst()));
         }
     }
 
@@ -69,6 +71,13 @@ final class Transfer {
             return context.scalar(Range.ofBytes(insn.size()));
         }
         return memory.load(state, pointer, insn.offset(), insn.size());
+    }
+
+    private void store(State state, int pc, Insn insn) {
+        Value pointer = pointer(state, pc, 0, insn.dst());
+        Value value = insn.usesSource() ? state.tighten(state.peek(insn.src())) : state.operand(insn, context);
+        proof.note(pc, 1, value);
+        memory.store(state, pointer, insn.offset(), insn.size(), value);
     }
 
     private Value pointer(State state, int pc, int operand, int register) {
