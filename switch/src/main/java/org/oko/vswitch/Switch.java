@@ -3,6 +3,8 @@ package org.oko.vswitch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
@@ -10,6 +12,7 @@ import org.oko.vswitch.agent.Agent;
 import org.oko.vswitch.agent.AgentSettings;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
+import org.oko.vswitch.datapath.PortSet;
 import org.oko.vswitch.state.StateDirectory;
 
 /** A running switch: a state directory, a datapath and an agent, opened in that order and closed in reverse. */
@@ -38,7 +41,7 @@ public final class Switch implements AutoCloseable {
             started.datapath = opened;
             started.agent = Agent.start(settings, opened, started.directory, clock);
             return started;
-        } catch (IOException | DatapathException e) {
+        } catch (IOException | DatapathException | RuntimeException e) {
             started.close();
             throw e;
         }
@@ -51,8 +54,21 @@ public final class Switch implements AutoCloseable {
         return agent;
     }
 
+    /** Nothing if its ports are fixed. */
+    public Optional<PortSet> portSet() {
+        return Optional.ofNullable(datapath).flatMap(Datapath::portSet);
+    }
+
+    /** See {@link Datapath#endTrialAt}. */
+    public void keepPastTrial() {
+        Objects.requireNonNull(datapath).endTrialAt(0);
+    }
+
     /** Stops, and takes the datapath off its interfaces. The saved rules stay. */
     public void detach() throws DatapathException {
+        if (closed.get()) {
+            return;
+        }
         agent().close();
         try {
             if (datapath != null) {

@@ -46,7 +46,7 @@ class SavedStateTest {
             listed = wired.controller().ask(Requests.listPrograms()).bytes();
             // A copy taken while the switch runs is what a crash would leave.
             Files.createDirectory(folder.resolve("crashed"));
-            for (String file : List.of("rules", "entries")) {
+            for (String file : folder.resolve("live").toFile().list()) {
                 Files.copy(folder.resolve("live").resolve(file), folder.resolve("crashed").resolve(file));
             }
         }

@@ -35,7 +35,11 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         ATOMIC_BATCHES,
         BOUNDED_LOOPS,
         LARGE_PROGRAMS,
-        SEVERAL_MAPS
+        SEVERAL_MAPS,
+        /** Stages with tables of their own, apart from OpenFlow's. */
+        STAGES,
+        /** Says whether maps would fit, without allocating them. */
+        CHECK_MAPS
     }
 
     public Capabilities {

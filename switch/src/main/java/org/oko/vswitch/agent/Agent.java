@@ -2,6 +2,7 @@ package org.oko.vswitch.agent;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.state.Overrides;
 import org.oko.vswitch.state.StateDirectory;
 import org.oko.vswitch.state.SwitchState;
+import org.oko.vswitch.state.TableLayout;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.FlowCodec;
 import org.oko.vswitch.wire.In;
@@ -56,7 +58,7 @@ public final class Agent implements AutoCloseable {
     private final List<Uncommitted> uncommitted = new ArrayList<>();
     private final Semaphore commitWanted = new Semaphore(0);
     private final Thread housekeeper = Thread.ofVirtual().name("oko-timers").unstarted(this::keepHouse);
-    private List<Port> knownPorts;
+    private List<Port> knownPorts = List.of();
     private volatile boolean closed;
 
     /**
@@ -67,6 +69,7 @@ public final class Agent implements AutoCloseable {
             LongSupplier clock) throws IOException, DatapathException {
         Agent agent = new Agent(settings, datapath, directory, clock);
         datapath.start(agent.new PacketEvents());
+        agent.knownPorts = datapath.ports();
         agent.pusher.start();
         // Marks made while no agent ran would otherwise never be announced.
         agent.state.programs().all().forEach(program -> agent.pusher.marked(program.id()));
@@ -80,16 +83,20 @@ public final class Agent implements AutoCloseable {
         this.settings = settings;
         this.datapath = datapath;
         events = new Events(clock);
-        state = new SwitchState(datapath, settings.upstreamLimits(),
+        state = new SwitchState(datapath, guard::compile, settings.upstreamLimits(),
             new Overrides(settings.failOpen(), settings.passControlFrames(), Map.of()), directory, clock,
             events::flowRemoved);
         standard = new Standard(settings.datapathId(), datapath, events);
         statistics = new Statistics(settings, datapath, state.flows(), clock);
         dialect = new Dialect(state);
-        extensions = new Extensions(state, datapath, this::counters);
+        extensions = new Extensions(state, datapath, this::counters, clock);
         pusher = new MapPusher(guard, datapath, state.programs(), events);
-        connectors = settings.controllers().stream().map(to -> new Connector(this, to, settings.tls())).toList();
-        knownPorts = datapath.ports();
+        ControllerNames names = new ControllerNames(directory == null ? null : directory.path());
+        connectors = settings.controllers().stream().map(to -> new Connector(this, to, socket -> {
+            InetSocketAddress remote = names.resolve(to);
+            datapath.spare(settings.controllers().indexOf(to), socket, remote);
+            return remote;
+        }, settings.tls())).toList();
     }
 
     private final class PacketEvents implements Datapath.Listener {
@@ -116,8 +123,11 @@ public final class Agent implements AutoCloseable {
     void handle(Session session, Request request) throws InterruptedIOException {
         try {
             Optional<MapStream> stream = guard.call(() -> dispatch(session, request));
-            if (stream.isPresent()) {
-                guard.send(stream.get(), List.of(session), session::alive);
+            // A long answer goes at its reader's pace, and holds the lock only while a message is made.
+            while (stream.isPresent() && stream.get().hasNext() && !session.outbox().isClosed()) {
+                session.send(guard.onMaps(stream.get()::next));
+                session.outbox().awaitRoom();
+                session.alive();
             }
         } catch (Refusal e) {
             LOG.debug("Refusing message type {} from {}: {}", request.type(), session, e.getMessage());
@@ -200,7 +210,7 @@ public final class Agent implements AutoCloseable {
         commit();
         state.saveEntries();
         List<Port> ports = datapath.ports();
-        ports.stream().filter(port -> !knownPorts.contains(port)).forEach(events::portChanged);
+        events.portsChanged(knownPorts, ports);
         knownPorts = ports;
     }
 
@@ -208,6 +218,9 @@ public final class Agent implements AutoCloseable {
         Map<String, Long> counters = new TreeMap<>(datapath.losses());
         counters.put("packet_ins_dropped", events.packetInsDropped());
         counters.put("state_saves_failed", state.saveFailures());
+        Map.of("state_unsaved", state.isUnsaved() ? 1L : 0L, "pushes_missed", pusher.missed(), "programs_refused",
+            (long) state.programs().refusals().size()).entrySet().stream().filter(entry -> entry.getValue() != 0)
+            .forEach(entry -> counters.put(entry.getKey(), entry.getValue()));
         return counters;
     }
 
@@ -228,23 +241,40 @@ public final class Agent implements AutoCloseable {
         });
     }
 
-    /** Makes packets skip a stage of the pipeline that starts at a table, until {@link #resume}, restarts included. */
     public void bypass(Stage stage, int firstTable) {
-        int gate = firstTable + stage.ordinal() * Overrides.STAGE_TABLES;
-        if (!Overrides.APP_STAGES.contains(stage) || firstTable < 0 || gate + Overrides.STAGE_TABLES >= Flow.TABLES) {
+        bypass(stage.id().name(), firstTable);
+    }
+
+    /**
+     * Makes packets skip a stage until {@link #resume}, restarts included. The first table counts only under a
+     * controller that keeps its stages in OpenFlow's tables.
+     */
+    public void bypass(String stage, int firstTable) {
+        Optional<Stage> builtIn = TableLayout.stageNamed(stage);
+        if (firstTable < 0 || TableLayout.gate(builtIn.orElse(Stage.ANTI_DDOS), firstTable) + TableLayout.STAGE_TABLES
+                >= Flow.TABLES) {
             throw new IllegalArgumentException("Stage " + stage + " from table " + firstTable + " cannot be bypassed");
         }
         changeBypassed(stage, firstTable);
     }
 
     public void resume(Stage stage) {
+        resume(stage.id().name());
+    }
+
+    public void resume(String stage) {
         changeBypassed(stage, null);
     }
 
-    private void changeBypassed(Stage stage, @Nullable Integer firstTable) {
+    private void changeBypassed(String stage, @Nullable Integer firstTable) {
         locally(() -> {
             commit();
-            Map<Stage, Integer> stages = new HashMap<>(state.overrides().bypassed());
+            Map<String, Integer> stages = new HashMap<>(state.overrides().bypassed());
+            if (!stages.containsKey(stage) && TableLayout.stageNamed(stage).isEmpty()
+                    && state.stages().inOrder().stream().noneMatch(header -> header.name().equals(stage))) {
+                throw new IllegalArgumentException("'" + stage + "' is not anti-ddos, firewall, deployments or dapper, "
+                    + "and the switch has no other stage of that name");
+            }
             stages.compute(stage, (unused, before) -> firstTable);
             state.bypass(stages);
             LOG.warn("The local operator set the bypassed stages to {}", stages.keySet());

@@ -21,7 +21,13 @@ final class Connector {
     /** A connection that lasts this long was a good one, so the next try may come at once. */
     private static final long STABLE_NANOS = 5_000_000_000L;
 
+    /** Readies a socket, and says where it is to connect. */
+    interface Route {
+        InetSocketAddress prepare(Socket socket) throws IOException;
+    }
+
     private final Agent agent;
+    private final Route route;
     private final InetSocketAddress address;
     private final @Nullable SSLContext tls;
     private final String name;
@@ -30,7 +36,8 @@ final class Connector {
     private volatile boolean closed;
     private String lastProblem = "";
 
-    Connector(Agent agent, InetSocketAddress address, @Nullable SSLContext tls) {
+    Connector(Agent agent, InetSocketAddress address, Route route, @Nullable SSLContext tls) {
+        this.route = route;
         this.agent = agent;
         this.address = address;
         this.tls = tls;
@@ -60,7 +67,7 @@ final class Connector {
     private void connectOnce() throws InterruptedException {
         try (Socket socket = new Socket()) {
             socket.setTcpNoDelay(true);
-            socket.connect(new InetSocketAddress(address.getHostString(), address.getPort()), CONNECT_MILLISECONDS);
+            socket.connect(route.prepare(socket), CONNECT_MILLISECONDS);
             Connection current = new Connection(socket, name);
             connection = current;
             current.run(secure(socket), agent, () -> lastProblem = "");

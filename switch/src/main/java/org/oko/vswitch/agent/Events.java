@@ -2,9 +2,11 @@ package org.oko.vswitch.agent;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Port;
 import org.oko.vswitch.flow.Flow;
@@ -16,6 +18,8 @@ import org.oko.vswitch.wire.PortCodec;
 
 /** The connected controllers, and the asynchronous messages to them. It is thread-safe and never blocks. */
 final class Events {
+    private static final int PORT_ADDED = 0;
+    private static final int PORT_DELETED = 1;
     private static final int PORT_MODIFIED = 2;
 
     private final List<Session> sessions = new CopyOnWriteArrayList<>();
@@ -57,9 +61,23 @@ final class Events {
             FlowCodec.flowRemoved(flow, reason.ordinal(), stats, clock.getAsLong()));
     }
 
-    void portChanged(Port port) {
-        broadcast(Session.Event.PORT_STATUS, PORT_MODIFIED,
-            Out.message(OpenFlow.PORT_STATUS, 0).u8(PORT_MODIFIED).pad(7).bytes(PortCodec.describe(port)).finish());
+    void portsChanged(List<Port> before, List<Port> after) {
+        if (before.equals(after)) {
+            return;
+        }
+        Map<Integer, Port> gone = before.stream().collect(Collectors.toMap(Port::number, port -> port));
+        for (Port port : after) {
+            Port old = gone.remove(port.number());
+            if (!port.equals(old)) {
+                portStatus(old == null ? PORT_ADDED : PORT_MODIFIED, port);
+            }
+        }
+        gone.values().forEach(port -> portStatus(PORT_DELETED, port));
+    }
+
+    private void portStatus(int reason, Port port) {
+        broadcast(Session.Event.PORT_STATUS, reason,
+            Out.message(OpenFlow.PORT_STATUS, 0).u8(reason).pad(7).bytes(PortCodec.describe(port)).finish());
     }
 
     private void broadcast(Session.Event event, int reason, byte[] message) {

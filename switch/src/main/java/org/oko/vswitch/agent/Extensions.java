@@ -6,10 +6,17 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.oko.bpf.BpfException;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 import org.oko.pipeline.Capabilities;
 import org.oko.vswitch.datapath.Datapath;
+import org.oko.vswitch.flow.FlowFilter;
+import org.oko.vswitch.flow.StageHeader;
 import org.oko.vswitch.state.Limits;
 import org.oko.vswitch.state.LoadedProgram;
 import org.oko.vswitch.state.SwitchMap;
@@ -22,6 +29,7 @@ import org.oko.vswitch.wire.Out;
 import org.oko.vswitch.wire.Parts;
 import org.oko.vswitch.wire.Refusal;
 import org.oko.vswitch.wire.Request;
+import org.oko.vswitch.wire.StageCodec;
 
 /** Answers the messages of the extensions. */
 final class Extensions {
@@ -40,15 +48,25 @@ final class Extensions {
     private static final int BATCH = 12;
     private static final int COUNTERS_REQUEST = 13;
     private static final int COUNTERS_REPLY = 14;
+    private static final int STAGE_SET = 15;
+    private static final int STAGE_LIST_REQUEST = 16;
+    private static final int STAGE_LIST_REPLY = 17;
+    private static final int STAGE_RULES_REQUEST = 18;
+    private static final int STAGE_RULES_REPLY = 19;
+    private static final int CHECK_MAPS = 20;
+    private static final Set<Integer> CHANGES = Set.of(LOAD, UNLOAD, MAP_DELETE, BATCH, STAGE_SET);
+    private static final int HASH_BYTES = 32;
     private static final int VERSION = 1;
     private static final int CLEAR = 1;
     private static final int ALL_FEATURES = (1 << Capabilities.Feature.values().length) - 1;
 
     private final SwitchState state;
     private final Datapath datapath;
+    private final LongSupplier clock;
     private final Supplier<Map<String, Long>> counters;
 
-    Extensions(SwitchState state, Datapath datapath, Supplier<Map<String, Long>> counters) {
+    Extensions(SwitchState state, Datapath datapath, Supplier<Map<String, Long>> counters, LongSupplier clock) {
+        this.clock = clock;
         this.state = state;
         this.datapath = datapath;
         this.counters = counters;
@@ -59,7 +77,7 @@ final class Extensions {
         if (subtype != CAPABILITIES_REQUEST && !session.hasExtensions()) {
             throw ErrorCode.BAD_EXPERIMENTER_TYPE.because("Capabilities come first");
         }
-        if (subtype == LOAD || subtype == UNLOAD || subtype == MAP_DELETE || subtype == BATCH) {
+        if (CHANGES.contains(subtype)) {
             session.requireWriter();
         }
         In in = body.failingWith(session.hasExtensions() ? ErrorCode.MALFORMED : ErrorCode.BAD_LENGTH);
@@ -70,8 +88,19 @@ final class Extensions {
                 in.expectRemaining(4);
                 state.unload(in.u16());
             }
-            case LIST_REQUEST -> Parts.of(state.programs().all().stream().map(this::describe).toList(),
-                (flags, count) -> reply(request, LIST_REPLY).u16(flags).u16(count)).forEach(session::send);
+            case LIST_REQUEST ->
+                list(session, request, LIST_REPLY, state.programs().all().stream().map(this::describe));
+            case STAGE_SET -> {
+                setStage(in);
+                state.commit();
+            }
+            case STAGE_LIST_REQUEST ->
+                list(session, request, STAGE_LIST_REPLY, state.stages().inOrder().stream().map(this::describe));
+            case STAGE_RULES_REQUEST -> {
+                in.expectRemaining(4);
+                list(session, request, STAGE_RULES_REPLY, rulesOf(in.u16()));
+            }
+            case CHECK_MAPS -> checkMaps(in);
             case MAP_DUMP -> {
                 return Optional.of(dump(session, request, in));
             }
@@ -93,6 +122,48 @@ final class Extensions {
 
     private static Out reply(Request request, int subtype) {
         return Out.experimenter(OpenFlow.EXTENSIONS, subtype, request.xid());
+    }
+
+    private static void list(Session session, Request request, int subtype, Stream<byte[]> items) {
+        Parts.of(items.toList(), (flags, count) -> reply(request, subtype).u16(flags).u16(count))
+            .forEach(session::send);
+    }
+
+    private void setStage(In in) throws Refusal {
+        StageCodec.StageSet set = StageCodec.read(in);
+        in.expectRemaining(0);
+        state.apply(set);
+    }
+
+    private byte[] describe(StageHeader stage) {
+        return StageCodec.write(stage, (state.isBroken(stage.id()) ? StageCodec.BROKEN : 0)
+            | (state.overrides().bypassed().containsKey(stage.name()) ? StageCodec.BYPASSED_LOCALLY : 0));
+    }
+
+    private Stream<byte[]> rulesOf(int stage) {
+        long now = clock.getAsLong();
+        return (stage == 0 ? state.stages().inOrder().stream().map(StageHeader::id) : Stream.of(stage))
+            .flatMap(id -> state.flows().select(FlowFilter.ALL.in(id)).stream()).map(flow -> new Out().u16(flow.stage())
+                .bytes(FlowCodec.statsEntry(flow, datapath.flowCounters(flow.id()), now)).toBytes());
+    }
+
+    private void checkMaps(In in) throws Refusal {
+        List<MapDef> defs = new ArrayList<>();
+        Map<Integer, String> bindings = new HashMap<>();
+        try {
+            for (int count = in.u16(); count > 0; count--) {
+                int typeId = in.u32();
+                MapType type = Stream.of(MapType.values()).filter(one -> one.id() == typeId).findAny()
+                    .orElseThrow(() -> ErrorCode.MALFORMED.because("There is no map type " + typeId));
+                int[] sizes = {in.u32(), in.u32(), in.u32(), in.u32()};
+                defs.add(new MapDef(in.string(), type, sizes[0], sizes[1], sizes[2], sizes[3]));
+                bindings.put(defs.size() - 1, in.string());
+            }
+        } catch (BpfException e) {
+            throw ErrorCode.MALFORMED.because(e.getMessage());
+        }
+        in.expectRemaining(0);
+        state.programs().requireRoom(defs, bindings);
     }
 
     private void capabilities(Session session, Request request, In in) throws Refusal {
@@ -118,6 +189,10 @@ final class Extensions {
     }
 
     private byte[] describe(LoadedProgram program) {
+        if (state.programs().refusals().containsKey(program.id())) {
+            return new Out().u16(program.id()).u16(0).u32(state.flows().rulesNaming(program.id())).u64(0)
+                .pad(HASH_BYTES).string("").toBytes();
+        }
         Out out = new Out().u16(program.id()).u16(program.maps().size()).u32(state.flows().rulesNaming(program.id()))
             .u64(datapath.runs(program.id())).bytes(HexFormat.of().parseHex(program.object().hash()))
             .string(program.label());
@@ -174,7 +249,7 @@ final class Extensions {
         In in = payload.get();
         for (int position = 0; in.remaining() > 0; position++) {
             try {
-                state.apply(FlowCodec.readFlowMod(nextFlowMod(in), true));
+                applyNext(in);
             } catch (Refusal e) {
                 state.undo();
                 throw ErrorCode.BATCH_REFUSED.because("Rule " + position + " of the batch: " + e.getMessage());
@@ -183,14 +258,20 @@ final class Extensions {
         state.commit();
     }
 
-    private static Request nextFlowMod(In in) throws Refusal {
+    private void applyNext(In in) throws Refusal {
         int version = in.u8();
         int type = in.u8();
         int length = in.u16();
-        if (version != OpenFlow.VERSION || type != OpenFlow.FLOW_MOD) {
+        Request message = new Request(Out.message(type, in.u32()).bytes(in.bytes(length - OpenFlow.HEADER)).finish());
+        In body = message.body().failingWith(ErrorCode.MALFORMED);
+        if (version == OpenFlow.VERSION && type == OpenFlow.FLOW_MOD) {
+            state.apply(FlowCodec.readFlowMod(message, true));
+        } else if (version == OpenFlow.VERSION && type == OpenFlow.EXPERIMENTER && body.u32() == OpenFlow.EXTENSIONS
+                && body.u32() == STAGE_SET) {
+            setStage(body);
+        } else {
             throw ErrorCode.MALFORMED.because(
-                "It has version " + version + " and type " + type + ", so is no FLOW_MOD");
+                "It has version " + version + " and type " + type + ", so is no FLOW_MOD and no STAGE_SET");
         }
-        return new Request(Out.message(type, in.u32()).bytes(in.bytes(length - OpenFlow.HEADER)).finish());
     }
 }

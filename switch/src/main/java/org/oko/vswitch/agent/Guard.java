@@ -1,13 +1,18 @@
 package org.oko.vswitch.agent;
 
-import java.io.InterruptedIOException;
-import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.oko.vswitch.datapath.DatapathException;
+import org.oko.vswitch.state.Compiling;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.Refusal;
+import org.slf4j.LoggerFactory;
 
-/** The agent's one lock. Whoever holds it may use the state and the datapath, and must not wait for a controller. */
+/**
+ * The agent's lock. Whoever holds it may use the state and the datapath, and must not wait for a controller. Reading
+ * maps needs only a part of it, which is let go while the datapath compiles, so that reports of a flood never wait for
+ * that.
+ */
 final class Guard {
     interface Work<T> {
         T get() throws Refusal;
@@ -18,17 +23,41 @@ final class Guard {
     }
 
     private final Lock lock = new ReentrantLock(true);
+    private final ReentrantLock mapLock = new ReentrantLock(true);
     private boolean closed;
 
     <T> T call(Work<T> work) throws Refusal {
         lock.lock();
+        try {
+            return onMaps(work);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** For work that only looks programs up, takes their marks and reads or drains their maps. */
+    <T> T onMaps(Work<T> work) throws Refusal {
+        mapLock.lock();
         try {
             if (closed) {
                 throw ErrorCode.NOT_PERMITTED.because("The switch is stopping");
             }
             return work.get();
         } finally {
-            lock.unlock();
+            mapLock.unlock();
+        }
+    }
+
+    void compile(Compiling.Work work) throws DatapathException {
+        if (!mapLock.isHeldByCurrentThread()) {
+            work.run();
+            return;
+        }
+        mapLock.unlock();
+        try {
+            work.run();
+        } finally {
+            mapLock.lock();
         }
     }
 
@@ -39,28 +68,15 @@ final class Guard {
         });
     }
 
-    /** Sends a stream at the pace of its slowest reader, holding the lock only while a message is made. */
-    void send(MapStream stream, List<Session> readers, Runnable progress) throws Refusal, InterruptedIOException {
-        while (stream.hasNext() && !readers.stream().allMatch(reader -> reader.outbox().isClosed())) {
-            byte[] message = call(stream::next);
-            for (Session reader : readers) {
-                reader.send(message);
-                reader.outbox().awaitRoom();
-            }
-            progress.run();
-        }
-    }
-
     /** Runs the last work, unless that has been done, and refuses all after it. */
     void close(Runnable last) {
-        lock.lock();
         try {
-            if (!closed) {
+            run(() -> {
                 closed = true;
                 last.run();
-            }
-        } finally {
-            lock.unlock();
+            });
+        } catch (Refusal e) {
+            LoggerFactory.getLogger(Guard.class).debug("The agent was closed twice");
         }
     }
 }

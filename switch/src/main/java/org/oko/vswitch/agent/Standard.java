@@ -27,7 +27,6 @@ final class Standard {
     private final long datapathId;
     private final Datapath datapath;
     private final Events events;
-    private final int portCount;
     private boolean hasGeneration;
     private long generation = -1;
 
@@ -35,7 +34,6 @@ final class Standard {
         this.datapathId = datapathId;
         this.datapath = datapath;
         this.events = events;
-        portCount = datapath.ports().size();
     }
 
     void answer(Session session, Request request) throws Refusal {
@@ -179,6 +177,6 @@ final class Standard {
     }
 
     private boolean exists(int port) {
-        return port >= 1 && port <= portCount;
+        return datapath.ports().stream().anyMatch(one -> one.number() == port);
     }
 }

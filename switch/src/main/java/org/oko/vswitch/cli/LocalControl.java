@@ -1,5 +1,6 @@
 package org.oko.vswitch.cli;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.net.SocketException;
@@ -11,10 +12,10 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.pipeline.Stage;
 import org.oko.vswitch.Switch;
 import org.oko.vswitch.agent.Status;
 import org.oko.vswitch.datapath.DatapathException;
@@ -24,10 +25,11 @@ import org.slf4j.LoggerFactory;
 /** Both ends of the socket in a switch's state directory: one JSON order and one JSON answer a connection. */
 final class LocalControl implements AutoCloseable {
     enum Verb {
-        SHOW, BYPASS, RESUME, DETACH
+        SHOW, BYPASS, RESUME, DETACH, ADD_PORT, REMOVE_PORT, CONFIRM, STOP
     }
 
-    record Order(Verb verb, @Nullable Stage stage, int firstTable) { }
+    /** The subject is a stage or an interface. Its name on the wire is the one that an earlier agent reads. */
+    record Order(Verb verb, @JsonProperty("stage") @Nullable String subject, int firstTable) { }
 
     record Answer(@Nullable String error, @Nullable Status status) { }
 
@@ -41,11 +43,13 @@ final class LocalControl implements AutoCloseable {
 
     private final Path socket;
     private final Switch running;
+    private final Optional<HostTrial> trial;
     private final CountDownLatch detached;
     private final ServerSocketChannel server;
 
-    /** Listens for the directory's owner alone, and counts the latch down once the switch has been detached. */
-    LocalControl(Path state, Switch running, CountDownLatch detached) throws IOException {
+    /** Listens for the directory's owner alone, and counts the latch down once the switch has been ended. */
+    LocalControl(Path state, Switch running, Optional<HostTrial> trial, CountDownLatch detached) throws IOException {
+        this.trial = trial;
         this.running = running;
         this.detached = detached;
         socket = socketIn(state);
@@ -92,7 +96,7 @@ final class LocalControl implements AutoCloseable {
         try (client) {
             Order order =
                 Json.MAPPER.readValue(Channels.newInputStream(client).readNBytes(MAX_ORDER_BYTES), Order.class);
-            stop = order.verb() == Verb.DETACH;
+            stop = order.verb() == Verb.DETACH || order.verb() == Verb.STOP;
             Channels.newOutputStream(client).write(Json.MAPPER.writeValueAsBytes(obey(order)));
         } catch (IOException e) {
             LOG.warn("A local command failed: {}", e.getMessage());
@@ -104,19 +108,33 @@ final class LocalControl implements AutoCloseable {
     }
 
     private Answer obey(Order order) {
+        String subject = Objects.requireNonNullElse(order.subject(), "");
         try {
             switch (order.verb()) {
-                case BYPASS -> running.agent().bypass(order.stage(), order.firstTable());
-                case RESUME -> running.agent().resume(order.stage());
+                case BYPASS -> running.agent().bypass(new StageName().convert(subject), order.firstTable());
+                case RESUME -> running.agent().resume(new StageName().convert(subject));
+                case ADD_PORT -> running.portSet().orElseThrow().add(subject);
+                case REMOVE_PORT -> running.portSet().orElseThrow().remove(subject);
+                case CONFIRM -> trial.orElseThrow(() -> new IllegalStateException("the switch is not in host mode"))
+                    .confirm(running);
                 case DETACH -> running.detach();
+                case STOP -> running.close();
                 default -> {
-                    return new Answer(null, running.agent().status());
+                    return new Answer(null, withTrial(running.agent().status()));
                 }
             }
             return new Answer(null, null);
+        } catch (IOException e) {
+            return new Answer("cannot save the options: " + e.getMessage(), null);
         } catch (DatapathException | IllegalArgumentException | IllegalStateException e) {
             return new Answer(e.getMessage(), null);
         }
+    }
+
+    private Status withTrial(Status status) {
+        return trial.flatMap(HostTrial::left).map(left ->
+            status.with("Host mode is on trial, and rolls back in " + left.toSeconds() + " s without --confirm"))
+            .orElse(status);
     }
 
     @Override

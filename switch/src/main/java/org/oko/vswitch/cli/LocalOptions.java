@@ -6,15 +6,17 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.cli.BadInputException;
 import org.oko.cli.FailedException;
 import org.oko.cli.Output;
 import org.oko.pipeline.Stage;
 import org.oko.vswitch.agent.Status;
+import org.oko.vswitch.cli.LocalControl.Verb;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.DatapathProvider;
-import org.oko.vswitch.datapath.PortCounters;
 import org.oko.vswitch.state.StateDirectory;
+import org.oko.vswitch.state.TableLayout;
 import picocli.CommandLine.Option;
 
 /** The orders to a switch on this machine, which need no controller. */
@@ -23,21 +25,36 @@ final class LocalOptions {
     private boolean show;
 
     @Option(names = "--bypass", paramLabel = "STAGE", converter = StageName.class,
-        description = "Skip anti-ddos, firewall, deployments or dapper, whatever the controller says.")
-    private Stage bypass;
+        description = "Skip a stage, such as anti-ddos, firewall, deployments or dapper, whatever the controller says.")
+    private String bypass;
 
     @Option(names = "--resume", paramLabel = "STAGE", converter = StageName.class, description = "End a bypass.")
-    private Stage resume;
+    private String resume;
+
+    @Option(names = "--add-port", paramLabel = "IF", description = "Take an interface, or all that match a pattern.")
+    private String addPort;
+
+    @Option(names = "--remove-port", paramLabel = "IF", description = "Give up an interface or a pattern.")
+    private String removePort;
+
+    @Option(names = "--confirm", description = "Keep a first start in host mode, after a reboot too.")
+    private boolean confirm;
 
     @Option(names = "--detach", description = "Stop the switch and take it off its interfaces, after a crash too.")
     private boolean detach;
+
+    /** An order, and what is said once it has been carried out. */
+    private record Plan(Verb verb, @Nullable String subject, String result) { }
 
     void run(Path state, int firstTable, Output output) throws IOException, DatapathException {
         if (!Files.isDirectory(state)) {
             throw new BadInputException(state + " is no state directory");
         }
-        Optional<LocalControl.Answer> answer = LocalControl.ask(state, order(firstTable));
+        Plan plan = plan();
+        Optional<LocalControl.Answer> answer =
+            LocalControl.ask(state, new LocalControl.Order(plan.verb(), plan.subject(), firstTable));
         if (answer.isEmpty() && !detach) {
+            requireBuiltIn(bypass == null ? resume : bypass);
             throw new FailedException("no switch is running with the state directory " + state
                 + ". A kernel datapath still forwards without its agent: start that again, or use --detach");
         }
@@ -46,24 +63,57 @@ final class LocalOptions {
         } else if (answer.get().error() != null) {
             throw new FailedException(answer.get().error());
         }
+        if (detach) {
+            HostTrial.forget(state);
+        }
         Status status = answer.map(LocalControl.Answer::status).orElse(null);
         if (status != null) {
-            output.report(status, describe(status));
+            output.report(status, StatusText.of(status));
         } else {
-            String result = detach ? "detached"
-                : bypass != null ? "bypassed " + StageName.of(bypass) : "resumed " + StageName.of(resume);
-            output.report(Map.of("result", result), result);
+            output.report(Map.of("result", plan.result()), plan.result());
+        }
+        if (confirm) {
+            handOver(state, output);
         }
     }
 
-    private LocalControl.Order order(int firstTable) {
-        if (bypass != null) {
-            return new LocalControl.Order(LocalControl.Verb.BYPASS, bypass, firstTable);
+    private Plan plan() {
+        if (bypass != null || resume != null) {
+            String name = bypass == null ? resume : bypass;
+            return new Plan(bypass == null ? Verb.RESUME : Verb.BYPASS,
+                TableLayout.stageNamed(name).map(Stage::name).orElse(name),
+                (bypass == null ? "resumed " : "bypassed ") + name);
         }
-        if (resume != null) {
-            return new LocalControl.Order(LocalControl.Verb.RESUME, resume, firstTable);
+        if (addPort != null) {
+            return new Plan(Verb.ADD_PORT, addPort, "added " + addPort);
         }
-        return new LocalControl.Order(detach ? LocalControl.Verb.DETACH : LocalControl.Verb.SHOW, null, firstTable);
+        if (removePort != null) {
+            return new Plan(Verb.REMOVE_PORT, removePort, "removed " + removePort);
+        }
+        return confirm ? new Plan(Verb.CONFIRM, null, "confirmed")
+            : new Plan(detach ? Verb.DETACH : Verb.SHOW, null, "detached");
+    }
+
+    /** Only a running switch can know another. */
+    private static void requireBuiltIn(@Nullable String stage) {
+        if (stage != null && TableLayout.stageNamed(stage).isEmpty()) {
+            throw new BadInputException("'" + stage + "' is not anti-ddos, firewall, deployments or dapper, and no "
+                + "switch is running that could have such a stage");
+        }
+    }
+
+    /** The service takes the place of the agent that was started by hand. The rules stay in force meanwhile. */
+    private static void handOver(Path state, Output output) throws IOException {
+        if (!Systemd.startsAtBoot(state)) {
+            output.progress("To come back after a reboot, have the boot run: oko switch --state "
+                + state.toAbsolutePath());
+        } else if (!Systemd.isActive()) {
+            LocalControl.ask(state, new LocalControl.Order(Verb.STOP, null, 0));
+            if (!Systemd.start()) {
+                throw new FailedException("the rules are in force, but the service did not start: "
+                    + "see 'journalctl -u oko-switch'");
+            }
+        }
     }
 
     private static void detachLeftovers(Path state) throws IOException, DatapathException {
@@ -72,28 +122,5 @@ final class LocalOptions {
                 provider.detach(locked.path());
             }
         }
-    }
-
-    private static String describe(Status status) {
-        StringBuilder text = new StringBuilder("datapath " + status.datapath());
-        status.controllers().forEach(controller ->
-            text.append("\ncontroller ").append(controller.address()).append(", ").append(controller.role()));
-        status.bypassed().forEach(stage -> text.append("\nBYPASSED ").append(StageName.of(stage)));
-        for (Status.PortRow row : status.ports()) {
-            PortCounters counted = row.counters();
-            text.append("%nport %d %s %s: received %d (lost %d), sent %d (lost %d)".formatted(row.port().number(),
-                row.port().name(), row.port().up() ? "up" : "down", counted.receivedPackets(), counted.receiveDrops(),
-                counted.sentPackets(), counted.sendDrops()));
-        }
-        // A label is a controller's text, which must not drive the terminal.
-        status.programs().forEach(program -> text.append("%nprogram %d %s: %d runs, sha256 %.12s, %s"
-            .formatted(program.id(), program.label(), program.runs(), program.sha256(), program.maps())
-            .replaceAll("(?!^)\\p{Cc}", "?")));
-        status.counters().forEach((name, value) -> text.append('\n').append(name).append(' ').append(value));
-        String format = "%n%5s %8s %12s %14s %7s  %s";
-        text.append(format.formatted("table", "priority", "packets", "bytes", "program", "match -> instructions"));
-        status.rules().forEach(rule -> text.append(format.formatted(rule.table(), rule.priority(), rule.packets(),
-            rule.bytes(), rule.program() == 0 ? "-" : rule.program(), rule.match() + " -> " + rule.instructions())));
-        return text.toString();
     }
 }

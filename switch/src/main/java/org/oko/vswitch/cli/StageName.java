@@ -1,21 +1,15 @@
 package org.oko.vswitch.cli;
 
 import java.util.Locale;
-import org.oko.pipeline.Stage;
-import org.oko.vswitch.state.Overrides;
+import org.oko.vswitch.state.TableLayout;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.TypeConversionException;
 
-/** Reads the name of a stage that can be bypassed. */
-final class StageName implements ITypeConverter<Stage> {
-    static String of(Stage stage) {
-        return stage.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
+/** Reads a stage's name as people type it: {@code Anti_DDoS} is {@code anti-ddos}. */
+final class StageName implements ITypeConverter<String> {
     @Override
-    public Stage convert(String text) {
-        return Overrides.APP_STAGES.stream().filter(stage -> of(stage).equalsIgnoreCase(text.strip().replace('_', '-')))
-            .findFirst().orElseThrow(() -> new TypeConversionException(
-                "'" + text + "' is not anti-ddos, firewall, deployments or dapper"));
+    public String convert(String text) {
+        String name = text.strip().toLowerCase(Locale.ROOT);
+        String builtIn = name.replace('_', '-');
+        return TableLayout.stageNamed(builtIn).isPresent() ? builtIn : name;
     }
 }

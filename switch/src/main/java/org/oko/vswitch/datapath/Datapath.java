@@ -1,7 +1,11 @@
 package org.oko.vswitch.datapath;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
@@ -11,7 +15,8 @@ import org.oko.vswitch.flow.FlowAction;
 
 /**
  * What moves packets by the agent's tables. The agent makes one call at a time, those on maps included, while packets
- * flow; keeping the two apart is the datapath's job.
+ * flow; keeping the two apart is the datapath's job. Only during {@link #load} and {@link #commit}, which compile, may
+ * it also use open maps and take marks.
  *
  * <p>On start-up the agent opens the maps, loads the programs and commits the rules that it saved, all under their old
  * ids, and then calls {@link #start}. A datapath that outlived the last agent goes on forwarding meanwhile.
@@ -44,11 +49,27 @@ public interface Datapath extends AutoCloseable {
     /** Whether the maps and counters of the last agent are still there. */
     boolean resumed();
 
+    /** Whether an open map is the one that the last agent left, with its entries. */
+    default boolean kept(long mapId) {
+        return false;
+    }
+
     /** Starts forwarding and reporting, and discards whatever the last agent left that this one has not claimed. */
     void start(Listener listener) throws DatapathException;
 
     /** The ports as they are now. */
     List<Port> ports();
+
+    /** Nothing if its ports are fixed. */
+    Optional<PortSet> portSet();
+
+    /** Is shown each socket to a controller before that connects, to keep the rules off it. Any thread may call it. */
+    default void spare(int controller, Socket socket, InetSocketAddress remote) throws IOException {
+        // Only in host mode do the agent's own packets meet the rules.
+    }
+
+    /** Refuses, before anything is allocated, maps that would not fit beside the open ones once all are full. */
+    void requireRoom(List<MapDef> maps) throws DatapathException;
 
     /** Returns the map that the last agent left under this id, or else a new and empty one. */
     BpfMap openMap(long id, MapDef def) throws DatapathException;
@@ -65,10 +86,13 @@ public interface Datapath extends AutoCloseable {
     /**
      * Replaces all rules at once: each packet sees the old tables or the new, and after the return only the new. If it
      * throws, the old ones stay.
-     *
-     * @param tables the rules of each table that has any, best first; an unchanged table is the same list as last time
      */
-    void commit(Map<Integer, List<Flow>> tables) throws DatapathException;
+    void commit(Pipeline pipeline) throws DatapathException;
+
+    /** Commits OpenFlow's tables and no stages. */
+    default void commit(Map<Integer, List<Flow>> tables) throws DatapathException {
+        commit(new Pipeline(tables, List.of()));
+    }
 
     /** Returns and clears the maps that SEND_MAPS actions have marked, as a bit for each map id. */
     int takeMarks(int program);
@@ -83,12 +107,22 @@ public interface Datapath extends AutoCloseable {
 
     long runs(int program);
 
+    /** What the kernel's verifier spent on a program, or for 0 on the costliest set of tables. 0 if there is none. */
+    default int verifiedInstructions(int program) {
+        return 0;
+    }
+
     TableCounters tableCounters(int table);
 
     PortCounters portCounters(int port);
 
     /** What the datapath has lost on the way to the agent, by a name such as {@code ring_buffer_full}. */
     Map<String, Long> losses();
+
+    /** In host mode, lets everything pass from this time of {@link System#nanoTime} on, or for 0 never. */
+    default void endTrialAt(long time) {
+        // Other datapaths have no trials.
+    }
 
     /** Stops forwarding for good, and takes everything off the interfaces. {@link #close} follows. */
     void detach() throws DatapathException;

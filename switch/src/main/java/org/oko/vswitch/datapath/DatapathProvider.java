@@ -9,11 +9,16 @@ public interface DatapathProvider {
     /**
      * Where and how to run.
      *
-     * @param interfaces the ports, from 1
+     * @param interfaces names, which are the ports from 1, and patterns such as {@code tap*}
      * @param state the agent's directory; without one nothing is to outlive the process
      * @param xdp whether a kernel datapath attaches at XDP instead of TC
+     * @param mapMemory the bytes that a kernel datapath's maps may take, or 0 for its default
      */
-    record Config(List<String> interfaces, Normal normal, @Nullable Path state, boolean xdp) { }
+    record Config(List<String> interfaces, Normal normal, @Nullable Path state, boolean xdp, long mapMemory) {
+        public Config(List<String> interfaces, Normal normal, @Nullable Path state, boolean xdp) {
+            this(interfaces, normal, state, xdp, 0);
+        }
+    }
 
     Datapath.Kind kind();
 

@@ -8,5 +8,10 @@ public enum Normal {
      */
     LEARNING,
     /** A cable between ports 1 and 2: every frame leaves by the port that it did not come from. */
-    TRANSPARENT
+    TRANSPARENT,
+    /** The same between the two sides of one interface: the wire is port 1, and this machine port 2. */
+    HOST;
+
+    public static final int WIRE_PORT = 1;
+    public static final int HOST_PORT = 2;
 }

@@ -18,13 +18,13 @@ public record FlowMod(Command command, FlowFilter filter, int priority, int prog
 
     /** The ADD that makes this rule. */
     public static FlowMod adding(Flow flow) {
-        FlowFilter filter = new FlowFilter(flow.table(), flow.match(), flow.cookie(), 0, Ports.ANY,
+        FlowFilter filter = new FlowFilter(flow.stage(), flow.table(), flow.match(), flow.cookie(), 0, Ports.ANY,
             FlowFilter.ANY_GROUP);
         return new FlowMod(Command.ADD, filter, flow.priority(), flow.program(), flow.instructions(), flow.options());
     }
 
     public Flow toFlow(long id, long created) {
-        return new Flow(id, filter.table(), priority, filter.match(), program, instructions, filter.cookie(), options,
-            created);
+        return new Flow(id, filter.stage(), filter.table(), priority, filter.match(), program, instructions,
+            filter.cookie(), options, created);
     }
 }

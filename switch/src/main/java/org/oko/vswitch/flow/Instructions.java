@@ -6,10 +6,12 @@ import java.util.List;
 /**
  * What a rule does: its actions, then the write to the metadata, then the jump.
  *
- * @param nextTable a later table, or {@link #STOP}
+ * @param nextTable a later table, {@link #STOP} or {@link #PASS}
  */
 public record Instructions(List<FlowAction> actions, long metadata, long metadataMask, int nextTable) {
     public static final int STOP = -1;
+    /** In a stage: on to the next one. */
+    public static final int PASS = 0xfe;
 
     public Instructions {
         actions = List.copyOf(actions);
@@ -27,6 +29,10 @@ public record Instructions(List<FlowAction> actions, long metadata, long metadat
         return actions.stream().anyMatch(action -> action instanceof FlowAction.Output out && out.port() == port);
     }
 
+    public boolean runsStages() {
+        return actions.contains(FlowAction.RUN_STAGES);
+    }
+
     /** The maps that any of the actions push. */
     public int pushedMaps() {
         return actions.stream().mapToInt(action -> action instanceof FlowAction.SendMaps(int maps) ? maps : 0)
@@ -40,13 +46,14 @@ public record Instructions(List<FlowAction> actions, long metadata, long metadat
             steps.add(switch (action) {
                 case FlowAction.Output output -> "output:" + Ports.name(output.port());
                 case FlowAction.SendMaps(int maps) -> "send_maps:0x" + Integer.toHexString(maps);
+                case FlowAction.RunStages() -> "run_stages";
             });
         }
         if (metadataMask != 0) {
             steps.add("write_metadata:0x%x/0x%x".formatted(metadata, metadataMask));
         }
         if (nextTable != STOP) {
-            steps.add("goto:" + nextTable);
+            steps.add(nextTable == PASS ? "pass" : "goto:" + nextTable);
         }
         return steps.isEmpty() ? "drop" : String.join(",", steps);
     }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Field;
+import org.oko.pipeline.classify.Classifier;
 import org.oko.pipeline.classify.FlowKey;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.Normal;
@@ -24,30 +25,34 @@ final class Forwarder {
     private final long[] lookups = new long[Flow.TABLES];
     private final long[] misses = new long[Flow.TABLES];
     private final long[] key = FlowKey.create();
-    private Table[] tables = new Table[Flow.TABLES];
+    private Tables tables = Tables.EMPTY;
     private Datapath.Listener listener;
 
     Forwarder(PortGroup ports, Normal normal, LongSupplier clock) {
         this.ports = ports;
         this.clock = clock;
         stations = normal == Normal.LEARNING ? new MacTable() : null;
-        received = new Counter[ports.describe().size() + 1];
+        received = new Counter[ports.capacity() + 1];
         sent = new Counter[received.length];
         Arrays.setAll(received, port -> new Counter());
         Arrays.setAll(sent, port -> new Counter());
-        Arrays.fill(tables, Table.EMPTY);
     }
 
     void listen(Datapath.Listener target) {
         listener = target;
     }
 
-    Table table(int number) {
-        return tables[number];
+    Tables tables() {
+        return tables;
     }
 
-    void replace(Table[] newTables) {
+    void replace(Tables newTables) {
         tables = newTables;
+    }
+
+    void forget(int port) {
+        received[port] = new Counter();
+        sent[port] = new Counter();
     }
 
     void receive(Frame frame) {
@@ -69,18 +74,49 @@ final class Forwarder {
         int table = 0;
         while (table != Instructions.STOP) {
             lookups[table]++;
-            Table.Entry entry = tables[table].find(key, frame);
+            Table.Entry entry = Tables.at(tables.openFlows(), table).find(key, frame);
             if (entry == null) {
                 misses[table]++;
                 return;
             }
-            entry.counter().count(frame.length());
-            for (FlowAction action : entry.actions()) {
-                apply(entry, action, frame);
+            apply(entry, frame);
+            table = entry.runsStages() && !passesStages(frame) ? Instructions.STOP : entry.nextTable();
+        }
+    }
+
+    private boolean passesStages(Frame frame) {
+        Classifier traffic = tables.traffic();
+        Tables.Stage last = null;
+        for (int rank = traffic.first(key); rank != Classifier.NONE; rank = traffic.next(key, rank)) {
+            Tables.Stage stage = tables.stageOf(rank);
+            if (stage != last && !passes(stage, frame)) {
+                return false;
             }
-            FlowKey.writeMetadata(key, entry.metadata(), entry.metadataMask());
+            last = stage;
+        }
+        return true;
+    }
+
+    private boolean passes(Tables.Stage stage, Frame frame) {
+        FlowKey.writeMetadata(key, 0, stage.clearedMetadata());
+        int table = 0;
+        while (table != Instructions.STOP && table != Instructions.PASS) {
+            Table.Entry entry = Tables.at(stage.tables(), table).find(key, frame);
+            if (entry == null) {
+                return true;
+            }
+            apply(entry, frame);
             table = entry.nextTable();
         }
+        return table == Instructions.PASS;
+    }
+
+    private void apply(Table.Entry entry, Frame frame) {
+        entry.counter().count(frame.length());
+        for (FlowAction action : entry.actions()) {
+            apply(entry, action, frame);
+        }
+        FlowKey.writeMetadata(key, entry.metadata(), entry.metadataMask());
     }
 
     private void apply(Table.Entry entry, FlowAction action, Frame frame) {
@@ -108,7 +144,7 @@ final class Forwarder {
 
     private void normal(Frame frame) {
         int port = stations == null ? MacTable.FLOOD : stations.forward(key, frame.inPort(), clock.getAsLong());
-        if (port == MacTable.FLOOD) {
+        if (port != MacTable.DROP && !ports.has(port)) {
             flood(frame);
         } else {
             sendOnward(frame, port);
@@ -116,7 +152,7 @@ final class Forwarder {
     }
 
     private void flood(Frame frame) {
-        for (int port = 1; port < sent.length; port++) {
+        for (int port : ports.numbers()) {
             sendOnward(frame, port);
         }
     }
@@ -128,7 +164,7 @@ final class Forwarder {
     }
 
     private void send(Frame frame, int port) {
-        if (port > 0 && port < sent.length) {
+        if (ports.has(port)) {
             sent[port].count(frame.length());
             ports.send(port, frame);
         }

@@ -1,9 +1,10 @@
 package org.oko.vswitch.jvm;
 
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -13,14 +14,16 @@ import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.Program;
+import org.oko.bpf.verify.Kind;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.Normal;
+import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.datapath.Port;
 import org.oko.vswitch.datapath.PortCounters;
+import org.oko.vswitch.datapath.PortSet;
 import org.oko.vswitch.datapath.TableCounters;
-import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +38,7 @@ public final class JvmDatapath implements Datapath {
     private final LongSupplier clock;
     private final Forwarder forwarder;
     private final Map<Long, BpfMap> maps = new HashMap<>();
-    private final Map<Integer, Filter> filters = new HashMap<>();
+    private final Map<Integer, Filter> filters = new ConcurrentHashMap<>();
     private final Map<Long, Counter> counters = new HashMap<>();
     private final AtomicLong faults = new AtomicLong();
     // Sending takes most of a batch's time, so it runs under portLock alone and leaves the maps to the agent. Both
@@ -71,6 +74,11 @@ public final class JvmDatapath implements Datapath {
                 portLock.unlock();
             }
         }
+
+        @Override
+        public void forget(int port) {
+            forwarder.forget(port);
+        }
     };
 
     /** The clock gives nanoseconds since the epoch. */
@@ -91,7 +99,7 @@ public final class JvmDatapath implements Datapath {
     }
 
     @Override
-    public void start(Listener listener) {
+    public void start(Listener listener) throws DatapathException {
         forwarder.listen(listener);
         ports.start(receiver);
     }
@@ -102,14 +110,28 @@ public final class JvmDatapath implements Datapath {
     }
 
     @Override
-    public BpfMap openMap(long id, MapDef def) throws DatapathException {
-        // Maps grow as packets fill them, so the time to find out that they cannot is now.
-        long needed = fullSize(def) + maps.values().stream().mapToLong(map -> fullSize(map.def())).sum();
+    public Optional<PortSet> portSet() {
+        return ports.portSet();
+    }
+
+    /** Maps grow as packets fill them, so the time to find out that they cannot is now. */
+    @Override
+    public void requireRoom(List<MapDef> added) throws DatapathException {
+        long needed = maps.values().stream().mapToLong(map -> fullSize(map.def())).sum();
         long heap = Runtime.getRuntime().maxMemory();
-        if (needed > heap) {
-            throw new DatapathException("With map '%s' the maps take %d MiB when full, but the switch's heap is %d MiB"
-                .formatted(def.name(), needed >> 20, heap >> 20));
+        for (MapDef def : added) {
+            needed += fullSize(def);
+            if (needed > heap) {
+                throw new DatapathException(
+                    "With map '%s' the maps take %d MiB when full, but the switch's heap is %d MiB"
+                    .formatted(def.name(), needed >> 20, heap >> 20));
+            }
         }
+    }
+
+    @Override
+    public BpfMap openMap(long id, MapDef def) throws DatapathException {
+        requireRoom(List.of(def));
         BpfMap map = BpfMap.create(def, clock);
         maps.put(id, map);
         return new LockedMap(map, stateLock);
@@ -144,13 +166,9 @@ public final class JvmDatapath implements Datapath {
     }
 
     @Override
-    public void commit(Map<Integer, List<Flow>> tables) {
-        Table[] built = new Table[Flow.TABLES];
-        Arrays.fill(built, Table.EMPTY);
-        tables.forEach((number, flows) -> {
-            Table current = forwarder.table(number);
-            built[number] = current.wasBuiltFrom(flows) ? current : new Table(flows, filters, counters);
-        });
+    public void commit(Pipeline pipeline) {
+        Tables built = new Tables(pipeline, forwarder.tables(),
+            (current, flows) -> current.wasBuiltFrom(flows) ? current : new Table(flows, filters, counters));
         stateLock.lock();
         try {
             forwarder.replace(built);

@@ -19,6 +19,7 @@ public final class MemoryPorts implements PortGroup {
     private static final long LOCAL_ADDRESS = 0x024f4b000000L;
 
     private final int count;
+    private final int[] numbers;
     private final Frame view = new Frame();
     private final Queue<Sent> waiting = new ArrayDeque<>();
     private volatile Receiver receiver;
@@ -26,6 +27,7 @@ public final class MemoryPorts implements PortGroup {
 
     public MemoryPorts(int count) {
         this.count = count;
+        numbers = IntStream.rangeClosed(1, count).toArray();
     }
 
     /** Without a sink, frames that leave are only counted. */
@@ -34,7 +36,7 @@ public final class MemoryPorts implements PortGroup {
     }
 
     public void inject(int port, byte[] frame, int offset, int length) {
-        if (port < 1 || port > count) {
+        if (!has(port)) {
             throw new IllegalArgumentException("There is no port " + port + ", only 1 to " + count);
         }
         Receiver target = receiver;
@@ -50,6 +52,21 @@ public final class MemoryPorts implements PortGroup {
     public List<Port> describe() {
         return IntStream.rangeClosed(1, count).mapToObj(port -> new Port(port, "p" + port, LOCAL_ADDRESS + port, true))
             .toList();
+    }
+
+    @Override
+    public int capacity() {
+        return count;
+    }
+
+    @Override
+    public int[] numbers() {
+        return numbers;
+    }
+
+    @Override
+    public boolean has(int port) {
+        return port >= 1 && port <= count;
     }
 
     @Override

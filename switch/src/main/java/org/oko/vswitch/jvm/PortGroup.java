@@ -1,7 +1,10 @@
 package org.oko.vswitch.jvm;
 
 import java.util.List;
+import java.util.Optional;
+import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.Port;
+import org.oko.vswitch.datapath.PortSet;
 
 /**
  * All the ports of a {@code jvm} datapath, numbered from 1. The datapath sends and counts from one thread at a time.
@@ -14,11 +17,28 @@ public interface PortGroup extends AutoCloseable {
         void receive(Frame frame);
 
         void endBatch();
+
+        /** A port's number is next another interface's. */
+        default void forget(int port) {
+            // Only a receiver that counts has anything to forget.
+        }
     }
 
     List<Port> describe();
 
-    void start(Receiver receiver);
+    /** The highest number that a port can have. */
+    int capacity();
+
+    /** The numbers of the ports that can be sent to now. The array is not to be changed. */
+    int[] numbers();
+
+    boolean has(int port);
+
+    default Optional<PortSet> portSet() {
+        return Optional.empty();
+    }
+
+    void start(Receiver receiver) throws DatapathException;
 
     /** Copies the frame, which need not leave before {@link #flush()}. */
     void send(int port, Frame frame);

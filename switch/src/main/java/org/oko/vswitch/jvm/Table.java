@@ -13,7 +13,7 @@ final class Table {
 
     /** A rule with everything that a packet needs of it one step away. */
     record Entry(Flow flow, @Nullable Filter filter, Counter counter, FlowAction[] actions, long metadata,
-            long metadataMask, int nextTable) { }
+            long metadataMask, boolean runsStages, int nextTable) { }
 
     private final List<Flow> flows;
     private final Classifier classifier;
@@ -25,7 +25,8 @@ final class Table {
         entries = flows.stream().map(flow -> new Entry(flow, filters.get(flow.program()),
             counters.computeIfAbsent(flow.id(), id -> new Counter()),
             flow.instructions().actions().toArray(FlowAction[]::new), flow.instructions().metadata(),
-            flow.instructions().metadataMask(), flow.instructions().nextTable())).toArray(Entry[]::new);
+            flow.instructions().metadataMask(), flow.instructions().runsStages(),
+            flow.instructions().nextTable())).toArray(Entry[]::new);
     }
 
     boolean wasBuiltFrom(List<Flow> rules) {

@@ -3,7 +3,6 @@ package org.oko.vswitch.kernel;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.oko.bpf.BpfException;
@@ -46,7 +45,7 @@ final class Counters implements AutoCloseable {
                     + " rules and programs at a time");
             }
             saved.put(key(owner), MapHandle.ints(slot));
-            shared.clearCounter(slot);
+            shared.clearCounter(Scratch.counter(slot));
             taken.set(slot);
             return slot;
         });
@@ -54,8 +53,7 @@ final class Counters implements AutoCloseable {
 
     RuleStats read(long owner) {
         Integer slot = slots.get(owner);
-        return slot == null ? RuleStats.ZERO
-            : new RuleStats(shared.total(Scratch.counter(slot)), shared.total(Scratch.counter(slot) + Long.BYTES));
+        return slot == null ? RuleStats.ZERO : shared.counted(Scratch.counter(slot));
     }
 
     void release(long owner) {
@@ -66,11 +64,10 @@ final class Counters implements AutoCloseable {
         }
     }
 
-    /** The owners that the last agent had and this one has not named. */
-    List<Long> takeUnclaimed() {
-        List<Long> unclaimed = List.copyOf(inherited);
+    /** Frees the slots that the last agent had and this one has not named, but for those of these rules. */
+    void releaseUnclaimed(Set<Long> rules) {
+        inherited.stream().filter(owner -> !rules.contains(owner)).forEach(this::release);
         inherited.clear();
-        return unclaimed;
     }
 
     @Override

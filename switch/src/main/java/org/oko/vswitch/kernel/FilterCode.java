@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Assembler;
 import org.oko.bpf.BpfException;
@@ -30,6 +31,7 @@ import org.oko.bpf.verify.Kind;
 import org.oko.bpf.verify.Proof;
 import org.oko.bpf.vm.Printf;
 import org.oko.vswitch.kernel.sys.Code;
+import org.oko.vswitch.kernel.sys.KernelException;
 import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
 
@@ -48,13 +50,16 @@ final class FilterCode {
     /** The number for offset 0: far from null, with its low 32 bits clear. */
     private static final long PACKET = 1L << 32;
     private static final int NONE = -1;
+    private static final int ALL = (1 << R10) - 1;
 
     private final BpfObject object;
     private final Proof proof;
     private final List<KernelMap> maps;
     private final Shared shared;
     private final MapHandle constants;
-    private final Code code = new Code();
+    /** Null to hide nothing from Linux's verifier. */
+    private final @Nullable Steering steering;
+    private final Code code = new Code(Map.of());
     private final Assembler asm = code.asm();
     private final HelperCode helpers;
     private final Map<Integer, Label> labels = new HashMap<>();
@@ -67,9 +72,13 @@ final class FilterCode {
     private final int opaqueSlot;
     /** The register for which the address slot holds the real address. */
     private int addressed = NONE;
+    /** A bit for each register that has been given or tested as a number since it was last hidden. */
+    private int exposed;
     private int pc;
 
-    private FilterCode(BpfObject object, List<KernelMap> maps, Shared shared, MapHandle constants) {
+    private FilterCode(BpfObject object, List<KernelMap> maps, Shared shared, MapHandle constants,
+            @Nullable Steering steering) {
+        this.steering = steering;
         this.object = object;
         this.proof = object.proof();
         this.maps = maps;
@@ -92,8 +101,15 @@ final class FilterCode {
         byte[] data = object.data().bytes();
         try (MapHandle constants = MapHandle.create("oko_constants", MapHandle.Shape.memory(data.length + 1, 1))) {
             constants.memory().put(data);
-            return ProgramHandle.load(shared.hook(), "oko_program_" + id,
-                new FilterCode(object, maps, shared, constants).translate());
+            String name = "oko_program_" + id;
+            try {
+                return ProgramHandle.load(shared.hook(), name,
+                    new FilterCode(object, maps, shared, constants, new Steering(object)).translate());
+            } catch (KernelException e) {
+                // A hidden number may have been all that kept Linux off a path that cannot be taken.
+                return ProgramHandle.load(shared.hook(), name,
+                    new FilterCode(object, maps, shared, constants, null).translate());
+            }
         }
     }
 
@@ -104,16 +120,18 @@ final class FilterCode {
         for (pc = proof.entry(); pc < object.code().size(); pc++) {
             if (proof.reached(pc)) {
                 if (proof.isTarget(pc)) {
+                    hide(ALL);
                     asm.bind(label(pc));
+                    exposed = 0;
                     addressed = NONE;
                 }
                 instruction(object.code().get(pc));
             }
         }
         asm.bind(finish).jumpIfImm(Cond.NE, R0, 1, noMatch);
-        verdict(1);
+        verdict(Scratch.MATCHED);
         asm.bind(noMatch);
-        verdict(0);
+        verdict(Scratch.STOPPED);
         return code;
     }
 
@@ -133,14 +151,22 @@ final class FilterCode {
             case ALU -> arithmetic(insn);
             case WIDE -> wide(insn);
             case LOAD -> load(insn);
-            case GOTO -> asm.jump(label(insn.target(pc)));
+            case GOTO -> {
+                hide(ALL);
+                asm.jump(label(insn.target(pc)));
+            }
             case BRANCH -> branch(insn);
             case CALL -> call(Helper.of(insn.imm()));
             case EXIT -> asm.jump(finish);
             case ATOMIC -> asm.emit(insn);
-            default -> asm.emit(tidy(insn, insn.offset()));
+            default -> store(insn);
         }
         boolean writes = insn.form() == Insn.Form.ALU || insn.form() == Insn.Form.LOAD || insn.form() == Insn.Form.WIDE;
+        if (writes) {
+            expose(insn.dst(), proof.operand(pc, Proof.RESULT));
+        } else if (insn.form() == Insn.Form.CALL) {
+            exposed &= ~Steering.CLOBBERED_BY_CALLS;
+        }
         if (writes && insn.dst() == addressed || insn.form() == Insn.Form.CALL || insn.form() == Insn.Form.ATOMIC) {
             addressed = NONE;
         }
@@ -197,10 +223,41 @@ final class FilterCode {
     private void branch(Insn insn) {
         Label target = proof.canGo(pc, true) ? label(insn.target(pc)) : noMatch;
         if (!proof.canGo(pc, false)) {
+            hide(ALL);
             asm.jump(target);
         } else if (proof.canGo(pc, true)) {
+            exposeOperands(insn);
+            hide(ALL);
             asm.emit(tidy(insn, 0), target);
+            exposeOperands(insn);
         }
+    }
+
+    private void exposeOperands(Insn branch) {
+        expose(branch.dst(), proof.operand(pc, 0));
+        if (branch.usesSource()) {
+            expose(branch.src(), proof.operand(pc, 1));
+        }
+    }
+
+    private void store(Insn insn) {
+        if (insn.usesSource() && proof.operand(pc, 0).may(Kind.STACK)) {
+            expose(insn.src(), proof.operand(pc, 1));
+            hide(1 << insn.src());
+        }
+        asm.emit(tidy(insn, insn.offset()));
+    }
+
+    /** Notes whether a register holds a number of which Linux may know something. */
+    private void expose(int register, Proof.Operand value) {
+        exposed = Steering.isNumber(value) ? exposed | 1 << register : exposed & ~(1 << register);
+    }
+
+    /** Hides those of some registers that are exposed, and that Linux need not know at this instruction. */
+    private void hide(int registers) {
+        int hidden = steering == null ? 0 : registers & exposed & ~steering.needed(pc) & proof.live(pc);
+        BitSet.valueOf(new long[] {hidden}).stream().forEach(code::hide);
+        exposed &= ~hidden;
     }
 
     private void load(Insn insn) {

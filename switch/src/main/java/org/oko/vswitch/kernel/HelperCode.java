@@ -9,7 +9,6 @@ import static org.oko.bpf.Insn.R4;
 import static org.oko.bpf.Insn.R6;
 import static org.oko.bpf.Insn.R7;
 import static org.oko.bpf.Insn.R8;
-import static org.oko.bpf.Insn.R9;
 
 import org.oko.bpf.Alu;
 import org.oko.bpf.Assembler;
@@ -17,18 +16,12 @@ import org.oko.bpf.BpfMap;
 import org.oko.bpf.Cond;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Label;
-import org.oko.bpf.MapDef;
 import org.oko.bpf.MapType;
 import org.oko.vswitch.kernel.sys.Code;
 
 /** Writes Oko's helpers on top of Linux's. Arguments come in r2 and r3, and r1 is free for the scratch block. */
 final class HelperCode {
     static final int PRINTED_ARGUMENTS = 4;
-
-    /** A map of up to this size is searched for expired entries whenever it is full. */
-    private static final int SMALL_MAP = 64;
-    /** After a search that found too little, the wait for each entry of the map. It holds searching to about 1%. */
-    private static final int WAIT_NANOS = 10_000;
 
     private final Code code;
     private final Assembler asm;
@@ -63,7 +56,7 @@ final class HelperCode {
     void print(int room) {
         int record = Scratch.PRINTED;
         int format = (1 + PRINTED_ARGUMENTS) * Long.BYTES;
-        asm.load(8, R0, R10, scratch).storeImm(4, R0, record, Scratch.Event.PRINT.ordinal());
+        asm.load(8, R0, R10, scratch).storeImm(4, R0, record, Scratch.PRINT);
         for (int i = 1; i <= PRINTED_ARGUMENTS; i++) {
             asm.store(8, R0, record + i * Long.BYTES, R1 + i);
         }
@@ -83,7 +76,7 @@ final class HelperCode {
         String name = helper.label() + " " + id;
         switch (map) {
             case KernelArray array -> onArray(helper, array);
-            case KernelHash hash when helper != Helper.ADD -> onHash(helper, name, hash);
+            case KernelHash hash when helper != Helper.ADD -> onHash(helper, id, hash);
             case KernelQueue queue when helper == Helper.ADD -> {
                 code.map(R1, queue.handle()).movImm(R3, 0);
                 code.helper(Code.PUSH);
@@ -91,7 +84,7 @@ final class HelperCode {
             }
             case KernelSketch sketch when helper == Helper.ADD -> code.call(name, () -> HashCode.add(code, sketch));
             case KernelSketch sketch when helper == Helper.LOOKUP -> {
-                asm.load(8, R1, R10, scratch).aluImm(Alu.ADD, R1, Scratch.RESULTS + id * MapDef.MAX_KEY_SIZE);
+                asm.load(8, R1, R10, scratch).aluImm(Alu.ADD, R1, Scratch.result(id));
                 code.call(name, () -> HashCode.estimate(code, sketch));
             }
             default -> asm.movImm(R0, helper == Helper.LOOKUP ? 0 : BpfMap.UNSUPPORTED);
@@ -115,15 +108,15 @@ final class HelperCode {
         });
     }
 
-    private void onHash(Helper helper, String name, KernelHash map) {
+    private void onHash(Helper helper, int id, KernelHash map) {
         if (map.def().type() == MapType.EXPIRING_HASH) {
             asm.load(8, R1, R10, scratch);
-            code.call(name, () -> {
+            code.call(helper.label() + " " + id, () -> {
                 asm.mov(R6, R1);
                 switch (helper) {
                     case LOOKUP -> findLiving(map);
                     case DELETE -> deleteLiving(map);
-                    default -> updateExpiring(name, map);
+                    default -> new ExpiryCode(code, shared, id, map).update();
                 }
                 asm.exit();
             });
@@ -156,45 +149,6 @@ final class HelperCode {
         asm.mov(R2, R8);
         plain(Code.DELETE, map);
         asm.mov(R0, R7);
-    }
-
-    /** A full map is searched here and now, so that room comes back even while no agent runs. */
-    private void updateExpiring(String name, KernelHash map) {
-        int entries = map.def().maxEntries();
-        Label done = asm.label();
-        Label full = asm.label();
-        asm.mov(R7, R2).mov(R8, R3);
-        update(map);
-        asm.jumpIfImm(Cond.EQ, R0, 0, done);
-        shared.now(code, R6);
-        if (entries > SMALL_MAP) {
-            // The wait is measured both ways, since the clock can be set back.
-            long wait = (long) entries * WAIT_NANOS;
-            code.address(R9, map.nextSearch(), 0).load(8, R1, R9, 0).alu(Alu.SUB, R1, R0).aluImm(Alu.SUB, R1, 1)
-                .movImm(R2, wait).jumpIf(Cond.LT, R1, R2, full).alu(Alu.ADD, R2, R0).store(8, R9, 0, R2);
-        }
-        asm.movImm(R0, Math.max(SMALL_MAP, entries / 16)).store(8, R6, Scratch.TEMPORARY, R0).store(8, R10, -8, R6);
-        code.map(R1, map.handle());
-        code.callback(R2, name + " search", this::freeIfExpired);
-        code.point(R3, R10, -8).movImm(R4, 0);
-        code.helper(Code.FOR_EACH);
-        if (entries > SMALL_MAP) {
-            asm.load(8, R0, R6, Scratch.TEMPORARY);
-            code.when(Cond.EQ, R0, 0, () -> asm.storeImm(8, R9, 0, 0));
-        }
-        asm.mov(R2, R7).mov(R3, R8);
-        update(map);
-        asm.jumpIfImm(Cond.EQ, R0, 0, done).bind(full).movImm(R0, BpfMap.FULL).bind(done);
-    }
-
-    /** Called with the map, a key, its value and the address of the scratch pointer. It stops once enough is freed. */
-    private void freeIfExpired() {
-        Label goOn = asm.label();
-        asm.load(8, R6, R4, 0).load(8, R0, R6, Scratch.NOW).load(8, R3, R3, 0).jumpIf(Cond.GT, R3, R0, goOn);
-        code.helper(Code.DELETE).load(8, R0, R6, Scratch.TEMPORARY).aluImm(Alu.SUB, R0, 1)
-            .store(8, R6, Scratch.TEMPORARY, R0).jumpIfImm(Cond.NE, R0, 0, goOn);
-        code.returning(1).bind(goOn);
-        code.returning(0);
     }
 
     private void update(KernelMap map) {

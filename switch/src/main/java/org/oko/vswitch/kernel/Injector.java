@@ -1,8 +1,11 @@
 package org.oko.vswitch.kernel;
 
-import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.oko.pipeline.RuleStats;
+import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.flow.Ports;
 import org.oko.vswitch.kernel.sys.KernelException;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
@@ -10,52 +13,53 @@ import org.oko.vswitch.kernel.sys.Wire;
 
 /** Sends the controller's frames. The kernel's tables say where they go, and a packet socket sends them. */
 final class Injector implements AutoCloseable {
-    private final Shared shared;
-    private final Egress egress;
-    private final Wire wire;
+    private final Control control;
+    private final boolean hostMode;
     private final LongSupplier clock;
+    private final Wire wire = new Wire();
     private final ProgramHandle entry;
-    private final RuleStats[] sent;
-    private final long[] unsent;
+    private final Map<Integer, RuleStats> sent = new ConcurrentHashMap<>();
+    private final Map<Integer, Long> unsent = new ConcurrentHashMap<>();
     private long refused;
 
-    Injector(Shared shared, Egress egress, Wire wire, LongSupplier clock) {
-        this.shared = shared;
-        this.egress = egress;
-        this.wire = wire;
+    Injector(Shared shared, boolean hostMode, LongSupplier clock) {
+        this.hostMode = hostMode;
         this.clock = clock;
-        entry = FrameCode.loadForAgent(shared);
-        sent = new RuleStats[egress.count() + 1];
-        unsent = new long[sent.length];
-        Arrays.fill(sent, RuleStats.ZERO);
-    }
-
-    void send(int inPort, int output, byte[] frame) {
-        long in = Ports.isPhysical(inPort) ? egress.bits(inPort) : 0;
-        long ports = switch (output) {
-            case Ports.TABLE -> run(inPort, in, Scratch.Origin.AGENT_TO_TABLES, frame);
-            case Ports.NORMAL -> run(inPort, in, Scratch.Origin.AGENT_TO_NORMAL, frame);
-            case Ports.IN_PORT -> in;
-            default -> egress.bits(output) & ~in;
-        };
-        for (int port = 1; port <= egress.count(); port++) {
-            if ((ports & egress.bits(port)) == 0) {
-                continue;
-            }
-            if (wire.send(egress.device(port).index(), frame)) {
-                sent[port] = sent[port].plus(new RuleStats(1, frame.length));
-            } else {
-                unsent[port]++;
-            }
+        control = shared.control();
+        entry = ProgramHandle.load(shared.hook(), "oko_agent", shared.code().consistOf("from_agent"));
+        if (hostMode) {
+            wire.skipTrafficControl();
         }
     }
 
+    void send(int inPort, int output, byte[] frame) {
+        IntStream ports = switch (output) {
+            case Ports.TABLE, Ports.NORMAL -> run(inPort, output == Ports.TABLE, frame);
+            case Ports.IN_PORT -> IntStream.of(inPort);
+            case Ports.FLOOD, Ports.ALL -> control.ports().filter(port -> port != inPort);
+            default -> IntStream.of(output).filter(port -> port != inPort);
+        };
+        ports.filter(port -> control.interfaceOf(port) != 0).forEach(port -> {
+            // A socket can send only to the wire.
+            if (!(hostMode && port == Normal.HOST_PORT) && wire.send(control.interfaceOf(port), frame)) {
+                sent.merge(port, new RuleStats(1, frame.length), RuleStats::plus);
+            } else {
+                unsent.merge(port, 1L, Long::sum);
+            }
+        });
+    }
+
     RuleStats sent(int port) {
-        return sent[port];
+        return sent.getOrDefault(port, RuleStats.ZERO);
     }
 
     long unsent(int port) {
-        return unsent[port];
+        return unsent.getOrDefault(port, 0L);
+    }
+
+    void forget(int port) {
+        sent.remove(port);
+        unsent.remove(port);
     }
 
     /** The frames that the kernel would not run: too short for their headers, or too long for one buffer. */
@@ -66,16 +70,17 @@ final class Injector implements AutoCloseable {
     @Override
     public void close() {
         entry.close();
+        wire.close();
     }
 
-    private long run(int inPort, long inBit, Scratch.Origin origin, byte[] frame) {
-        shared.controlMemory().putLong(Shared.INJECTED, inPort).putLong(Shared.INJECTED + 8, inBit)
-            .putLong(Shared.INJECTED + 16, origin.ordinal()).putLong(Shared.INJECTED + 24, clock.getAsLong());
+    private IntStream run(int inPort, boolean toTables, byte[] frame) {
+        control.inject(inPort, toTables, clock.getAsLong());
         try {
-            return Integer.toUnsignedLong(entry.run(frame));
+            entry.run(frame);
+            return control.injectedOutputs();
         } catch (KernelException e) {
             refused++;
-            return 0;
+            return IntStream.empty();
         }
     }
 }

@@ -2,104 +2,111 @@ package org.oko.vswitch.kernel;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.verify.Kind;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.DatapathProvider;
+import org.oko.vswitch.datapath.Normal;
+import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.datapath.Port;
 import org.oko.vswitch.datapath.PortCounters;
+import org.oko.vswitch.datapath.PortSet;
 import org.oko.vswitch.datapath.TableCounters;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
-import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.kernel.sys.KernelException;
-import org.oko.vswitch.kernel.sys.MapHandle;
-import org.oko.vswitch.kernel.sys.Posix;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
 import org.oko.vswitch.kernel.sys.Ring;
-import org.oko.vswitch.kernel.sys.Wire;
 import org.oko.vswitch.kernel.sys.Words;
-import org.oko.vswitch.linux.NetworkDevice;
+import org.oko.vswitch.netlink.Network;
+import org.oko.vswitch.ports.Interfaces;
 
 /**
- * The kernel datapath. Each port runs a small program that jumps to the tables' program, and that one runs the filter
- * programs. All three kinds are found through one array, so a commit is a single write to it.
+ * The kernel datapath. Each port runs a small program that jumps to the program of OpenFlow's tables. That one runs the
+ * stages' programs, and both run filter programs. All are found through one array.
  */
 public final class KernelDatapath implements Datapath {
+    /** Is there once an agent has put the saved entries in its maps. */
+    private static final String STARTED_PIN = "started";
     private static final String MAP_PIN = "map-";
     /** The clock's offset follows a step of the wall clock, and not the jitter of reading two clocks. */
     private static final long CLOCK_STEP_NANOS = 50_000_000;
+
+    /** The reach is how far into a frame a program can read. */
+    private record Loaded(int reach, int verifiedInstructions) { }
 
     /** What can fail in the kernel, or exceed a limit. */
     private interface Work<T> {
         T run() throws IOException;
     }
 
+    private final DatapathProvider.Config config;
     private final LongSupplier clock;
     private final Pins pins;
-    private final boolean persistent;
     private final boolean resumed;
+    private final MapBudget budget;
     private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final Network network;
     private final Shared shared;
     private final Counters counters;
-    private final Egress egress;
+    private final Dispatcher dispatcher;
     private final Attachments attachments;
     private final Injector injector;
+    private final KernelPorts ports;
+    private final Interfaces interfaces;
     /** The events thread sweeps them, so closing one takes the sweep lock. */
     private final Map<Long, KernelMap> maps = new ConcurrentHashMap<>();
+    private final Set<Long> kept = new HashSet<>();
     private final Object sweepLock = new Object();
-    /** How far into a frame each loaded program can read. */
-    private final Map<Integer, Integer> reaches = new ConcurrentHashMap<>();
-    /** The rules of this commit and of the one before, whose packet-ins may still be on their way. */
-    private volatile List<Map<Long, Flow>> flows = List.of(Map.of());
-    private Tables tables = new Tables();
-    /** Tables that wait for {@link #start}, while the last agent's go on forwarding. */
-    private @Nullable ProgramHandle waiting;
+    private final Map<Integer, Loaded> programs = new ConcurrentHashMap<>();
     private @Nullable Reporter reporter;
 
     private KernelDatapath(DatapathProvider.Config config, LongSupplier clock) throws IOException {
+        this.config = config;
         this.clock = clock;
-        Hook hook = config.xdp() ? Hook.XDP : Hook.TC;
-        List<NetworkDevice> devices = new ArrayList<>();
-        for (String name : config.interfaces()) {
-            devices.add(NetworkDevice.named(name));
-        }
-        persistent = config.state() != null;
+        budget = MapBudget.of(config.mapMemory());
         pins = new Pins(config.state());
-        resumed = !pins.names().isEmpty();
         try {
             pins.create();
-            Wire wire = new Wire();
-            closers.push(wire::close);
-            shared = new Shared(hook, pins);
+            // An agent of format 1 left no such pin, and always a link.
+            resumed = pins.names().stream()
+                .anyMatch(name -> name.equals(STARTED_PIN) || name.startsWith(Attachments.LINK));
+            network = new Network();
+            closers.push(network::close);
+            shared = new Shared(config, pins);
             closers.push(shared::close);
             counters = new Counters(shared, pins);
             closers.push(counters::close);
-            egress = new Egress(devices, config.normal(), hook);
-            closers.push(egress::close);
-            injector = new Injector(shared, egress, wire, clock);
+            dispatcher = new Dispatcher(shared, counters, program -> program == 0 ? 0 : programs.get(program).reach());
+            closers.push(dispatcher::close);
+            injector = new Injector(shared, hostMode(), clock);
             closers.push(injector::close);
-            attachments = new Attachments(pins, wire);
+            attachments = new Attachments(pins, network);
             closers.push(attachments::close);
+            ports = new KernelPorts(shared, network, attachments, injector, hostMode());
+            interfaces = new Interfaces(config, KernelProvider.useOf(config), network, ports);
         } catch (IOException | RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;
@@ -116,7 +123,7 @@ public final class KernelDatapath implements Datapath {
         Pins left = new Pins(state);
         if (!left.names().isEmpty()) {
             attempt(() -> {
-                try (Wire wire = new Wire(); Attachments attached = new Attachments(left, wire)) {
+                try (Network here = new Network(); Attachments attached = new Attachments(left, here)) {
                     attached.detach();
                     return left;
                 }
@@ -135,40 +142,79 @@ public final class KernelDatapath implements Datapath {
     }
 
     @Override
+    public boolean kept(long mapId) {
+        return kept.contains(mapId);
+    }
+
+    @Override
     public void start(Listener listener) throws DatapathException {
-        if (waiting == null) {
+        if (dispatcher.isEmpty()) {
             commit(Map.of());
         }
+        setClock();
+        try {
+            interfaces.start(config.interfaces());
+        } catch (KernelException e) {
+            throw new DatapathException(e.getMessage(), e);
+        }
         reporter = attempt(() -> {
-            setClock();
-            try (ProgramHandle program = Objects.requireNonNull(waiting)) {
-                publish(program);
-            }
-            for (int port = 1; port <= egress.count(); port++) {
-                try (ProgramHandle program = FrameCode.loadForPort(shared, port)) {
-                    attachments.attach(shared.hook(), egress.device(port), program);
-                }
-            }
+            pins.put(STARTED_PIN, shared.marks());
             attachments.dropUnclaimed();
-            for (long owner : counters.takeUnclaimed()) {
-                if (owner < 0) {
-                    unload((int) -owner);
-                } else if (flow(owner) == null) {
-                    forget(owner);
-                }
-            }
-            return new Reporter(new Ring(shared.ring()), listener, this::flow, () -> chores(listener));
+            counters.releaseUnclaimed(dispatcher.allFlows().map(Flow::id).collect(Collectors.toSet()));
+            return new Reporter(new Ring(shared.ring()), listener, dispatcher::reporter, () -> chores(listener));
         });
         reporter.start();
+        interfaces.follow();
     }
 
     @Override
     public List<Port> ports() {
-        return IntStream.rangeClosed(1, egress.count()).mapToObj(port -> egress.device(port).asPort(port)).toList();
+        List<Port> described = interfaces.ports();
+        return !hostMode() ? described : described.stream()
+            .flatMap(wire -> Stream.of(wire, new Port(Normal.HOST_PORT, "host", wire.mac(), wire.up()))).toList();
+    }
+
+    @Override
+    public Optional<PortSet> portSet() {
+        return Optional.of(interfaces);
+    }
+
+    @Override
+    public void spare(int controller, Socket socket, InetSocketAddress remote) throws IOException {
+        if (!hostMode()) {
+            return;
+        }
+        try {
+            Network.Route route = network.routeTo(remote.getAddress());
+            socket.bind(new InetSocketAddress(route.source(), 0));
+            synchronized (closers) {
+                if (!closers.isEmpty()) {
+                    shared.control().spare(controller, new InetSocketAddress(route.source(), socket.getLocalPort()),
+                        remote, route.nextHop());
+                }
+            }
+        } catch (KernelException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void endTrialAt(long time) {
+        shared.control().endTrialAt(time);
+    }
+
+    @Override
+    public void requireRoom(List<MapDef> added) throws DatapathException {
+        budget.require(maps.values().stream().map(KernelMap::def).toList(), added);
     }
 
     @Override
     public BpfMap openMap(long id, MapDef def) throws DatapathException {
+        if (pins.find(MAP_PIN + id).isEmpty()) {
+            requireRoom(List.of(def));
+        } else if (resumed) {
+            kept.add(id);
+        }
         maps.put(id, attempt(() -> KernelMap.open(pins, MAP_PIN + id, def, clock)));
         return maps.get(id);
     }
@@ -178,70 +224,41 @@ public final class KernelDatapath implements Datapath {
         synchronized (sweepLock) {
             Optional.ofNullable(maps.remove(id)).ifPresent(KernelMap::close);
         }
+        pins.remove(MAP_PIN + id + KernelHash.KEYS_PIN);
         pins.remove(MAP_PIN + id);
     }
 
     @Override
     public void load(int program, BpfObject object, List<Long> mapIds) throws DatapathException {
-        reaches.put(program, attempt(() -> {
+        programs.put(program, attempt(() -> {
             try (ProgramHandle loaded = FilterCode.load(program, object, mapIds.stream().map(maps::get).toList(),
                     shared)) {
                 counters.slot(Counters.ownerOfProgram(program));
-                shared.programs().put(MapHandle.ints(program), MapHandle.ints(loaded.descriptor()));
+                shared.install(program, loaded);
+                return new Loaded(object.proof().packetReach(), loaded.verifiedInstructions());
             }
-            return object.proof().packetReach();
         }));
     }
 
     @Override
     public void unload(int program) {
-        shared.programs().delete(MapHandle.ints(program));
-        reaches.remove(program);
+        shared.uninstall(program);
+        programs.remove(program);
         takeMarks(program);
         counters.release(Counters.ownerOfProgram(program));
     }
 
     @Override
-    public void commit(Map<Integer, List<Flow>> rules) throws DatapathException {
-        Tables next = attempt(() -> new Tables(rules, tables));
-        List<Map<Long, Flow>> before = flows;
-        Map<Long, Flow> byId = next.allFlows().collect(Collectors.toMap(Flow::id, flow -> flow, (one, other) -> one));
-        flows = List.of(byId, before.getFirst());
-        try {
-            attempt(() -> install(next));
-        } catch (DatapathException e) {
-            flows = before;
-            byId.keySet().stream().filter(id -> flow(id) == null).forEach(counters::release);
-            next.closeExcept(tables);
-            throw e;
-        }
-        tables.closeExcept(next);
-        tables = next;
-    }
-
-    private Tables install(Tables next) {
-        next.fill(tables, counters);
-        int reach = next.allFlows().mapToInt(flow -> reaches.getOrDefault(flow.program(), 0)).max().orElse(0);
-        ProgramHandle program = TablesCode.load(next, shared, counters, egress, reach);
-        if (reporter == null) {
-            Optional.ofNullable(waiting).ifPresent(ProgramHandle::close);
-            waiting = program;
-        } else {
-            try (program) {
-                publish(program);
-            }
-        }
-        return next;
-    }
-
-    private void publish(ProgramHandle program) {
-        shared.programs().put(MapHandle.ints(Shared.TABLES_PROGRAM), MapHandle.ints(program.descriptor()));
-        Posix.awaitRunningPrograms();
+    public void commit(Pipeline pipeline) throws DatapathException {
+        attempt(() -> {
+            dispatcher.commit(pipeline);
+            return pipeline;
+        });
     }
 
     @Override
     public int takeMarks(int program) {
-        return (int) Words.INTS.getAndSet(shared.controlMemory(), Shared.MARKS + program * Integer.BYTES, 0);
+        return (int) Words.INTS.getAndSet(shared.marksMemory(), Shared.MARKS + program * Integer.BYTES, 0);
     }
 
     @Override
@@ -265,6 +282,11 @@ public final class KernelDatapath implements Datapath {
     }
 
     @Override
+    public int verifiedInstructions(int program) {
+        return program == 0 ? dispatcher.verifiedInstructions() : programs.get(program).verifiedInstructions();
+    }
+
+    @Override
     public TableCounters tableCounters(int table) {
         long misses = shared.total(Scratch.table(table, true));
         long lookups = shared.total(Scratch.table(table, false));
@@ -273,11 +295,7 @@ public final class KernelDatapath implements Datapath {
 
     @Override
     public PortCounters portCounters(int port) {
-        int in = Scratch.port(port, false);
-        int out = Scratch.port(port, true);
-        RuleStats sent = injector.sent(port).plus(new RuleStats(shared.total(out), shared.total(out + Long.BYTES)));
-        return new PortCounters(shared.total(in), shared.total(in + Long.BYTES), 0, sent.packets(), sent.bytes(),
-            injector.unsent(port));
+        return ports.counters(port);
     }
 
     @Override
@@ -293,6 +311,7 @@ public final class KernelDatapath implements Datapath {
 
     @Override
     public void detach() throws DatapathException {
+        interfaces.close();
         attempt(() -> {
             attachments.detach();
             return attachments;
@@ -302,26 +321,27 @@ public final class KernelDatapath implements Datapath {
     @Override
     public void close() {
         Optional.ofNullable(reporter).ifPresent(Reporter::close);
-        if (!persistent && !closers.isEmpty()) {
+        interfaces.close();
+        if (config.state() == null && !closers.isEmpty()) {
             attachments.detach();
         }
-        Optional.ofNullable(waiting).ifPresent(ProgramHandle::close);
-        tables.closeExcept(new Tables());
         maps.values().forEach(KernelMap::close);
-        while (!closers.isEmpty()) {
-            closers.pop().run();
+        synchronized (closers) {
+            while (!closers.isEmpty()) {
+                closers.pop().run();
+            }
         }
     }
 
-    private @Nullable Flow flow(long id) {
-        return flows.stream().map(commit -> commit.get(id)).filter(Objects::nonNull).findFirst().orElse(null);
+    private boolean hostMode() {
+        return config.normal() == Normal.HOST;
     }
 
     /** Marks are looked for here too, since the record that announces one is lost if the ring is full. */
     private void chores(Listener listener) {
         setClock();
-        reaches.keySet().stream().filter(program ->
-            shared.controlMemory().getInt(Shared.MARKS + program * Integer.BYTES) != 0).forEach(listener::mapsMarked);
+        programs.keySet().stream().filter(program ->
+            shared.marksMemory().getInt(Shared.MARKS + program * Integer.BYTES) != 0).forEach(listener::mapsMarked);
         synchronized (sweepLock) {
             maps.values().stream().filter(KernelHash.class::isInstance).forEach(map -> ((KernelHash) map).sweep());
         }
@@ -332,9 +352,9 @@ public final class KernelDatapath implements Datapath {
         long before = System.nanoTime();
         long offset = clock.getAsLong() - before;
         boolean undisturbed = System.nanoTime() - before < CLOCK_STEP_NANOS / 2;
-        long known = shared.controlMemory().getLong(Shared.CLOCK_OFFSET);
+        long known = shared.marksMemory().getLong(Shared.CLOCK_OFFSET);
         if (known == 0 || undisturbed && Math.abs(offset - known) > CLOCK_STEP_NANOS) {
-            Words.LONGS.setVolatile(shared.controlMemory(), Shared.CLOCK_OFFSET, offset);
+            Words.LONGS.setVolatile(shared.marksMemory(), Shared.CLOCK_OFFSET, offset);
         }
     }
 

@@ -1,6 +1,7 @@
 package org.oko.vswitch.kernel;
 
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
 import org.oko.vswitch.kernel.sys.MapHandle;
@@ -11,6 +12,7 @@ abstract class KernelMap implements BpfMap, AutoCloseable {
     /** A larger hash map takes its memory as it fills. */
     private static final long PREALLOCATED_BYTES = 32 << 20;
     private static final int ENTRY_OVERHEAD = 48;
+    private static final int BUCKET_BYTES = 16;
 
     private final MapDef def;
     private final MapHandle handle;
@@ -21,16 +23,40 @@ abstract class KernelMap implements BpfMap, AutoCloseable {
     }
 
     static KernelMap open(Pins pins, String pin, MapDef def, LongSupplier clock) {
-        MapHandle handle = pins.map(pin, def.name(), shapeOf(def));
+        Supplier<MapHandle> handle = () -> pins.map(pin, def.name(), shapeOf(def));
         return switch (def.type()) {
-            case ARRAY -> new KernelArray(def, handle);
-            case BLOOM_FILTER, COUNT_MIN -> new KernelSketch(def, handle);
-            case HASH, EXPIRING_HASH -> new KernelHash(def, handle, clock);
-            case QUEUE -> new KernelQueue(def, handle);
+            case ARRAY -> new KernelArray(def, handle.get());
+            case BLOOM_FILTER, COUNT_MIN -> new KernelSketch(def, handle.get());
+            case HASH, EXPIRING_HASH -> new KernelHash(def, pins, pin, clock);
+            case QUEUE -> new KernelQueue(def, handle.get());
         };
     }
 
-    private static Shape shapeOf(MapDef def) {
+    /** The kernel's memory that the map takes when it is full. */
+    static long fullSize(MapDef def) {
+        return fullSize(shapeOf(def)) + KernelHash.keyQueueOf(def).map(KernelMap::fullSize).orElse(0L);
+    }
+
+    private static long fullSize(Shape shape) {
+        long entries = shape.entries();
+        if (shape.type() == MapHandle.HASH) {
+            long buckets = Long.highestOneBit(2 * entries - 1);
+            long entry = ENTRY_OVERHEAD + padded(shape.keySize()) + padded(shape.valueSize());
+            // Entries that are allocated one by one come in the sizes of the kernel's allocator.
+            return entries * (shape.flags() == 0 ? entry : allocated(entry + Long.BYTES)) + buckets * BUCKET_BYTES;
+        }
+        return entries * (shape.type() == MapHandle.QUEUE ? shape.valueSize() : padded(shape.valueSize()));
+    }
+
+    private static long padded(int size) {
+        return size + 7 & ~7;
+    }
+
+    private static long allocated(long size) {
+        return size <= 96 ? 96 : size > 128 && size <= 192 ? 192 : Long.highestOneBit(2 * size - 1);
+    }
+
+    static Shape shapeOf(MapDef def) {
         boolean large = (long) def.maxEntries() * (def.keySize() + def.valueSize() + ENTRY_OVERHEAD)
             > PREALLOCATED_BYTES;
         return switch (def.type()) {

@@ -11,12 +11,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.oko.bpf.Alu;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.DatapathProvider;
+import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.datapath.WallClock;
 import org.oko.vswitch.kernel.sys.Code;
 import org.oko.vswitch.kernel.sys.Hook;
@@ -25,12 +27,13 @@ import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.Posix;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
 import org.oko.vswitch.kernel.sys.Wire;
-import org.oko.vswitch.linux.NetworkDevice;
+import org.oko.vswitch.ports.Interfaces;
+import org.oko.vswitch.ports.PortUse;
 
 /** Puts the kernel datapath on Linux interfaces, once it has checked that the machine can run it. */
 public final class KernelProvider implements DatapathProvider {
-    /** The first kernel with TC links and long jumps. */
-    private static final int[] OLDEST_KERNEL = {6, 6};
+    /** The oldest that is tested. The datapath uses nothing that came after 6.0. */
+    private static final int[] OLDEST_KERNEL = {6, 1};
     /** The counters of all CPUs have to fit one buffer. */
     private static final int MAX_CPUS = Integer.MAX_VALUE / Scratch.SIZE;
 
@@ -46,19 +49,16 @@ public final class KernelProvider implements DatapathProvider {
         if (!problems.isEmpty()) {
             return problems;
         }
-        int maxPorts = config.xdp() ? Egress.MAX_XDP_PORTS : Scratch.MAX_PORTS;
-        if (config.interfaces().size() > maxPorts) {
-            problems.add("The kernel datapath has at most " + maxPorts + " ports at " + (config.xdp() ? "XDP" : "TC"));
-        }
         if (config.state() != null && !Files.isDirectory(Pins.FILE_SYSTEM)) {
             problems.add("There is no " + Pins.FILE_SYSTEM + ", where the state that outlives the agent is pinned");
         }
-        try (Wire wire = new Wire()) {
-            config.interfaces().forEach(name -> problems.addAll(interfaceProblems(wire, name, config.xdp())));
+        problems.addAll(Interfaces.problemsOf(config, useOf(config)));
+        try {
+            new Wire().close();
             probe(config.xdp() ? Hook.XDP : Hook.TC, problems);
         } catch (KernelException e) {
             problems.add(e.getMessage() + (e.errno() == KernelException.EPERM
-                ? ". Run as root, or with CAP_BPF, CAP_PERFMON, CAP_NET_ADMIN and CAP_NET_RAW" : ""));
+                ? ". Run it as root" : ""));
         } catch (IOException e) {
             problems.add("Cannot count the CPUs: " + e.getMessage());
         }
@@ -86,33 +86,19 @@ public final class KernelProvider implements DatapathProvider {
         Matcher numbers = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})").matcher(version);
         if (numbers.lookingAt() && Arrays.compare(new int[] {Integer.parseInt(numbers.group(1)),
             Integer.parseInt(numbers.group(2))}, OLDEST_KERNEL) < 0) {
-            return List.of("The kernel datapath needs Linux 6.6 or later, not " + version);
+            return List.of("The kernel datapath needs Linux 6.1 or later, not " + version);
         }
         return List.of();
     }
 
-    private static List<String> interfaceProblems(Wire wire, String name, boolean xdp) {
-        try {
-            NetworkDevice.named(name);
-        } catch (IOException e) {
-            return List.of(e.getMessage());
-        }
-        List<String> problems = new ArrayList<>();
-        int offloads = wire.offloads(name);
-        if ((offloads & Wire.MERGES_SEGMENTS) != 0) {
-            problems.add("'" + name + "' merges segments, which cannot be forwarded: ethtool -K " + name + " lro off");
-        }
-        // A veth has the flag, and strips nothing.
-        if (xdp && (offloads & Wire.STRIPS_VLAN_TAGS) != 0 && !wire.driver(name).equals("veth")) {
-            problems.add("'" + name + "' strips VLAN tags before XDP sees them: ethtool -K " + name + " rxvlan off");
-        }
-        return problems;
+    static PortUse useOf(Config config) {
+        return config.normal() == Normal.HOST ? PortUse.HOST : config.xdp() ? PortUse.XDP : PortUse.TC;
     }
 
     /** Loads a program that needs what ours do: a jump from inside a function, and subtracting pointers. */
     private static void probe(Hook hook, List<String> problems) throws IOException {
         try (MapHandle programs = MapHandle.create("oko_probe", MapHandle.Shape.table(MapHandle.PROGRAM_ARRAY, 1))) {
-            Code code = new Code();
+            Code code = new Code(Map.of());
             code.asm().mov(R6, R10).alu(Alu.SUB, R6, R10);
             code.call("jump", () -> {
                 code.map(R2, programs).movImm(R3, 0);

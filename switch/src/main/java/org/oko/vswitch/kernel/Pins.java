@@ -5,10 +5,10 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.BpfObject;
 import org.oko.vswitch.kernel.sys.Handle;
@@ -20,7 +20,7 @@ final class Pins {
     static final Path FILE_SYSTEM = Path.of("/sys/fs/bpf");
 
     private final @Nullable Path directory;
-    private final Set<String> claimed = new HashSet<>();
+    private final Set<String> claimed = ConcurrentHashMap.newKeySet();
 
     Pins(@Nullable Path state) {
         directory = state == null ? null : directoryOf(state);

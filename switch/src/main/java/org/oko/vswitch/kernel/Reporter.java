@@ -10,6 +10,7 @@ import org.oko.bpf.vm.Printf;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.kernel.sys.Ring;
+import org.oko.vswitch.kernel.sys.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,21 +47,10 @@ final class Reporter implements AutoCloseable {
         return orphans.get();
     }
 
-    /** The ring's memory is unmapped after this, so it waits for the thread even if interrupted. */
     @Override
     public void close() {
         running = false;
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread);
     }
 
     private void run() {
@@ -81,10 +71,13 @@ final class Reporter implements AutoCloseable {
 
     private void read(ByteBuffer record) {
         long subject = record.getLong(Scratch.EVENT_SUBJECT - Scratch.EVENT);
-        switch (Scratch.Event.values()[record.getInt(0)]) {
-            case PACKET_IN -> packetIn(flows.apply(subject), record);
-            case MAPS_MARKED -> listener.mapsMarked((int) subject);
-            default -> print(record);
+        int kind = record.getInt(0);
+        if (kind == Scratch.PACKET_IN) {
+            packetIn(flows.apply(subject), record);
+        } else if (kind == Scratch.MAPS_MARKED) {
+            listener.mapsMarked((int) subject);
+        } else {
+            print(record);
         }
     }
 

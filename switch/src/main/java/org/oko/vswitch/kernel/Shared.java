@@ -12,51 +12,68 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Cond;
+import org.oko.pipeline.RuleStats;
+import org.oko.vswitch.datapath.DatapathProvider;
+import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.kernel.sys.Code;
+import org.oko.vswitch.kernel.sys.FixedCode.Binding;
 import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.MapHandle.Shape;
+import org.oko.vswitch.kernel.sys.ProgramHandle;
 import org.oko.vswitch.kernel.sys.Words;
+import org.oko.vswitch.ports.PortUse;
 
-/** The maps that all of a datapath's programs use, and the pieces of code that reach into them. */
+/**
+ * The maps that all of a datapath's programs use, and the pieces of code that reach into them. Counters, marks and the
+ * ring pass from agent to agent. The programs and their control block are each agent's own, so that a new agent builds
+ * its whole datapath beside the one that still forwards.
+ */
 final class Shared implements AutoCloseable {
     /** Starts the name of each pin whose layout is ours. Change it with the layout, and upgrades leave them behind. */
     static final String VERSION = "v1-";
-    /** The index of the tables' program among the filter programs, whose ids start at 1. */
-    static final int TABLES_PROGRAM = 0;
-    static final int STATION_BITS = 12;
 
-    // Offsets in the control block.
+    // Offsets in the block of marks.
     /** What to add to the kernel's monotonic clock. */
     static final int CLOCK_OFFSET = 0;
-    /** The port, its bit, the origin and the time of the frame that the agent is running. */
-    static final int INJECTED = 8;
-    static final int STATIONS = 64;
-    static final int MARKS = STATIONS + (16 << STATION_BITS);
+    static final int MARKS = 65_600;
 
+    /** Each stage and the selector may have an old and a new program at once. */
+    private static final int SLOTS = Control.FIRST_STAGE_SLOT + 2 * (Control.MAX_STAGES + 1);
     private static final int PROGRAM_IDS = 1 << 16;
     private static final int RING_BYTES = 4 << 20;
 
     private final Hook hook;
     private final MapHandle cpus;
-    private final MapHandle control;
+    private final MapHandle marks;
     private final MapHandle programs;
     private final MapHandle ring;
+    private final Control control = new Control();
+    private final DeviceGroups groups;
     private final ByteBuffer cpuMemory;
-    private final ByteBuffer controlMemory;
+    private final ByteBuffer marksMemory;
+    private final Map<String, Binding> bindings;
 
-    Shared(Hook hook, Pins pins) throws IOException {
-        this.hook = hook;
+    Shared(DatapathProvider.Config config, Pins pins) throws IOException {
+        hook = config.xdp() ? Hook.XDP : Hook.TC;
         cpus = pins.map(VERSION + "cpus", "oko_cpus", Shape.memory(Scratch.SIZE, possibleCpus()));
-        control = pins.map(VERSION + "control", "oko_control", Shape.memory(MARKS + PROGRAM_IDS * Integer.BYTES, 1));
-        programs = pins.map(VERSION + "programs-" + hook.label(), "oko_programs",
-            Shape.table(MapHandle.PROGRAM_ARRAY, PROGRAM_IDS));
+        marks = pins.map(VERSION + "control", "oko_marks", Shape.memory(MARKS + PROGRAM_IDS * Integer.BYTES, 1));
+        programs = pins.map("programs-" + UUID.randomUUID(), "oko_programs",
+            Shape.table(MapHandle.PROGRAM_ARRAY, SLOTS));
         ring = pins.map(VERSION + "ring", "oko_ring", new Shape(MapHandle.RING, 0, 0, RING_BYTES, 0));
+        groups = new DeviceGroups(config.xdp() ? PortUse.XDP.maxPorts() : 1);
         cpuMemory = cpus.memory();
-        controlMemory = control.memory();
+        marksMemory = marks.memory();
+        bindings = Map.of("cpus", Binding.map(cpus), "programs", Binding.map(programs), "ring", Binding.map(ring),
+            "groups", Binding.map(groups.map()), "control", Binding.memory(control.map()),
+            "at_xdp", Binding.flag(config.xdp()), "learns", Binding.flag(config.normal() == Normal.LEARNING),
+            "host_mode", Binding.flag(config.normal() == Normal.HOST));
     }
 
     static int possibleCpus() throws IOException {
@@ -68,20 +85,44 @@ final class Shared implements AutoCloseable {
         return hook;
     }
 
-    MapHandle control() {
+    /** Starts a program that belongs to no port. */
+    Code code() {
+        return code(0);
+    }
+
+    Code code(int port) {
+        Map<String, Binding> all = new HashMap<>(bindings);
+        all.put("port", Binding.number(port));
+        return new Code(all);
+    }
+
+    Control control() {
         return control;
     }
 
-    MapHandle programs() {
-        return programs;
+    DeviceGroups groups() {
+        return groups;
+    }
+
+    MapHandle marks() {
+        return marks;
+    }
+
+    /** Puts a program where others can jump to it. */
+    void install(int slot, ProgramHandle program) {
+        programs.put(MapHandle.ints(slot), MapHandle.ints(program.descriptor()));
+    }
+
+    void uninstall(int slot) {
+        programs.delete(MapHandle.ints(slot));
     }
 
     MapHandle ring() {
         return ring;
     }
 
-    ByteBuffer controlMemory() {
-        return controlMemory;
+    ByteBuffer marksMemory() {
+        return marksMemory;
     }
 
     /** The sum over all CPUs of the counter at an offset in {@link Scratch}. */
@@ -93,10 +134,14 @@ final class Shared implements AutoCloseable {
         return total;
     }
 
-    /** Clears a counter that no program uses any more. */
-    void clearCounter(int slot) {
+    RuleStats counted(int offset) {
+        return new RuleStats(total(offset), total(offset + Long.BYTES));
+    }
+
+    /** Clears the packets and bytes at an offset, which no program counts any more. */
+    void clearCounter(int offset) {
         for (int cpu = 0; cpu < cpus.shape().entries(); cpu++) {
-            cpuMemory.put(cpu * cpus.stride() + Scratch.counter(slot), new byte[Scratch.COUNTER_SIZE]);
+            cpuMemory.put(cpu * cpus.stride() + offset, new byte[Scratch.COUNTER_SIZE]);
         }
     }
 
@@ -114,7 +159,7 @@ final class Shared implements AutoCloseable {
         code.asm().load(8, R0, scratch, Scratch.NOW);
         code.when(Cond.EQ, R0, 0, () -> {
             code.helper(Code.MONOTONIC_TIME);
-            code.address(R1, control, CLOCK_OFFSET).load(8, R1, R1, 0).alu(Alu.ADD, R0, R1)
+            code.address(R1, marks, CLOCK_OFFSET).load(8, R1, R1, 0).alu(Alu.ADD, R0, R1)
                 .store(8, scratch, Scratch.NOW, R0);
         });
     }
@@ -146,6 +191,8 @@ final class Shared implements AutoCloseable {
 
     @Override
     public void close() {
-        List.of(cpus, control, programs, ring).forEach(MapHandle::close);
+        List.of(cpus, marks, programs, ring).forEach(MapHandle::close);
+        control.close();
+        groups.close();
     }
 }

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.oko.bpf.BpfException;
 import org.oko.pipeline.Field;
+import org.oko.pipeline.Match;
 import org.oko.vswitch.flow.Flow;
 
 /**
@@ -32,7 +33,7 @@ final class Step {
         List<Step> steps = new ArrayList<>();
         Map<List<Long>, Integer> latest = new HashMap<>();
         for (Flow flow : table) {
-            List<Long> mask = words(flow.match()::maskWord);
+            List<Long> mask = maskOf(flow.match());
             Integer index = latest.get(mask);
             if (index == null || steps.subList(index, steps.size()).stream().anyMatch(step -> step.overlaps(flow))) {
                 if (steps.size() == maxSteps) {
@@ -47,6 +48,10 @@ final class Step {
         }
         steps.forEach(step -> step.views.clear());
         return steps;
+    }
+
+    static List<Long> maskOf(Match match) {
+        return words(match::maskWord);
     }
 
     List<Flow> flows() {

@@ -67,6 +67,10 @@ final class Tables {
             });
     }
 
+    boolean holds(Map<Integer, List<Flow>> rules) {
+        return flows.equals(rules);
+    }
+
     /** Lets go of the maps that the other tables do not use. */
     void closeExcept(Tables kept) {
         hashed.entrySet().stream().filter(entry -> !kept.hashed.containsKey(entry.getKey()))

@@ -2,180 +2,122 @@ package org.oko.vswitch.kernel;
 
 import static org.oko.bpf.Insn.R0;
 import static org.oko.bpf.Insn.R1;
+import static org.oko.bpf.Insn.R10;
 import static org.oko.bpf.Insn.R2;
 import static org.oko.bpf.Insn.R3;
+import static org.oko.bpf.Insn.R4;
 import static org.oko.bpf.Insn.R6;
 import static org.oko.bpf.Insn.R7;
 import static org.oko.bpf.Insn.R8;
 import static org.oko.bpf.Insn.R9;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.function.IntConsumer;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Assembler;
 import org.oko.bpf.Cond;
+import org.oko.bpf.Insn;
 import org.oko.bpf.Label;
 import org.oko.pipeline.Field;
 import org.oko.vswitch.flow.Flow;
+import org.oko.vswitch.flow.FlowAction;
 import org.oko.vswitch.flow.Instructions;
 import org.oko.vswitch.flow.Ports;
 import org.oko.vswitch.kernel.Tables.Effect;
 import org.oko.vswitch.kernel.sys.Code;
-import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
 
 /**
- * Writes all flow tables as one program. The scratch block is in r6. A rule that matches puts its counter's slot in r7,
- * its metadata in r8 and its id in r9, and jumps to the code of its effect.
+ * Writes a set of flow tables as one program: OpenFlow's own, between receiving a frame and sending it, or those of a
+ * stage, which leave their verdict in the scratch block. That block is in r6.
  */
 final class TablesCode {
-    private final Code code = new Code();
-    private final Assembler asm = code.asm();
+    private static final int CONTEXT = -8;
+    private static final int KEY = -12;
+
+    private final Code code;
+    private final Assembler asm;
     private final Tables tables;
     private final Shared shared;
     private final Counters counters;
-    private final FrameCode frame;
-    private final ActionCode actions;
-    private final Map<Integer, Label> starts = new TreeMap<>();
-    private final Label send = asm.label();
+    private final StepCode steps;
+    private final Map<Integer, Label> starts = new HashMap<>();
+    private final Label stopped;
+    private final Label passed;
+    private final Label tooManyPrograms;
 
-    private TablesCode(Tables tables, Shared shared, Counters counters, Egress egress) {
+    TablesCode(Tables tables, Shared shared, Counters counters) {
         this.tables = tables;
         this.shared = shared;
         this.counters = counters;
-        frame = new FrameCode(code, shared, egress);
-        actions = new ActionCode(code, shared, egress, frame);
+        code = shared.code();
+        asm = code.asm();
+        steps = new StepCode(code, tables, counters);
+        stopped = asm.label();
+        passed = asm.label();
+        tooManyPrograms = asm.label();
+        asm.store(8, R10, CONTEXT, R1);
+        shared.findScratch(code, KEY);
+        asm.mov(R6, R0);
     }
 
-    /** The reach is how many bytes of a frame the rules' programs can read. */
-    static ProgramHandle load(Tables tables, Shared shared, Counters counters, Egress egress, int reach) {
-        return ProgramHandle.load(shared.hook(), "oko_tables",
-            new TablesCode(tables, shared, counters, egress).write(reach));
-    }
-
-    private Code write(int reach) {
-        BitSet words = actions.wordsNeeded();
-        tables.allSteps().flatMapToInt(step -> IntStream.of(step.usedWords())).forEach(words::set);
-        frame.receive(Math.max(reach, KeyCode.USUAL_REACH));
-        new KeyCode(code, words, frame::copy).write();
-        asm.load(8, R0, R6, Scratch.ORIGIN);
-        code.when(Cond.EQ, R0, Scratch.Origin.AGENT_TO_NORMAL.ordinal(), () -> {
-            actions.output(Ports.NORMAL);
-            asm.jump(send);
+    ProgramHandle loadAsOpenFlows() {
+        callWithFrame("receive").jumpIfImm(Cond.EQ, R0, 0, stopped);
+        forEachTable(table -> {
+            Shared.increment(code, R6, Scratch.table(table, false));
+            search(table);
+            Shared.increment(code, R6, Scratch.table(table, true));
+            asm.jump(stopped);
         });
+        asm.bind(tooManyPrograms).storeImm(4, R6, Scratch.OUTPUT, 0);
+        Shared.increment(code, R6, Scratch.Loss.TOO_MANY_PROGRAMS.offset());
+        asm.bind(stopped);
+        callWithFrame("send").exit();
+        return ProgramHandle.load(shared.hook(), "oko_tables", code);
+    }
+
+    ProgramHandle loadAsStage(int id, long clearedMetadata) {
+        writeMetadata(clearedMetadata, () -> { });
+        forEachTable(table -> {
+            search(table);
+            asm.jump(passed);
+        });
+        end(passed, Scratch.MATCHED);
+        end(stopped, Scratch.STOPPED);
+        end(tooManyPrograms, Scratch.NOT_RUN);
+        return ProgramHandle.load(shared.hook(), "oko_stage_" + id, code);
+    }
+
+    /** Every rule that matches selects the stage whose place is its metadata. */
+    ProgramHandle loadAsSelector() {
+        tables.allSteps().forEach(step -> steps.write(step, (effect, next) -> {
+            asm.mov(R1, R6).mov(R2, R8);
+            code.call("select_stage");
+        }));
+        end(passed, Scratch.MATCHED);
+        return ProgramHandle.load(shared.hook(), "oko_selector", code);
+    }
+
+    private void end(Label label, int verdict) {
+        asm.bind(label).storeImm(8, R6, Scratch.VERDICT, verdict);
+        code.returning(0);
+    }
+
+    /** Tables lead only to later ones, so those that are reached are known by the time that they are due. */
+    private void forEachTable(IntConsumer writer) {
         start(0);
         for (int table = 0; table < Flow.TABLES; table++) {
             if (starts.containsKey(table)) {
                 asm.bind(start(table));
-                Shared.increment(code, R6, Scratch.table(table, false));
-                tables.steps().getOrDefault(table, List.of()).forEach(this::step);
-                Shared.increment(code, R6, Scratch.table(table, true));
-                asm.jump(send);
+                writer.accept(table);
             }
         }
-        asm.bind(send);
-        frame.send();
-        return code;
     }
 
-    private void step(Step step) {
-        Label next = asm.label();
-        Map<Effect, Label> effects = new LinkedHashMap<>();
-        Tables.effects(step).keySet().forEach(effect -> effects.put(effect, asm.label()));
-        Optional<MapHandle> map = tables.mapOf(step);
-        if (map.isPresent()) {
-            lookUp(step, map.get(), List.copyOf(effects.values()), next);
-        } else {
-            compare(step, effects, next);
-        }
-        effects.forEach((effect, label) -> {
-            asm.bind(label);
-            apply(effect, next);
-        });
-        asm.bind(next);
-    }
-
-    private void lookUp(Step step, MapHandle map, List<Label> effects, Label next) {
-        int[] words = step.usedWords();
-        for (int i = 0; i < words.length; i++) {
-            masked(R0, step, words[i]).store(8, R6, Scratch.TEMPORARY + i * Long.BYTES, R0);
-        }
-        code.map(R1, map);
-        code.point(R2, R6, Scratch.TEMPORARY);
-        code.helper(Code.LOOKUP).jumpIfImm(Cond.EQ, R0, 0, next).load(4, R7, R0, Tables.SLOT)
-            .aluImm(Alu.AND, R7, Scratch.COUNTER_SLOTS - 1).aluImm(Alu.MUL, R7, Scratch.COUNTER_SIZE)
-            .aluImm(Alu.ADD, R7, Scratch.COUNTERS).load(8, R8, R0, Tables.METADATA).load(8, R9, R0, Tables.FLOW_ID)
-            .load(4, R0, R0, Tables.EFFECT);
-        choose(effects, 0, effects.size());
-    }
-
-    private void choose(List<Label> effects, int from, int to) {
-        int middle = (from + to) / 2;
-        if (middle == from) {
-            asm.jump(effects.get(from));
-        } else {
-            code.when(Cond.LT, R0, middle, () -> choose(effects, from, middle));
-            choose(effects, middle, to);
-        }
-    }
-
-    /** Words on which all the rules agree are tested once, and the first of the others stays in r3. */
-    private void compare(Step step, Map<Effect, Label> effects, Label next) {
-        Flow first = step.flows().getFirst();
-        List<Integer> varying = new ArrayList<>();
-        for (int word : step.usedWords()) {
-            if (step.flows().stream().allMatch(flow -> flow.match().valueWord(word) == first.match().valueWord(word))) {
-                masked(R0, step, word);
-                unless(R0, first.match().valueWord(word), next);
-            } else {
-                varying.add(word);
-            }
-        }
-        varying.stream().limit(1).forEach(word -> masked(R3, step, word));
-        for (Flow flow : step.flows()) {
-            Label other = asm.label();
-            for (int i = 0; i < varying.size(); i++) {
-                if (i > 0) {
-                    masked(R0, step, varying.get(i));
-                }
-                unless(i == 0 ? R3 : R0, flow.match().valueWord(varying.get(i)), other);
-            }
-            asm.movImm(R7, Scratch.counter(counters.slot(flow.id())));
-            if (flow.instructions().metadataMask() != 0) {
-                asm.movImm(R8, Tables.metadata(flow));
-            }
-            if (flow.instructions().outputsTo(Ports.CONTROLLER)) {
-                asm.movImm(R9, flow.id());
-            }
-            asm.jump(effects.get(Effect.of(flow)));
-            asm.bind(other);
-        }
-        if (!varying.isEmpty()) {
-            asm.jump(next);
-        }
-    }
-
-    private Assembler masked(int register, Step step, int word) {
-        long mask = step.mask(word);
-        asm.load(8, register, R6, Scratch.key(word));
-        if (mask != (int) mask) {
-            return asm.movImm(R1, mask).alu(Alu.AND, register, R1);
-        }
-        return mask == -1 ? asm : asm.aluImm(Alu.AND, register, (int) mask);
-    }
-
-    private void unless(int register, long value, Label otherwise) {
-        if (value == (int) value) {
-            asm.jumpIfImm(Cond.NE, register, (int) value, otherwise);
-        } else {
-            asm.movImm(R1, value).jumpIf(Cond.NE, register, R1, otherwise);
-        }
+    private void search(int table) {
+        tables.steps().getOrDefault(table, List.of()).forEach(step -> steps.write(step, this::apply));
     }
 
     private void apply(Effect effect, Label next) {
@@ -184,13 +126,65 @@ final class TablesCode {
         }
         asm.alu(Alu.ADD, R7, R6);
         Shared.countPacket(code, R7, 0);
-        effect.actions().forEach(action -> actions.apply(action, effect.program()));
-        if (effect.metadataMask() != 0) {
-            int metadata = Scratch.key(Field.METADATA.word());
-            asm.load(8, R0, R6, metadata).movImm(R1, ~effect.metadataMask()).alu(Alu.AND, R0, R1).alu(Alu.OR, R0, R8)
-                .store(8, R6, metadata, R0);
+        for (FlowAction action : effect.actions()) {
+            if (action instanceof FlowAction.Output output) {
+                output(output);
+            } else if (action instanceof FlowAction.SendMaps(int maps) && effect.program() != 0 && maps != 0) {
+                mark(effect.program(), maps);
+            }
         }
-        asm.jump(effect.nextTable() == Instructions.STOP ? send : start(effect.nextTable()));
+        writeMetadata(effect.metadataMask(), () -> asm.alu(Alu.OR, R0, R8));
+        if (effect.actions().contains(FlowAction.RUN_STAGES)) {
+            callWithFrame("run_stages").jumpIfImm(Cond.EQ, R0, Scratch.STOPPED, stopped)
+                .jumpIfImm(Cond.NE, R0, Scratch.MATCHED, tooManyPrograms);
+        }
+        asm.jump(switch (effect.nextTable()) {
+            case Instructions.STOP -> stopped;
+            case Instructions.PASS -> passed;
+            default -> start(effect.nextTable());
+        });
+    }
+
+    /** Clears bits of the metadata, and lets the caller set some in r0. */
+    private void writeMetadata(long mask, Runnable setter) {
+        if (mask != 0) {
+            int metadata = Scratch.key(Field.METADATA.word());
+            asm.load(8, R0, R6, metadata).movImm(R1, ~mask).alu(Alu.AND, R0, R1);
+            setter.run();
+            asm.store(8, R6, metadata, R0);
+        }
+    }
+
+    private void output(FlowAction.Output output) {
+        asm.mov(R1, R6);
+        switch (output.port()) {
+            case Ports.CONTROLLER -> {
+                asm.movImm(R3, Math.min(output.maxLength(), Scratch.MAX_FRAME)).mov(R4, R9);
+                callWithFrame("packet_in");
+            }
+            case Ports.IN_PORT -> code.call("output_back");
+            case Ports.NORMAL -> code.call("normal");
+            case Ports.FLOOD, Ports.ALL -> code.call("flood");
+            default -> {
+                if (Integer.compareUnsigned(output.port(), Control.MAX_PORTS) <= 0) {
+                    asm.movImm(R2, output.port());
+                    code.call("output");
+                }
+            }
+        }
+    }
+
+    /** Only the mark that finds none before it wakes the agent. */
+    private void mark(int program, int maps) {
+        Label done = asm.label();
+        code.address(R1, shared.marks(), Shared.MARKS + program * Integer.BYTES).load(4, R0, R1, 0)
+            .aluImm(Alu.XOR, R0, -1).alu32Imm(Alu.AND, R0, maps).jumpIfImm(Cond.EQ, R0, 0, done)
+            .alu32Imm(Alu.MOV, R0, maps).atomic(Alu.OR.code() | Insn.ATOMIC_FETCH, 4, R1, 0, R0)
+            .jumpIfImm(Cond.NE, R0, 0, done).storeImm(4, R6, Scratch.EVENT, Scratch.MAPS_MARKED)
+            .storeImm(8, R6, Scratch.EVENT_SUBJECT, program).movImm(R3, Scratch.FRAME - Scratch.EVENT);
+        code.point(R2, R6, Scratch.EVENT);
+        shared.report(code);
+        asm.bind(done);
     }
 
     /**
@@ -200,14 +194,18 @@ final class TablesCode {
     private void run(int program, Label noMatch) {
         code.point(R1, R6, Scratch.counter(counters.slot(Counters.ownerOfProgram(program))));
         Shared.increment(code, R1, 0);
-        asm.storeImm(8, R6, Scratch.VERDICT, Scratch.NOT_RUN);
-        frame.context(R1);
+        asm.storeImm(8, R6, Scratch.VERDICT, Scratch.NOT_RUN).load(8, R1, R10, CONTEXT);
         code.call("program " + program, () -> {
             shared.jumpTo(code, program);
             code.returning(0);
         });
-        asm.load(8, R0, R6, Scratch.VERDICT).jumpIfImm(Cond.EQ, R0, 0, noMatch)
-            .jumpIfImm(Cond.NE, R0, 1, frame.lose(Scratch.Loss.TOO_MANY_PROGRAMS));
+        asm.load(8, R0, R6, Scratch.VERDICT).jumpIfImm(Cond.EQ, R0, Scratch.STOPPED, noMatch)
+            .jumpIfImm(Cond.NE, R0, Scratch.MATCHED, tooManyPrograms);
+    }
+
+    private Assembler callWithFrame(String function) {
+        asm.load(8, R1, R10, CONTEXT).mov(R2, R6);
+        return code.call(function);
     }
 
     private Label start(int table) {

@@ -40,9 +40,11 @@ final class Libc {
 
     static native long recv(int socket, long buffer, long length, int flags);
 
-    static native int open(String path, int flags);
+    static native int eventfd(int initial, int flags);
 
-    static native int setns(int descriptor, int type);
+    static native long read(int descriptor, long[] buffer, long length);
+
+    static native long write(int descriptor, long[] buffer, long length);
 
     static native int close(int descriptor);
 

@@ -1,149 +1,114 @@
 package org.oko.vswitch.linux;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Set;
+import org.oko.vswitch.datapath.DatapathException;
+import org.oko.vswitch.datapath.DatapathProvider;
 import org.oko.vswitch.datapath.Port;
+import org.oko.vswitch.datapath.PortSet;
 import org.oko.vswitch.jvm.Frame;
 import org.oko.vswitch.jvm.PortGroup;
+import org.oko.vswitch.netlink.Device;
+import org.oko.vswitch.netlink.Network;
+import org.oko.vswitch.ports.Interfaces;
+import org.oko.vswitch.ports.PortPrograms;
+import org.oko.vswitch.ports.PortTaker;
+import org.oko.vswitch.ports.PortUse;
 
-/** Linux interfaces, all served by one thread that takes a batch from each in turn. */
+/** Linux interfaces as the ports of a {@code jvm} datapath. */
 public final class LinuxPorts implements PortGroup {
-    private static final int BATCH = 64;
-    /** Only bounds how long closing takes: a frame ends the wait at once. */
-    private static final int POLL_MILLISECONDS = 100;
-    // The size of struct pollfd, offsets in it, and its bits.
-    private static final int POLL_ENTRY = 8;
-    private static final int POLL_EVENTS = 4;
-    private static final int POLL_RESULT = 6;
-    private static final short READABLE = 1;
-    private static final short FAILED = 8;
+    private final List<String> required;
+    private final Network network = new Network();
+    private final PacketPorts sockets = new PacketPorts();
+    private final Interfaces interfaces;
 
-    private record Link(NetworkDevice device, PacketSocket socket, ReceiveRing ring, SendBatch batch) {
-        static Link open(NetworkDevice device) throws IOException {
-            PacketSocket socket = new PacketSocket(device, ReceiveRing.SLOT_BYTES, ReceiveRing.SLOTS);
-            try {
-                return new Link(device, socket, new ReceiveRing(socket), new SendBatch(socket, device));
-            } catch (IOException e) {
-                socket.close();
-                throw e;
-            }
+    private final PortTaker taker = new PortTaker() {
+        @Override
+        public void open(int port, Device device, boolean named) throws IOException {
+            PortPrograms.evict(network, device, Set.of());
+            sockets.open(port, new NetworkDevice(device.name(), device.index(), device.mac()),
+                named ? PacketPorts.MANY_SLOTS : PacketPorts.FEW_SLOTS);
         }
 
-        void close() {
-            ring.close();
-            batch.close();
-            socket.close();
+        @Override
+        public void listen(int port, Device device) {
+            sockets.listen(port);
         }
-    }
 
-    private final Link[] links;
-    private final long[] ringDrops;
-    private final Thread thread = Thread.ofPlatform().name("oko-packets").daemon().unstarted(this::run);
-    private volatile Receiver receiver;
-    private volatile boolean closed;
-
-    public LinuxPorts(List<String> names) throws IOException {
-        List<Link> opened = new ArrayList<>();
-        try {
-            for (String name : names) {
-                opened.add(Link.open(NetworkDevice.named(name)));
-            }
-        } catch (IOException e) {
-            opened.forEach(Link::close);
-            throw e;
+        @Override
+        public void release(int port, Device device) {
+            sockets.release(port);
         }
-        links = opened.toArray(Link[]::new);
-        ringDrops = new long[links.length];
+
+        @Override
+        public void forget(int port) {
+            sockets.forget(port);
+        }
+    };
+
+    public LinuxPorts(DatapathProvider.Config config) throws IOException {
+        required = config.interfaces();
+        interfaces = new Interfaces(config, PortUse.SOCKETS, network, taker);
     }
 
     @Override
     public List<Port> describe() {
-        return IntStream.range(0, links.length).mapToObj(index -> links[index].device().asPort(index + 1)).toList();
+        return interfaces.ports();
     }
 
     @Override
-    public void start(Receiver target) {
-        receiver = target;
-        thread.start();
+    public int capacity() {
+        return PacketPorts.CAPACITY;
     }
 
-    private void run() {
-        ByteBuffer polled = Libc.allocate(links.length * POLL_ENTRY);
-        long polledAddress = Libc.address(polled);
-        for (int index = 0; index < links.length; index++) {
-            polled.putInt(index * POLL_ENTRY, links[index].socket().descriptor());
-            polled.putShort(index * POLL_ENTRY + POLL_EVENTS, READABLE);
-        }
-        Frame frame = new Frame();
-        while (!closed) {
-            boolean busy = false;
-            for (int index = 0; index < links.length; index++) {
-                busy |= serve(index + 1, links[index].ring(), frame);
-            }
-            if (!busy && Libc.poll(polledAddress, links.length, POLL_MILLISECONDS) > 0) {
-                for (int index = 0; index < links.length; index++) {
-                    if ((polled.getShort(index * POLL_ENTRY + POLL_RESULT) & FAILED) != 0) {
-                        links[index].socket().clearError();
-                    }
-                }
-            }
-        }
+    @Override
+    public int[] numbers() {
+        return sockets.numbers();
     }
 
-    private boolean serve(int port, ReceiveRing ring, Frame frame) {
-        if (!ring.hasFrame()) {
-            return false;
-        }
-        Receiver target = receiver;
-        target.beginBatch();
-        try {
-            for (int count = 0; count < BATCH && ring.next(port, frame); count++) {
-                target.receive(frame);
-            }
-        } finally {
-            target.endBatch();
-        }
-        return true;
+    @Override
+    public boolean has(int port) {
+        return sockets.has(port);
+    }
+
+    @Override
+    public Optional<PortSet> portSet() {
+        return Optional.of(interfaces);
+    }
+
+    @Override
+    public void start(Receiver receiver) throws DatapathException {
+        sockets.start(receiver);
+        interfaces.start(required);
+        interfaces.follow();
     }
 
     @Override
     public void send(int port, Frame frame) {
-        links[port - 1].batch().add(frame);
+        sockets.send(port, frame);
     }
 
     @Override
     public void flush() {
-        for (Link link : links) {
-            link.batch().flush();
-        }
+        sockets.flush();
     }
 
     @Override
     public long receiveDrops(int port) {
-        ringDrops[port - 1] += links[port - 1].socket().takeDrops();
-        return ringDrops[port - 1] + links[port - 1].ring().cutShort();
+        return sockets.receiveDrops(port);
     }
 
     @Override
     public long sendDrops(int port) {
-        return links[port - 1].batch().lost();
+        return sockets.sendDrops(port);
     }
 
     @Override
     public void close() {
-        if (closed) {
-            return;
-        }
-        closed = true;
-        try {
-            thread.join();
-            List.of(links).forEach(Link::close);
-        } catch (InterruptedException e) {
-            // The thread may still read a ring, so leaking it is safer than unmapping it.
-            Thread.currentThread().interrupt();
-        }
+        interfaces.close();
+        sockets.close();
+        network.close();
     }
 }

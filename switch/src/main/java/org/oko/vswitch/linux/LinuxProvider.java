@@ -9,6 +9,8 @@ import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.DatapathProvider;
 import org.oko.vswitch.datapath.WallClock;
 import org.oko.vswitch.jvm.JvmDatapath;
+import org.oko.vswitch.ports.Interfaces;
+import org.oko.vswitch.ports.PortUse;
 
 /** The {@code jvm} datapath on Linux interfaces. */
 public final class LinuxProvider implements DatapathProvider {
@@ -19,14 +21,11 @@ public final class LinuxProvider implements DatapathProvider {
 
     @Override
     public List<String> preflight(Config config) {
-        List<String> problems = new ArrayList<>();
-        for (String name : config.interfaces()) {
-            try {
-                NetworkDevice.named(name);
-                PacketSocket.requirePermission(name);
-            } catch (IOException e) {
-                problems.add(e.getMessage());
-            }
+        List<String> problems = new ArrayList<>(Interfaces.problemsOf(config, PortUse.SOCKETS));
+        try {
+            PacketSocket.requirePermission(config.interfaces().getFirst());
+        } catch (IOException e) {
+            problems.add(e.getMessage());
         }
         return problems;
     }
@@ -34,7 +33,7 @@ public final class LinuxProvider implements DatapathProvider {
     @Override
     public Datapath open(Config config) throws DatapathException {
         try {
-            return new JvmDatapath(new LinuxPorts(config.interfaces()), config.normal(), WallClock.SYSTEM);
+            return new JvmDatapath(new LinuxPorts(config), config.normal(), WallClock.SYSTEM);
         } catch (IOException e) {
             throw new DatapathException(e.getMessage(), e);
         }

@@ -15,11 +15,9 @@ import org.oko.vswitch.jvm.Frame;
  */
 final class ReceiveRing implements AutoCloseable {
     static final int SLOT_BYTES = 2048;
-    static final int SLOTS = 8192;
 
     private static final VarHandle STATUS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final VarHandle FIELD = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.nativeOrder());
-    private static final int RING_BYTES = SLOT_BYTES * SLOTS;
     private static final int READ_WRITE = 3;
     private static final int SHARED = 1;
     private static final int OURS = 1;
@@ -37,6 +35,7 @@ final class ReceiveRing implements AutoCloseable {
     private static final int CHECKSUM_START = 6;
 
     private final int socket;
+    private final int ringBytes;
     private final long address;
     private final ByteBuffer ring;
     private ByteBuffer large = Libc.allocate(SLOT_BYTES);
@@ -45,11 +44,13 @@ final class ReceiveRing implements AutoCloseable {
     private int slot;
     private long cutShort;
 
-    ReceiveRing(PacketSocket owner) throws IOException {
+    /** The count of slots is a power of two. */
+    ReceiveRing(PacketSocket owner, int slots) throws IOException {
+        ringBytes = SLOT_BYTES * slots;
         socket = owner.descriptor();
-        address = Libc.mmap(0, RING_BYTES, READ_WRITE, SHARED, socket, 0);
+        address = Libc.mmap(0, ringBytes, READ_WRITE, SHARED, socket, 0);
         Libc.check(address == -1 ? -1 : 0, "map a packet ring");
-        ring = new Pointer(address).getByteBuffer(0, RING_BYTES).order(ByteOrder.nativeOrder());
+        ring = new Pointer(address).getByteBuffer(0, ringBytes).order(ByteOrder.nativeOrder());
     }
 
     boolean hasFrame() {
@@ -61,7 +62,7 @@ final class ReceiveRing implements AutoCloseable {
         while (hasFrame()) {
             boolean whole = copy(port, frame);
             STATUS.setRelease(ring, slot, 0);
-            slot = slot + SLOT_BYTES & RING_BYTES - 1;
+            slot = slot + SLOT_BYTES & ringBytes - 1;
             if (whole) {
                 return true;
             }
@@ -133,6 +134,6 @@ final class ReceiveRing implements AutoCloseable {
 
     @Override
     public void close() {
-        Libc.munmap(address, RING_BYTES);
+        Libc.munmap(address, ringBytes);
     }
 }

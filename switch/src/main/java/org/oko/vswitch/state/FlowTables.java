@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Match;
@@ -35,7 +36,8 @@ public final class FlowTables {
         Comparator.comparingInt(Flow::priority).reversed().thenComparingLong(Flow::id);
 
     private final boolean upstreamLimits;
-    private final Map<Integer, Map<Slot, Flow>> tables = new TreeMap<>();
+    /** By {@link #place}. */
+    private final NavigableMap<Integer, Map<Slot, Flow>> tables = new TreeMap<>();
     /** Holds only the tables that have not changed since they were sorted. */
     private final Map<Integer, List<Flow>> sorted = new HashMap<>();
     private final Map<Long, Flow> byId = new HashMap<>();
@@ -65,7 +67,7 @@ public final class FlowTables {
     }
 
     private void add(FlowMod mod, long now) throws Refusal {
-        Map<Slot, Flow> table = tables.getOrDefault(mod.filter().table(), Map.of());
+        Map<Slot, Flow> table = tables.getOrDefault(place(mod.filter().stage(), mod.filter().table()), Map.of());
         Match match = mod.filter().match();
         Flow existing = table.get(new Slot(mod.priority(), match));
         boolean scarce = upstreamLimits && mod.program() != 0;
@@ -110,8 +112,20 @@ public final class FlowTables {
     }
 
     private Collection<Map<Slot, Flow>> tablesOf(FlowFilter filter) {
-        return filter.table() == Flow.ALL_TABLES ? tables.values()
-            : List.of(tables.getOrDefault(filter.table(), Map.of()));
+        return filter.table() == Flow.ALL_TABLES ? tablesOf(filter.stage()).values()
+            : List.of(tables.getOrDefault(place(filter.stage(), filter.table()), Map.of()));
+    }
+
+    private Map<Integer, Map<Slot, Flow>> tablesOf(int stage) {
+        return tables.subMap(place(stage, 0), place(stage + 1, 0));
+    }
+
+    private static int place(int stage, int table) {
+        return stage << Byte.SIZE | table;
+    }
+
+    private static int place(Flow flow) {
+        return place(flow.stage(), flow.table());
     }
 
     void remove(Flow flow, Reason reason) {
@@ -131,16 +145,16 @@ public final class FlowTables {
 
     private void swap(@Nullable Flow before, @Nullable Flow after) {
         if (before != null) {
-            tables.get(before.table()).remove(Slot.of(before));
-            tables.computeIfPresent(before.table(), (number, table) -> table.isEmpty() ? null : table);
-            sorted.remove(before.table());
+            tables.get(place(before)).remove(Slot.of(before));
+            tables.computeIfPresent(place(before), (number, table) -> table.isEmpty() ? null : table);
+            sorted.remove(place(before));
             byId.remove(before.id());
             withTimeouts.remove(before.id());
             rulesByProgram.computeIfPresent(before.program(), (program, count) -> count == 1 ? null : count - 1);
         }
         if (after != null) {
-            tables.computeIfAbsent(after.table(), number -> new HashMap<>()).put(Slot.of(after), after);
-            sorted.remove(after.table());
+            tables.computeIfAbsent(place(after), number -> new HashMap<>()).put(Slot.of(after), after);
+            sorted.remove(place(after));
             byId.put(after.id(), after);
             if (after.options().idleTimeout() != 0 || after.options().hardTimeout() != 0) {
                 withTimeouts.put(after.id(), after);
@@ -164,11 +178,11 @@ public final class FlowTables {
         return changes;
     }
 
-    /** Each table that has rules, best first. An unchanged table is the same list each time. */
-    Map<Integer, List<Flow>> snapshot() {
+    /** Each table of a stage that has rules, best first. An unchanged table is the same list each time. */
+    Map<Integer, List<Flow>> snapshot(int stage) {
         Map<Integer, List<Flow>> all = new TreeMap<>();
-        tables.forEach((number, table) -> all.put(number,
-            sorted.computeIfAbsent(number, unused -> table.values().stream().sorted(BEST_FIRST).toList())));
+        tablesOf(stage).forEach((place, table) -> all.put(place - place(stage, 0),
+            sorted.computeIfAbsent(place, unused -> table.values().stream().sorted(BEST_FIRST).toList())));
         return all;
     }
 

@@ -2,12 +2,16 @@ package org.oko.vswitch.state;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
@@ -18,17 +22,27 @@ import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.Refusal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The loaded programs and their maps. A map lives as long as a program uses it. */
+/**
+ * The loaded programs and their maps. A map lives as long as a program uses it. A saved program that the datapath
+ * refuses is kept with its maps while rules name it, since a later start may be able to load it.
+ */
 public final class Programs {
+    private static final Logger LOG = LoggerFactory.getLogger(Programs.class);
+
     private final Datapath datapath;
+    private final Compiling compiling;
+    private final Map<Integer, String> refusals = new TreeMap<>();
     private final boolean upstreamLimits;
     private final boolean persistent;
     private final Map<Integer, LoadedProgram> programs = new TreeMap<>();
     private final Map<Long, SwitchMap> maps = new HashMap<>();
     private long nextMapId = 1;
 
-    Programs(Datapath datapath, boolean upstreamLimits, boolean persistent) {
+    Programs(Datapath datapath, Compiling compiling, boolean upstreamLimits, boolean persistent) {
+        this.compiling = compiling;
         this.datapath = datapath;
         this.upstreamLimits = upstreamLimits;
         this.persistent = persistent;
@@ -50,6 +64,7 @@ public final class Programs {
                 throw ErrorCode.UNKNOWN_MAP.because("The program has no map " + binding.getKey() + " to bind");
             }
         }
+        requireRoom(object.maps(), bindings);
         try {
             List<SwitchMap> bound = new ArrayList<>();
             for (MapDef def : object.maps()) {
@@ -61,6 +76,24 @@ public final class Programs {
         } finally {
             deleteUnusedMaps();
         }
+    }
+
+    /** Refuses maps that would not fit. The bindings give shared names by the place in the list. */
+    public void requireRoom(List<MapDef> defs, Map<Integer, String> bindings) throws Refusal {
+        Set<String> names = new HashSet<>();
+        try {
+            datapath.requireRoom(IntStream.range(0, defs.size()).filter(index -> {
+                String name = bindings.getOrDefault(index, "");
+                return name.isEmpty() || shared(name).isEmpty() && names.add(name);
+            }).mapToObj(defs::get).toList());
+        } catch (DatapathException e) {
+            throw ErrorCode.LIMIT.because(e.getMessage());
+        }
+    }
+
+    private Optional<SwitchMap> shared(String name) {
+        return maps.values().stream().filter(map -> !name.isEmpty() && map.sharedName().equals(name) && !map.standsIn())
+            .findAny();
     }
 
     private static void requireShort(String name) throws Refusal {
@@ -84,16 +117,12 @@ public final class Programs {
     }
 
     private SwitchMap bind(String sharedName, MapDef def) throws Refusal, DatapathException {
-        for (SwitchMap map : maps.values()) {
-            if (!sharedName.isEmpty() && map.sharedName().equals(sharedName)) {
-                if (!map.def().sameShape(def)) {
-                    throw ErrorCode.WRONG_SIZE.because("Shared map '" + sharedName + "' is " + shape(map.def())
-                        + ", but the program's map '" + def.name() + "' is " + shape(def));
-                }
-                return map;
-            }
+        Optional<SwitchMap> map = shared(sharedName);
+        if (map.isPresent() && !map.get().def().sameShape(def)) {
+            throw ErrorCode.WRONG_SIZE.because("Shared map '" + sharedName + "' is " + shape(map.get().def())
+                + ", but the program's map '" + def.name() + "' is " + shape(def));
         }
-        return open(nextMapId, sharedName, def);
+        return map.isPresent() ? map.get() : open(nextMapId, sharedName, def);
     }
 
     private static String shape(MapDef def) {
@@ -102,7 +131,7 @@ public final class Programs {
     }
 
     /** Returns the map with this id, which the datapath opens the first time. */
-    SwitchMap open(long mapId, String sharedName, MapDef def) throws DatapathException {
+    private SwitchMap open(long mapId, String sharedName, MapDef def) throws DatapathException {
         nextMapId = Math.max(nextMapId, mapId + 1);
         if (!maps.containsKey(mapId)) {
             maps.put(mapId, new SwitchMap(mapId, sharedName, datapath.openMap(mapId, def), persistent));
@@ -110,13 +139,49 @@ public final class Programs {
         return maps.get(mapId);
     }
 
-    void install(LoadedProgram program) throws DatapathException {
-        datapath.load(program.id(), program.object(), program.maps().stream().map(SwitchMap::id).toList());
+    private void install(LoadedProgram program) throws DatapathException {
+        List<Long> mapIds = program.maps().stream().map(SwitchMap::id).toList();
+        compiling.run(() -> datapath.load(program.id(), program.object(), mapIds));
         programs.put(program.id(), program);
     }
 
+    /** Opens a saved map. */
+    SwitchMap restoreMap(int program, long mapId, String sharedName, MapDef def) {
+        try {
+            if (maps.containsKey(mapId) && maps.get(mapId).standsIn()) {
+                refusals.putIfAbsent(program, "There is no room for its " + maps.get(mapId));
+            }
+            return open(mapId, sharedName, def);
+        } catch (DatapathException e) {
+            refusals.putIfAbsent(program, e.getMessage());
+            return maps.computeIfAbsent(mapId, id -> SwitchMap.standIn(id, sharedName, def));
+        }
+    }
+
+    /** Loads a saved program, once its maps have been restored. */
+    void restore(LoadedProgram program) {
+        try {
+            if (!refusals.containsKey(program.id())) {
+                install(program);
+                return;
+            }
+        } catch (DatapathException e) {
+            refusals.put(program.id(), e.getMessage());
+        }
+        programs.put(program.id(), program);
+        LOG.error("The saved program {} cannot be loaded, so its stage does not run: {}", program.id(),
+            refusals.get(program.id()));
+    }
+
+    /** Why the datapath does not have some saved programs, by their ids. */
+    public Map<Integer, String> refusals() {
+        return Collections.unmodifiableMap(refusals);
+    }
+
     void unload(int id) throws Refusal {
-        datapath.unload(get(id).id());
+        if (refusals.remove(id) == null) {
+            datapath.unload(get(id).id());
+        }
         programs.remove(id);
         deleteUnusedMaps();
     }
@@ -130,7 +195,7 @@ public final class Programs {
 
     public LoadedProgram get(int id) throws Refusal {
         LoadedProgram program = programs.get(id);
-        if (program == null) {
+        if (program == null || refusals.containsKey(id)) {
             throw ErrorCode.UNKNOWN_PROGRAM.because("Program " + id + " is not loaded");
         }
         return program;

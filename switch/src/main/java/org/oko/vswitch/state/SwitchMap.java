@@ -18,16 +18,32 @@ import org.oko.vswitch.wire.Refusal;
 public final class SwitchMap {
     private final long id;
     private final String sharedName;
+    private final MapDef def;
     private final BpfMap map;
     private final boolean remembers;
     private final SequencedMap<ByteBuffer, byte[]> written = new LinkedHashMap<>();
     private boolean unsaved;
 
     SwitchMap(long id, String sharedName, BpfMap map, boolean remembers) {
+        this(id, sharedName, map.def(), map, remembers);
+    }
+
+    private SwitchMap(long id, String sharedName, MapDef def, BpfMap map, boolean remembers) {
+        this.def = def;
         this.id = id;
         this.sharedName = sharedName;
         this.map = map;
         this.remembers = remembers;
+    }
+
+    /** For a saved map that the datapath has no room for. It only keeps the saved entries for a later start. */
+    static SwitchMap standIn(long id, String sharedName, MapDef def) {
+        MapDef tiny = new MapDef(def.name(), def.type(), def.keySize(), def.valueSize(), 1, def.hashFunctions());
+        return new SwitchMap(id, sharedName, def, BpfMap.create(tiny, () -> 0), true);
+    }
+
+    boolean standsIn() {
+        return def != map.def();
     }
 
     long id() {
@@ -40,7 +56,7 @@ public final class SwitchMap {
     }
 
     public MapDef def() {
-        return map.def();
+        return def;
     }
 
     public int size() {

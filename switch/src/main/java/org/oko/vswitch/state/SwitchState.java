@@ -9,15 +9,15 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.RuleStats;
-import org.oko.pipeline.Stage;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
+import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.flow.Flow;
+import org.oko.vswitch.flow.FlowFilter;
 import org.oko.vswitch.flow.FlowMod;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.Refusal;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.oko.vswitch.wire.StageCodec;
 
 /**
  * Rules and programs together. Rule changes gather until {@link #commit}, which saves them before the datapath gets
@@ -31,47 +31,53 @@ public final class SwitchState {
 
     private record Activity(long packets, long since) { }
 
-    private interface Write {
-        void to(SavedState state) throws IOException;
-    }
-
-    private static final Logger LOG = LoggerFactory.getLogger(SwitchState.class);
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Datapath datapath;
     private final LongSupplier clock;
     private final RemovalListener removals;
+    private final Compiling compiling;
     private final FlowTables flows;
+    private final Stages stages = new Stages();
     private final Programs programs;
     private final @Nullable SavedState saved;
     private Map<Long, Activity> activity = Map.of();
     private Overrides overrides;
     private long stateId = RANDOM.nextLong();
-    private long saveFailures;
-    private boolean saveOwed;
 
     /** Restores what the directory holds, and commits it. */
-    public SwitchState(Datapath datapath, boolean upstreamLimits, Overrides overrides,
+    public SwitchState(Datapath datapath, Compiling compiling, boolean upstreamLimits, Overrides overrides,
             @Nullable StateDirectory directory, LongSupplier clock, RemovalListener removals)
             throws IOException, DatapathException {
         this.datapath = datapath;
+        this.compiling = compiling;
         this.overrides = overrides;
         this.clock = clock;
         this.removals = removals;
         flows = new FlowTables(upstreamLimits);
-        programs = new Programs(datapath, upstreamLimits, directory != null);
-        saved = directory == null ? null : new SavedState(directory, programs, flows);
+        programs = new Programs(datapath, compiling, upstreamLimits, directory != null);
+        saved = directory == null ? null : new SavedState(directory.path(), programs, flows, stages);
         if (saved != null) {
-            Optional<SavedState.Header> header = saved.restore(datapath.resumed());
+            Optional<SavedState.Header> header = saved.restore(datapath::kept);
             if (header.isPresent()) {
                 this.overrides = overrides.withBypassed(header.get().bypassed());
                 stateId = datapath.resumed() ? header.get().stateId() : stateId;
             }
             expire();
-            saved.save(header());
+            save();
         }
-        datapath.commit(this.overrides.applyTo(flows.snapshot()));
+        datapath.commit(pipeline());
         settle();
+    }
+
+    public Stages stages() {
+        return stages;
+    }
+
+    /** Whether a rule of the stage, or for 0 of OpenFlow's tables, names a program that the datapath refused. */
+    public boolean isBroken(int stage) {
+        return !programs.refusals().isEmpty()
+            && Overrides.isBroken(flows.snapshot(stage), programs.refusals().keySet());
     }
 
     public FlowTables flows() {
@@ -91,7 +97,12 @@ public final class SwitchState {
     }
 
     public long saveFailures() {
-        return saveFailures;
+        return saved == null ? 0 : saved.files().failures();
+    }
+
+    /** Whether a reboot would bring back an older state. */
+    public boolean isUnsaved() {
+        return saved != null && saved.files().hasUnsaved();
     }
 
     public void load(int id, String label, Map<Integer, String> bindings, byte[] elf) throws Refusal {
@@ -100,19 +111,33 @@ public final class SwitchState {
     }
 
     public void unload(int id) throws Refusal {
-        int rules = flows.rulesNaming(programs.get(id).id());
+        int rules = flows.rulesNaming(id);
         if (rules > 0) {
             throw ErrorCode.PROGRAM_IN_USE.because("Program " + id + " is still named by " + rules + " rules");
         }
         programs.unload(id);
-        write(SavedState::programsChanged);
+        if (saved != null) {
+            saved.programsChanged();
+        }
         save();
+    }
+
+    /** Takes a STAGE_SET in, for the next commit. */
+    public void apply(StageCodec.StageSet set) throws Refusal {
+        int id = set.header().id();
+        if (!set.deletes()) {
+            stages.put(set.header());
+        } else if (id != 0) {
+            flows.select(FlowFilter.ALL.in(id)).forEach(flow -> flows.remove(flow, FlowTables.Reason.DELETE));
+            stages.remove(id);
+        }
     }
 
     /** Takes a FLOW_MOD in, for the next commit. */
     public void apply(FlowMod mod) throws Refusal {
         int pushed = mod.instructions().pushedMaps();
         if (mod.command() == FlowMod.Command.ADD) {
+            stages.require(mod.filter().stage());
             requireProgram(mod.program(), pushed);
         } else if (pushed != 0) {
             for (Flow flow : flows.targets(mod)) {
@@ -136,36 +161,48 @@ public final class SwitchState {
     /** Forgets the changes since the last commit. */
     public void undo() {
         flows.undo();
+        stages.undo();
     }
 
     /** Hands the gathered changes to the datapath, or undoes them if it refuses. */
     public void commit() throws Refusal {
-        if (flows.hasUnsettledChanges()) {
+        if (flows.hasUnsettledChanges() || stages.hasUnsettledChanges()) {
             publish(overrides);
         }
     }
 
     /** Skips these stages, each given with the first table of the pipeline, and no others. */
-    public void bypass(Map<Stage, Integer> stages) throws Refusal {
-        publish(overrides.withBypassed(stages));
+    public void bypass(Map<String, Integer> names) throws Refusal {
+        publish(overrides.withBypassed(names));
     }
 
     private void publish(Overrides wanted) throws Refusal {
         Overrides before = overrides;
         overrides = wanted;
         save();
+        Pipeline pipeline = pipeline();
         try {
-            datapath.commit(overrides.applyTo(flows.snapshot()));
+            compiling.run(() -> datapath.commit(pipeline));
         } catch (DatapathException e) {
             overrides = before;
-            flows.undo();
+            undo();
             save();
             throw ErrorCode.LIMIT.because("The datapath refused the rules: " + e.getMessage());
         }
         settle();
+        for (int refused : List.copyOf(programs.refusals().keySet())) {
+            if (flows.rulesNaming(refused) == 0) {
+                unload(refused);
+            }
+        }
+    }
+
+    private Pipeline pipeline() {
+        return overrides.applyTo(flows, stages, programs.refusals().keySet());
     }
 
     private void settle() {
+        stages.settle();
         List<FlowTables.Change> changes = flows.settle();
         for (FlowTables.Change change : changes) {
             Flow gone = change.before();
@@ -201,36 +238,15 @@ public final class SwitchState {
 
     /** Saves the map entries that controllers have written since the last time, and what a failed save still owes. */
     public void saveEntries() {
-        if (saveOwed) {
-            save();
-        } else {
-            write(SavedState::saveEntries);
+        if (saved != null) {
+            saved.saveEntries();
+            saved.files().retry();
         }
     }
 
     private void save() {
-        write(state -> {
-            state.save(header());
-            saveOwed = false;
-        });
-    }
-
-    private SavedState.Header header() {
-        return new SavedState.Header(stateId, overrides.bypassed());
-    }
-
-    /** A full disk must not stop a mitigation, so a failure is counted and tried again later. */
-    private void write(Write write) {
-        try {
-            if (saved != null) {
-                write.to(saved);
-            }
-        } catch (IOException e) {
-            if (!saveOwed) {
-                LOG.error("Cannot save the state, so a restart would bring back older rules: {}", e.toString());
-            }
-            saveOwed = true;
-            saveFailures++;
+        if (saved != null) {
+            saved.save(new SavedState.Header(stateId, overrides.bypassed()));
         }
     }
 }

@@ -62,7 +62,8 @@ public enum ErrorCode {
     MAP_FULL(0xffff, 8),
     MAP_UNSUPPORTED(0xffff, 9),
     LIMIT(0xffff, 10),
-    BATCH_REFUSED(0xffff, 11);
+    BATCH_REFUSED(0xffff, 11),
+    BAD_STAGE(0xffff, 12);
 
     private final int type;
     private final int code;

@@ -35,7 +35,9 @@ public final class FlowCodec {
         int flags = in.u16();
         int program = in.u16();
         int importance = in.u16();
-        Match match = MatchCodec.read(in.skip(6));
+        int padding = in.u16();
+        int stage = extensions ? padding : 0;
+        Match match = MatchCodec.read(in.skip(4));
         if (code >= FlowMod.Command.values().length) {
             throw ErrorCode.FLOW_BAD_COMMAND.because("Unknown FLOW_MOD command " + code);
         }
@@ -45,8 +47,8 @@ public final class FlowCodec {
             throw ErrorCode.FLOW_BAD_TABLE.because("There is no table " + table);
         }
         if (command.deletes()) {
-            return new FlowMod(command, new FlowFilter(table, match, cookie, cookieMask, outPort, outGroup), priority,
-                program, Instructions.goTo(Instructions.STOP), options);
+            return new FlowMod(command, new FlowFilter(stage, table, match, cookie, cookieMask, outPort, outGroup),
+                priority, program, Instructions.goTo(Instructions.STOP), options);
         }
         if ((flags & ~Flow.Options.KNOWN_FLAGS) != 0) {
             throw ErrorCode.FLOW_BAD_FLAGS.because("Unknown FLOW_MOD flags 0x" + Integer.toHexString(flags));
@@ -54,8 +56,9 @@ public final class FlowCodec {
         if (buffer != OpenFlow.NO_BUFFER) {
             throw ErrorCode.BUFFER_UNKNOWN.because("The switch buffers no packets");
         }
-        return new FlowMod(command, new FlowFilter(table, match, cookie, cookieMask, Ports.ANY, FlowFilter.ANY_GROUP),
-            priority, program, InstructionCodec.read(in, table, extensions), options);
+        return new FlowMod(command,
+            new FlowFilter(stage, table, match, cookie, cookieMask, Ports.ANY, FlowFilter.ANY_GROUP), priority, program,
+            InstructionCodec.read(in, table, stage != 0, extensions), options);
     }
 
     public static byte[] writeFlowMod(FlowMod mod, int xid) {
@@ -64,7 +67,7 @@ public final class FlowCodec {
         Out out = Out.message(OpenFlow.FLOW_MOD, xid).u64(filter.cookie()).u64(filter.cookieMask()).u8(filter.table())
             .u8(mod.command().ordinal()).u16(options.idleTimeout()).u16(options.hardTimeout()).u16(mod.priority())
             .u32(OpenFlow.NO_BUFFER).u32(filter.outPort()).u32(filter.outGroup()).u16(options.flags())
-            .u16(mod.program()).u16(options.importance()).pad(6);
+            .u16(mod.program()).u16(options.importance()).u16(filter.stage()).pad(4);
         return InstructionCodec.write(MatchCodec.write(out, filter.match()), mod.instructions()).finish();
     }
 

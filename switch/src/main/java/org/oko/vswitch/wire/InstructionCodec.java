@@ -24,12 +24,13 @@ public final class InstructionCodec {
     private static final int GROUP = 22;
     private static final int EXPERIMENTER = 0xffff;
     private static final int SEND_MAPS = 1;
+    private static final int RUN_STAGES = 2;
 
     private InstructionCodec() {
     }
 
     /** Reads to the end of the message. */
-    public static Instructions read(In message, int table, boolean extensions) throws Refusal {
+    public static Instructions read(In message, int table, boolean inStage, boolean extensions) throws Refusal {
         In in = message.failingWith(ErrorCode.INSTRUCTION_BAD_LENGTH);
         List<FlowAction> actions = List.of();
         long metadata = 0;
@@ -46,7 +47,7 @@ public final class InstructionCodec {
                 case GOTO_TABLE -> {
                     body.expectRemaining(4);
                     next = body.u8();
-                    if (next <= table || next >= Flow.TABLES) {
+                    if (next <= table || next >= Flow.TABLES && !(inStage && next == Instructions.PASS)) {
                         throw ErrorCode.INSTRUCTION_BAD_TABLE.because("Table " + table + " cannot go to " + next);
                     }
                 }
@@ -65,6 +66,9 @@ public final class InstructionCodec {
         Instructions instructions = new Instructions(actions, metadata & mask, mask, next);
         if (instructions.outputsTo(Ports.TABLE)) {
             throw ErrorCode.ACTION_BAD_PORT.because("Only a PACKET_OUT can output to TABLE");
+        }
+        if (inStage && instructions.runsStages()) {
+            throw ErrorCode.ACTION_BAD_ARGUMENT.because("A rule of a stage cannot run the stages");
         }
         return instructions;
     }
@@ -108,11 +112,12 @@ public final class InstructionCodec {
         if (body.u32() != OpenFlow.EXTENSIONS) {
             throw ErrorCode.ACTION_BAD_EXPERIMENTER.because("Unknown experimenter in an action");
         }
-        if (body.u16() != SEND_MAPS || !extensions) {
+        int subtype = body.u16();
+        if (subtype != SEND_MAPS && subtype != RUN_STAGES || !extensions) {
             throw ErrorCode.ACTION_BAD_EXPERIMENTER_TYPE.because("Unknown action, or no capabilities exchange yet");
         }
         body.expectRemaining(6);
-        return new FlowAction.SendMaps(body.skip(2).u32());
+        return subtype == RUN_STAGES ? FlowAction.RUN_STAGES : new FlowAction.SendMaps(body.skip(2).u32());
     }
 
     public static Out write(Out out, Instructions instructions) {
@@ -136,6 +141,8 @@ public final class InstructionCodec {
             case FlowAction.Output(int port, int maxLength) -> out.u16(OUTPUT).u16(16).u32(port).u16(maxLength).pad(6);
             case FlowAction.SendMaps(int maps) ->
                 out.u16(EXPERIMENTER).u16(16).u32(OpenFlow.EXTENSIONS).u16(SEND_MAPS).pad(2).u32(maps);
+            case FlowAction.RunStages() ->
+                out.u16(EXPERIMENTER).u16(16).u32(OpenFlow.EXTENSIONS).u16(RUN_STAGES).pad(6);
         };
     }
 }

@@ -269,9 +269,9 @@ class KernelDatapathTest {
 
     @Test
     void thePreflightCheckNamesWhatIsLacking() throws Throwable {
-        assertThat(KernelProvider.systemProblems("Linux", "amd64", "6.1.0-18-amd64"))
-            .containsExactly("The kernel datapath needs Linux 6.6 or later, not 6.1.0-18-amd64");
-        assertThat(KernelProvider.systemProblems("Linux", "aarch64", "6.12.1")).isEmpty();
+        assertThat(KernelProvider.systemProblems("Linux", "amd64", "5.10.0-28-amd64"))
+            .containsExactly("The kernel datapath needs Linux 6.1 or later, not 5.10.0-28-amd64");
+        assertThat(KernelProvider.systemProblems("Linux", "aarch64", "6.1.0-18-arm64")).isEmpty();
         Sandbox.run(() -> {
             assertThat(new KernelProvider().preflight(Sandbox.config(null, true))).isEmpty();
             assertThat(new KernelProvider().preflight(new DatapathProvider.Config(List.of("lo", "p1", "nope"),

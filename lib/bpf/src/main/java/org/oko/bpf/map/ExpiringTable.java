@@ -5,11 +5,13 @@ import org.oko.bpf.MapDef;
 
 /**
  * A hash table whose values start with a deadline. Programs move deadlines without telling the map, so expired entries
- * can only be found by looking: a few on each insert that needs room, and all of them at most once a second.
+ * can only be found by looking: a few on each insert that needs room, and more if the table is full, but never so many
+ * that one packet holds up the others.
  */
 final class ExpiringTable extends HashTable {
     private static final int SLOTS_AN_INSERT = 64;
-    private static final long FULL_SWEEP_NANOS = 1_000_000_000L;
+    private static final int SLOTS_WHEN_FULL = 4096;
+    private static final long FULL_SWEEP_NANOS = 4_000_000;
 
     private final LongSupplier clock;
     private int hand;
@@ -32,7 +34,7 @@ final class ExpiringTable extends HashTable {
         sweep(Math.min(before, SLOTS_AN_INSERT), now);
         if (full && super.size() == before && Math.abs(now - lastFullSweep) >= FULL_SWEEP_NANOS) {
             lastFullSweep = now;
-            sweep(before, now);
+            sweep(Math.min(before, SLOTS_WHEN_FULL), now);
         }
     }
 

@@ -21,27 +21,26 @@ public final class Code {
     public static final int MONOTONIC_TIME = 5;
     public static final int PROCESSOR = 8;
     public static final int TAIL_CALL = 12;
-    public static final int CLONE_REDIRECT = 13;
-    public static final int VLAN_PUSH = 18;
-    public static final int VLAN_POP = 19;
-    public static final int REDIRECT = 23;
-    public static final int REDIRECT_MAP = 51;
     public static final int PUSH = 87;
+    public static final int POP = 88;
     public static final int RING_OUTPUT = 130;
     public static final int FOR_EACH = 164;
-    public static final int XDP_LENGTH = 188;
-    /** The flag of {@link #REDIRECT_MAP} that sends a copy to every device in the map. */
-    public static final int BROADCAST = 1 << 3;
 
     static final int CALL_FUNCTION = 1;
     static final int WIDE_FUNCTION = 4;
-
-    private static final int WIDE_MAP = 1;
-    private static final int WIDE_VALUE = 2;
+    static final int WIDE_MAP = 1;
+    static final int WIDE_VALUE = 2;
 
     private final Assembler asm = new Assembler();
     private final Map<String, Label> functions = new HashMap<>();
     private final Deque<Runnable> unwritten = new ArrayDeque<>();
+    private final Map<String, Label> fixed = new HashMap<>();
+    private final Map<String, FixedCode.Binding> bindings;
+
+    /** The bindings are for the {@link FixedCode}, if the program uses any. */
+    public Code(Map<String, FixedCode.Binding> bindings) {
+        this.bindings = bindings;
+    }
 
     public Assembler asm() {
         return asm;
@@ -65,6 +64,17 @@ public final class Code {
         return asm.emit(new Insn(Insn.CALL, 0, CALL_FUNCTION, 0, 0), function(name, body));
     }
 
+    /** Calls a function of the {@link FixedCode}. */
+    public Assembler call(String name) {
+        return asm.emit(new Insn(Insn.CALL, 0, CALL_FUNCTION, 0, 0), fixed.computeIfAbsent(name, key -> asm.label()));
+    }
+
+    /** Makes a function of the {@link FixedCode} that calls no other the whole program. */
+    public Code consistOf(String name) {
+        asm.jump(fixed.computeIfAbsent(name, key -> asm.label()));
+        return this;
+    }
+
     /** Loads the address of a function, for a helper to call. */
     public Assembler callback(int register, String name, Runnable body) {
         return asm.emit(new Insn(Insn.WIDE, register, WIDE_FUNCTION, 0, 0), function(name, body))
@@ -84,6 +94,11 @@ public final class Code {
         return asm.mov(register, base).aluImm(Alu.ADD, register, offset);
     }
 
+    /** Makes the verifier forget what a register holds. Converting to our own byte order takes no machine code. */
+    public Assembler hide(int register) {
+        return asm.emit(new Insn(Alu.END.code() | Insn.CLASS_ALU32, register, 0, 0, Long.SIZE));
+    }
+
     public Assembler returning(int value) {
         return asm.movImm(R0, value).exit();
     }
@@ -91,6 +106,9 @@ public final class Code {
     List<Insn> finish() {
         while (!unwritten.isEmpty()) {
             unwritten.poll().run();
+        }
+        if (!fixed.isEmpty()) {
+            FixedCode.append(asm, fixed, bindings);
         }
         return asm.codeWithLongJumps();
     }

@@ -3,27 +3,80 @@ package org.oko.vswitch.kernel.sys;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bpf.BpfException;
 import org.oko.bpf.Insn;
 
-/** Lays code out for the kernel, which refuses unreachable instructions and has 16 bits for most jumps. */
+/**
+ * Lays code out for the kernel, which refuses unreachable instructions. Linux 6.1 has 16 bits for every jump, so the
+ * code is cut into stretches, and a jump past the next stretch goes by way of a stepping stone at the start of each.
+ */
 final class Linker {
-    /** A longer jump is written in its long form. Even if all between grow threefold, the others still fit. */
-    private static final int SHORT_REACH = 10_000;
-    private static final int LONG_GOTO = 0x06;
+    /** Even if the kernel makes two stretches and their stones three times as long, a jump across them still fits. */
+    private static final int STRETCH = 4096;
+    private static final Insn GOTO = new Insn(Insn.GOTO, 0, 0, 0, 0);
+
+    /** An instruction, and where it comes to stand. */
+    private static final class Node {
+        private final Insn insn;
+        private final int stretch;
+        private @Nullable Node target;
+        private int position;
+
+        Node(Insn insn, int stretch) {
+            this.insn = insn;
+            this.stretch = stretch;
+        }
+    }
 
     private final List<Insn> code;
     private final BitSet reached = new BitSet();
-    private final Set<Integer> functions = new TreeSet<>(Set.of(0));
-    private final int[] positions;
+    private final Set<Integer> functions = new TreeSet<>();
+    private final Node[] nodes;
+    /** The stones before each stretch, by the instruction that they lead to. */
+    private final Map<Integer, Map<Node, Node>> stones = new HashMap<>();
+    private final List<Node> laidOut = new ArrayList<>();
 
     Linker(List<Insn> code) {
         this.code = code;
+        nodes = new Node[code.size()];
+        findReached();
+        int count = 0;
+        for (int pc = 0; pc >= 0; pc = reached.nextSetBit(pc + 1)) {
+            boolean secondHalf = code.get(pc).opcode() == 0;
+            nodes[pc] = new Node(code.get(pc), secondHalf ? nodes[pc - 1].stretch : count / STRETCH);
+            count++;
+        }
+        reached.stream().forEach(this::connect);
+        reached.stream().forEach(pc -> layOut(nodes[pc]));
+    }
+
+    int size() {
+        return laidOut.size();
+    }
+
+    /** Where each function starts, in order. */
+    IntStream functions() {
+        return IntStream.concat(IntStream.of(0), functions.stream().mapToInt(pc -> nodes[pc].position));
+    }
+
+    byte[] bytes() {
+        ByteBuffer out = ByteBuffer.allocate(size() * Insn.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        laidOut.forEach(node -> out.putLong(placed(node).encode()));
+        return out.array();
+    }
+
+    private void findReached() {
         Deque<Integer> pending = new ArrayDeque<>(List.of(0));
         while (!pending.isEmpty()) {
             for (int pc = pending.pop(); !reached.get(pc); pc++) {
@@ -40,62 +93,68 @@ final class Linker {
                 }
             }
         }
-        positions = new int[code.size() + 1];
-        for (int pc = 0; pc < code.size(); pc++) {
-            positions[pc + 1] = positions[pc] + slots(pc);
+    }
+
+    private void connect(int pc) {
+        Node node = nodes[pc];
+        if (namesFunction(node.insn)) {
+            node.target = nodes[node.insn.target(pc)];
+        } else if (node.insn.jumps()) {
+            Node goal = nodes[node.insn.target(pc)];
+            int distance = goal.stretch - node.stretch;
+            node.target = Math.abs(distance) < 2 ? goal : stone(distance > 0 ? node.stretch + 1 : node.stretch, goal);
         }
     }
 
-    int size() {
-        return positions[code.size()];
+    private Node stone(int stretch, Node goal) {
+        Map<Node, Node> here = stones.computeIfAbsent(stretch, key -> new LinkedHashMap<>());
+        Node stone = here.get(goal);
+        if (stone == null) {
+            stone = new Node(GOTO, stretch);
+            here.put(goal, stone);
+            boolean beside = goal.stretch == stretch || goal.stretch == stretch - 1;
+            stone.target = beside ? goal : stone(stretch + Integer.signum(goal.stretch - stretch), goal);
+        }
+        return stone;
     }
 
-    /** Where each function starts, in order. */
-    IntStream functions() {
-        return functions.stream().mapToInt(pc -> positions[pc]);
-    }
-
-    byte[] bytes() {
-        ByteBuffer out = ByteBuffer.allocate(size() * Insn.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        for (int pc = 0; pc < code.size(); pc++) {
-            if (slots(pc) > 0) {
-                placed(pc).forEach(insn -> out.putLong(insn.encode()));
+    private void layOut(Node node) {
+        Map<Node, Node> before = stones.remove(node.stretch);
+        if (before != null) {
+            if (laidOut.getLast().insn.fallsThrough()) {
+                Node past = new Node(GOTO, node.stretch);
+                past.target = node;
+                add(past);
             }
+            before.values().forEach(this::add);
         }
-        return out.array();
+        // The kernel would remove a jump to the next instruction itself, at the cost of copying all code for each.
+        if (node.insn.equals(GOTO) && before == null && node.target != null && node.target.stretch == node.stretch) {
+            node.position = laidOut.size();
+        } else {
+            add(node);
+        }
     }
 
-    private List<Insn> placed(int pc) {
-        Insn insn = code.get(pc);
-        if (!insn.jumps() && !namesFunction(insn)) {
-            return List.of(insn);
+    private void add(Node node) {
+        node.position = laidOut.size();
+        laidOut.add(node);
+    }
+
+    private static Insn placed(Node node) {
+        Insn insn = node.insn;
+        Node target = node.target;
+        if (target == null) {
+            return insn;
         }
-        int distance = positions[insn.target(pc)] - positions[pc + 1];
+        int distance = target.position - node.position - 1;
         if (namesFunction(insn)) {
-            return List.of(new Insn(insn.opcode(), insn.dst(), insn.src(), 0, distance));
+            return new Insn(insn.opcode(), insn.dst(), insn.src(), 0, distance);
         }
-        if (!isLong(insn)) {
-            return List.of(withOffset(insn, distance));
+        if (distance != (short) distance) {
+            throw new BpfException("The code has too many long jumps for the kernel");
         }
-        Insn far = new Insn(LONG_GOTO, 0, 0, 0, distance);
-        return insn.opcode() == Insn.GOTO ? List.of(far)
-            : List.of(withOffset(insn, 1), new Insn(Insn.GOTO, 0, 0, 1, 0), far);
-    }
-
-    private int slots(int pc) {
-        Insn insn = code.get(pc);
-        if (!reached.get(pc) || insn.opcode() == Insn.GOTO && insn.offset() == 0) {
-            return 0;
-        }
-        return insn.form() == Insn.Form.BRANCH && isLong(insn) ? 3 : 1;
-    }
-
-    private static Insn withOffset(Insn insn, int offset) {
-        return new Insn(insn.opcode(), insn.dst(), insn.src(), offset, insn.imm());
-    }
-
-    private static boolean isLong(Insn insn) {
-        return Math.abs(insn.offset()) > SHORT_REACH;
+        return new Insn(insn.opcode(), insn.dst(), insn.src(), distance, insn.imm());
     }
 
     private static boolean namesFunction(Insn insn) {

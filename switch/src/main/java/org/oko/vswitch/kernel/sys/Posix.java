@@ -3,11 +3,20 @@ package org.oko.vswitch.kernel.sys;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.eclipse.jdt.annotation.Nullable;
 
 /** The C library's calls. */
 public final class Posix {
+    public static final int RAW_CLOSE_ON_EXEC = 3 | 0x80000;
+    public static final int UNIX_DATAGRAMS = 2 | 0x80000;
+
+    private static final int READ_ONLY_CLOSE_ON_EXEC = 0x80000;
     private static final long BPF = Platform.isARM() ? 280 : 321;
     private static final long MEMBARRIER = Platform.isARM() ? 283 : 324;
     private static final int MEMBARRIER_GLOBAL = 1;
@@ -35,6 +44,37 @@ public final class Posix {
         check(unshare(NEW_NETWORK), "make a network namespace");
     }
 
+    /** Does work in another network namespace, on a short-lived thread. A socket stays where it was made. */
+    public static <T> T inNamespace(Path namespace, Callable<T> work) throws IOException {
+        FutureTask<T> task = new FutureTask<>(() -> {
+            int handle = openToRead(namespace);
+            try {
+                check(setns(handle, NEW_NETWORK), "enter " + namespace);
+            } finally {
+                close(handle);
+            }
+            return work.call();
+        });
+        Thread.ofPlatform().start(task);
+        try {
+            return task.get();
+        } catch (ExecutionException e) {
+            throw new IOException(e.getCause().getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("Interrupted in " + namespace, e);
+        }
+    }
+
+    /** Tells this thread's network namespace from all others. Names and indexes of interfaces hold only within it. */
+    public static String namespace() throws IOException {
+        return Files.readSymbolicLink(Path.of("/proc/thread-self/ns/net")).toString().replaceAll("\\D", "");
+    }
+
+    public static int openToRead(Path file) {
+        return check(open(file.toString(), READ_ONLY_CLOSE_ON_EXEC), "open " + file);
+    }
+
     /** It asks the kernel what is there: the list of mounts misleads where they are stacked, as in containers. */
     public static void ensureBpfMounted(Path directory) {
         long[] description = new long[32];
@@ -50,7 +90,7 @@ public final class Posix {
         return result < 0 ? -Native.getLastError() : result;
     }
 
-    static int check(int result, String action) {
+    public static int check(int result, String action) {
         if (result < 0) {
             throw new KernelException(action, Native.getLastError(), "");
         }
@@ -61,15 +101,23 @@ public final class Posix {
 
     static native int munmap(long address, long length);
 
-    static native int poll(int[] descriptor, long count, int milliseconds);
+    public static native int poll(int[] descriptor, long count, int milliseconds);
 
-    static native int socket(int domain, int type, int protocol);
+    public static native int socket(int domain, int type, int protocol);
 
-    static native long sendto(int socket, byte[] data, long length, int flags, byte[] address, int addressLength);
+    public static native long sendto(int socket, byte[] data, long length, int flags, byte[] address, int size);
 
-    static native int ioctl(int socket, long request, Pointer argument);
+    public static native long recv(int socket, byte[] data, long length, int flags);
 
-    static native int close(int descriptor);
+    public static native int bind(int socket, byte[] address, int length);
+
+    public static native int setsockopt(int socket, int level, int option, int[] value, int length);
+
+    public static native int ioctl(int socket, long request, Pointer argument);
+
+    public static native int close(int descriptor);
+
+    static native int fcntl(int descriptor, int command, long argument);
 
     static native String strerror(int number);
 
@@ -78,6 +126,10 @@ public final class Posix {
     private static native int getpagesize();
 
     private static native int statfs(String path, long[] description);
+
+    private static native int open(String path, int flags);
+
+    private static native int setns(int descriptor, int type);
 
     private static native int unshare(int flags);
 

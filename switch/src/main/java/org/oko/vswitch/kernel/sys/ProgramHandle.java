@@ -1,16 +1,27 @@
 package org.oko.vswitch.kernel.sys;
 
 import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A program that the kernel has verified. */
 public final class ProgramHandle extends Handle {
+    public static final int VERIFIER_BUDGET = 1_000_000;
+
+    private static final int VERIFIED_WORD = 54;
+    private static final int NAME_WORD = 16;
+    private static final int DUPLICATE_CLOSE_ON_EXEC = 1030;
+    private static final int OPEN = 13;
     private static final int LOAD = 5;
     private static final int RUN = 10;
     private static final int LOAD_TYPES = 18;
+    private static final int E2BIG = 7;
     private static final int EAGAIN = 11;
-    private static final int LOG_SIZE = 1 << 16;
+    private static final int LOG_SIZE = 1 << 22;
     private static final int LOG_LINES = 4;
     /** The least type information that functions need: int, a prototype that returns it, and a static function. */
     private static final byte[] TYPES = MapHandle.ints(0x0001eb9f, 24, 0, 40, 40, 4,
@@ -37,16 +48,35 @@ public final class ProgramHandle extends Handle {
             if (result >= 0) {
                 return new ProgramHandle(result);
             }
-            Memory log = call.ints(24, 1, LOG_SIZE).output(32, LOG_SIZE + 1L);
-            int again = call.call(LOAD);
-            if (again >= 0) {
-                return new ProgramHandle(again);
-            }
-            List<String> lines = log.getString(0).lines().toList();
-            throw new KernelException("load '" + name + "' into the kernel", -result, lines.isEmpty() ? ""
-                : ". Its verifier says:\n" + String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES),
-                    lines.size())));
+            throw new KernelException("load '" + name + "' into the kernel", -result,
+                result == -E2BIG ? ". It is too complex for this kernel's verifier" : explanation(call));
         }
+    }
+
+    public static ProgramHandle open(Path pin) {
+        return new ProgramHandle(openPinned(pin));
+    }
+
+    /** The name of any loaded program. Nothing if it has gone, or if we may not look. */
+    public static Optional<String> nameOf(int id) {
+        try (Attributes call = new Attributes(); Handle program = new Handle(call.ints(0, id).call(OPEN))) {
+            return program.descriptor() < 0 ? Optional.empty() : Optional.of(Native.toString(
+                MapHandle.ints(Arrays.copyOfRange(program.describe(NAME_WORD + 4), NAME_WORD, NAME_WORD + 4))));
+        }
+    }
+
+    /** Another handle of the same program. */
+    public ProgramHandle again() {
+        return new ProgramHandle(Posix.check(Posix.fcntl(descriptor(), DUPLICATE_CLOSE_ON_EXEC, 0), "keep a program"));
+    }
+
+    public int id() {
+        return describe(2)[1];
+    }
+
+    /** How many instructions the verifier went through, of its {@link #VERIFIER_BUDGET}. */
+    public int verifiedInstructions() {
+        return describe(VERIFIED_WORD + 1)[VERIFIED_WORD];
     }
 
     /** Runs the program once on a frame that goes nowhere, and returns its result. */
@@ -55,6 +85,15 @@ public final class ProgramHandle extends Handle {
             call.ints(0, descriptor(), 0, frame.length).input(16, frame).require(RUN, "run a frame in the kernel");
             return call.get(4);
         }
+    }
+
+    /** Loads again for the log. Before Linux 6.4 a log that does not fit loses its end, which has the reason. */
+    private static String explanation(Attributes call) {
+        Memory log = call.ints(24, 1, LOG_SIZE).output(32, LOG_SIZE + 1L);
+        new Handle(call.call(LOAD)).close();
+        List<String> lines = log.getString(0).lines().toList();
+        return lines.isEmpty() || !lines.getLast().startsWith("processed") ? "" : ". Its verifier says:\n"
+            + String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES), lines.size()));
     }
 
     private static Handle types() {

@@ -1,0 +1,33 @@
+/* Hands the agent the numbers of memory.h, so that they are written only there. Each becomes a symbol. */
+#pragma once
+#include "memory.h"
+
+#define EXPORT(name, value) const u32 JOIN(exported_, __COUNTER__) asm(name) = value
+#define JOIN(one, other) PASTE(one, other)
+#define PASTE(one, other) one##other
+#define NUMBER(name) EXPORT(#name, name)
+#define SIZE(type) EXPORT("sizeof." #type, sizeof(struct type))
+#define FIELD(type, field) EXPORT(#type "." #field, __builtin_offsetof(struct type, field))
+
+NUMBER(MAX_PORTS); NUMBER(MAX_STAGES); NUMBER(MAX_CONTROLLERS); NUMBER(MAX_FRAME); NUMBER(COUNTER_SLOTS);
+NUMBER(EARLY_PORTS); NUMBER(TABLES_SLOT); NUMBER(FIRST_STAGE_SLOT);
+NUMBER(STOPPED); NUMBER(MATCHED); NUMBER(NOT_RUN);
+NUMBER(AGENT_TO_TABLES); NUMBER(AGENT_TO_NORMAL);
+NUMBER(PACKET_IN); NUMBER(MAPS_MARKED); NUMBER(PRINT);
+NUMBER(RING_BUFFER_FULL); NUMBER(TOO_MANY_PROGRAMS); NUMBER(FRAME_UNREADABLE);
+
+SIZE(scratch); SIZE(counter); SIZE(port_counters);
+FIELD(scratch, verdict); FIELD(scratch, now); FIELD(scratch, output); FIELD(scratch, temporary); FIELD(scratch, key);
+FIELD(scratch, losses); FIELD(scratch, early_ports); FIELD(scratch, tables); FIELD(scratch, printed);
+FIELD(scratch, event); FIELD(scratch, event.in_port); FIELD(scratch, event.length); FIELD(scratch, event.subject);
+FIELD(scratch, event.metadata); FIELD(scratch, frame); FIELD(scratch, ports); FIELD(scratch, results);
+FIELD(scratch, counters);
+
+SIZE(control); SIZE(plan); SIZE(connection);
+FIELD(control, current_plan); FIELD(control, highest_port); FIELD(control, trial_ends);
+FIELD(control, injected.in_port); FIELD(control, injected.origin); FIELD(control, injected.now);
+FIELD(control, injected.outputs); FIELD(control, present); FIELD(control, devices); FIELD(control, connections);
+FIELD(control, plans);
+FIELD(plan, reach); FIELD(plan, words); FIELD(plan, selector); FIELD(plan, always); FIELD(plan, slots);
+FIELD(connection, local); FIELD(connection, remote); FIELD(connection, next_hop); FIELD(connection, type);
+FIELD(connection, ports);

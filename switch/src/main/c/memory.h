@@ -1,0 +1,131 @@
+/* The memory that the fixed code, the generated code and the agent share. layout.h hands its offsets to the agent. */
+#pragma once
+#include "linux.h"
+
+enum {
+    MAX_PORTS = 1024, PORT_WORDS = MAX_PORTS / 64,
+    MAX_STAGES = 1024, STAGE_WORDS = MAX_STAGES / 64,
+    MAX_CONTROLLERS = 16,
+    MAX_MAPS = 64,
+    /* Programs see the true length of a longer frame, and this much of it. */
+    MAX_FRAME = 0xffff,
+    /* Rules and programs each take one counter. */
+    COUNTER_SLOTS = 1 << 18,
+    STATION_BITS = 12,
+    /* The ports whose counters an agent of format 1 kept. */
+    EARLY_PORTS = 32,
+    /* In the array of programs, the filter programs' ids come first, then the tables of each plan, then stages. */
+    TABLES_SLOT = 1 << 16, FIRST_STAGE_SLOT = TABLES_SLOT + 2,
+};
+
+/* Frames from the agent go nowhere: it is told which ports they are for. */
+enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL };
+enum event { PACKET_IN, MAPS_MARKED, PRINT };
+enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE };
+/* What a filter program or a stage did. A stage that passes a packet says MATCHED. */
+enum verdict { STOPPED, MATCHED, NOT_RUN };
+
+struct counter { u64 packets, bytes; };
+struct port_counters { struct counter received, sent; };
+
+/*
+ * Each CPU's block: the packet at hand, and that CPU's share of every counter. It is pinned, so counters must keep
+ * their places. The verifier does not track what such memory holds, so keeping state here also keeps its work small.
+ */
+struct scratch {
+    u64 verdict;
+    /* The time, or 0 if nothing has asked for it since the packet came. */
+    u64 now;
+    u32 plan;
+    /* No port, the one port that the frame is for, or SEVERAL for those in `outputs`. */
+    u32 output;
+    u32 copied;
+    u32 transport;
+    u64 origin;
+    u64 stages_left;
+    u64 temporary[12];
+    u64 key[10];
+    u64 losses[12];
+    struct port_counters early_ports[EARLY_PORTS + 2];
+    struct { u64 lookups, misses; } tables[256];
+    u8 printed[160];
+    /* A record for the agent. It lies just before the frame, so that both are sent as one. */
+    struct { u32 kind, in_port; u64 length, subject, metadata; } event;
+    u8 frame[MAX_FRAME + 1];
+    union {
+        /* The verifier wants room for an instruction's offset on top of the last byte's. No program reads there. */
+        u8 margin[(1 << 15) + 1024];
+        struct {
+            u64 stage_word;
+            u64 selected[STAGE_WORDS];
+            u64 outputs[PORT_WORDS];
+            struct port_counters ports[MAX_PORTS];
+        };
+    };
+    /* For each of a program's maps, a sketch's answer or a key. */
+    u8 results[MAX_MAPS][512];
+    struct counter counters[COUNTER_SLOTS];
+};
+
+/* Which stages a packet meets. A commit writes the plan that is not in use, and then makes it the current one. */
+struct plan {
+    /* How many bytes of a frame the programs can read. */
+    u32 reach;
+    u32 words;
+    /* The slot of the program that adds the stages that see only some packets, or 0. */
+    u32 selector;
+    /* A bit for each stage that sees all packets, and each stage's slot, by its place in the order. */
+    u64 always[STAGE_WORDS];
+    u32 slots[MAX_STAGES];
+};
+
+/* The agent's connection to a controller. An IPv4 address is in the second word. */
+struct connection {
+    u64 local[2], remote[2], next_hop[2];
+    /* The Ethernet type, or 0 for no connection. */
+    u32 type;
+    u32 ports;
+};
+
+/* What one agent tells its programs. */
+struct control {
+    u32 current_plan;
+    u32 highest_port;
+    /* When a trial of host mode ends, on the monotonic clock, or 0. */
+    u64 trial_ends;
+    struct { u64 in_port, origin, now, outputs[PORT_WORDS]; } injected;
+    u64 present[PORT_WORDS];
+    /* Each port's interface, or 0. Here and in sets of ports, port n is at n - 1. */
+    u32 devices[MAX_PORTS];
+    struct connection connections[MAX_CONTROLLERS];
+    struct plan plans[2];
+    /* The place is the tick and the port. The name is mixed with it, so an entry that two CPUs tore matches nobody. */
+    struct { u64 name, place; } stations[1 << STATION_BITS];
+};
+
+extern struct control control;
+extern char cpus, programs, ring, groups;
+
+#define AT_XDP SETTING(at_xdp)
+#define HOST_MODE SETTING(host_mode)
+#define DROP (AT_XDP ? XDP_DROP : TC_DROP)
+
+INLINE u64 index_of(u64 port)
+{
+    return hide(port - 1) % MAX_PORTS;
+}
+
+INLINE void count(struct counter *counter, const struct scratch *cpu)
+{
+    counter->packets++;
+    counter->bytes += cpu->event.length;
+}
+
+INLINE struct plan *plan_of(const struct scratch *cpu)
+{
+    return &control.plans[hide(cpu->plan) & 1];
+}
+
+/* Goes on in another program. With a constant slot the kernel makes that a direct jump, which needs no retpoline. */
+#define JUMP(context, slot) asm volatile("r1 = %0; r2 = programs ll; r3 = %1; call 12" \
+    :: "r"(context), "i"(slot) : "r0", "r1", "r2", "r3", "r4", "r5", "memory")

@@ -1,0 +1,20 @@
+package org.oko.vswitch.datapath;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.oko.vswitch.flow.Flow;
+
+/**
+ * All rules that a datapath is to follow.
+ *
+ * @param tables the rules of each of OpenFlow's tables that has any, best first; an unchanged table is the same list as
+ *     last time
+ * @param stages in the order in which packets meet them
+ */
+public record Pipeline(Map<Integer, List<Flow>> tables, List<StageRules> stages) {
+    public Stream<Flow> allFlows() {
+        return Stream.concat(Stream.of(tables), stages.stream().map(StageRules::tables))
+            .flatMap(some -> some.values().stream()).flatMap(List::stream);
+    }
+}
