@@ -21,6 +21,7 @@
     <module>compiler-service/server</module>
     <module>switch</module>
     <module>oko-plugin/api</module>
+    <module>oko-plugin/odl</module>
     <module>oko-plugin/openflow</module>
     <module>oko-plugin/impl</module>
     <module>oko-plugin/northbound</module>

@@ -15,9 +15,6 @@
     <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.infrautils</groupId><artifactId>diagstatus-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.controller</groupId><artifactId>sal-clustering-commons</artifactId><version>11.0.2</version></dependency>
-    <dependency><groupId>org.opendaylight.controller</groupId><artifactId>raft-spi</artifactId><version>11.0.2</version></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-binfmt</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-tree-spi</artifactId></dependency>
     <dependency><groupId>org.opendaylight.controller</groupId><artifactId>repackaged-pekko</artifactId><version>11.0.2</version></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.framework</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-switch</artifactId><version>${project.version}</version><scope>test</scope></dependency>

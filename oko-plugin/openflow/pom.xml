@@ -5,6 +5,7 @@
   <artifactId>oko-plugin-openflow</artifactId>
 
   <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-odl</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-pipeline</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>

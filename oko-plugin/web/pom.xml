@@ -5,13 +5,12 @@
   <artifactId>oko-plugin-web</artifactId>
 
   <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-odl</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-api</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.aaa.web</groupId><artifactId>web-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.aaa</groupId><artifactId>aaa-shiro</artifactId></dependency>
     <dependency><groupId>org.opendaylight.infrautils</groupId><artifactId>ready-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
-    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-spi</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
   </dependencies>
 </project>

@@ -53,6 +53,30 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "A switch of {{ $labels.instance }} has refused a stage. oko:pipeline says why."
+      - alert: OkoStageShut
+        expr: oko_stages_shut > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A switch of {{ $labels.instance }} drops all traffic of a stage that has no rules yet."
+      - alert: OkoDuplicateSwitch
+        expr: oko_switches_duplicated > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Two switches of {{ $labels.instance }} have one datapath id. oko:switches names the one refused."
+      - alert: OkoSwitchStateUnsaved
+        expr: oko_switches_unsaved > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A switch of {{ $labels.instance }} cannot save its state. oko:switches says which."
+      - alert: OkoSavedProgramRefused
+        expr: oko_saved_programs_refused > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The kernel of a switch of {{ $labels.instance }} refuses a saved program. oko:switches says which."
       - alert: OkoStageBypassed
         expr: max by (stage) (oko_stage_bypassed) > 0
         for: 1h

@@ -18,6 +18,8 @@
     <bundle>mvn:org.oko/oko-pipeline/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-compiler-client/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-api/${project.version}</bundle>
+    <!-- It starts before MD-SAL, whose components keep the codec that they are given first. -->
+    <bundle start-level="70">mvn:org.oko/oko-plugin-odl/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-openflow/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-impl/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-northbound/${project.version}</bundle>

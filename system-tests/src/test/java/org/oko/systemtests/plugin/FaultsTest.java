@@ -8,6 +8,7 @@ import static org.oko.systemtests.plugin.Operator.udp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,11 +27,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
+import org.oko.tools.run.Wait;
 import org.oko.vswitch.EmbeddedSwitch;
 
 /** Kills, broken connections and damaged messages in the middle of changes. */
 class FaultsTest {
     private static final boolean LONG = Boolean.getBoolean("oko.long");
+    private static final int ROLE_REPLY = 25;
     private static final List<String> HOSTS = IntStream.rangeClosed(1, 4).mapToObj(host -> "10.7.0." + host).toList();
 
     private final Controller controller = SharedController.get();
@@ -160,6 +163,43 @@ class FaultsTest {
         operator.configure(2, UDP, List.of());
 
         eventually().until(() -> !operator.isInInventory(device.id()) && operator.state(device.id()).isMissingNode());
+    }
+
+    @Test
+    void aSwitchThatAnswersItsRoleRequestsTooLateIsAttachedAllTheSame() {
+        AtomicInteger late = new AtomicInteger(2);
+        wire.toController = message -> {
+            if (message[1] == ROLE_REPLY && late.getAndDecrement() > 0) {
+                Wait.pause(Duration.ofSeconds(6));
+            }
+            return message;
+        };
+
+        device = builder.start();
+
+        operator.awaitStatus(device.id(), "ready");
+        eventually().untilAsserted(() -> assertThat(blocked()).isEmpty());
+    }
+
+    @Test
+    void aSecondSwitchWithTheSameIdIsRefusedAndNamedUntilTheFirstFallsSilent() throws IOException {
+        device = builder.start();
+        operator.deploy(device.id(), 1, UDP, HOSTS.subList(0, 1));
+        CompletableFuture<Void> silence = new CompletableFuture<>();
+        try (FaultyWire other = new FaultyWire(controller.okoPort());
+                EmbeddedSwitch twin = EmbeddedSwitch.builder(5100).controller(other.address()).start()) {
+            eventually().untilAsserted(() -> assertThat(operator.state(device.id()).toString())
+                .contains("has the same datapath id"));
+            eventually().until(() -> other.connections.get() > 1);
+            assertThat(wire.connections).hasValue(1);
+            assertThat(twin.status().programs()).isEmpty();
+
+            wire.toController = message -> silence.thenApply(over -> FaultyWire.CUT).join();
+
+            eventually().until(() -> twin.forwards(1, udp(HOSTS.get(1))));
+        } finally {
+            silence.complete(null);
+        }
     }
 
     /** Damages the next of the plugin's messages that has a body. */

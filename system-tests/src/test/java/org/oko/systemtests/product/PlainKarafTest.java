@@ -63,7 +63,7 @@ class PlainKarafTest {
         }
     }
 
-    /** Each install restarts much of OpenDaylight, so the short form takes one app. */
+    /** Each install takes Karaf several seconds, so the short form takes one app. */
     @TestFactory
     Stream<DynamicTest> anAppInstallsAloneAndIsReinstalledWithoutAGap() {
         return Stream.of(dynamicTest("firewall", PlainKarafTest::firewall),

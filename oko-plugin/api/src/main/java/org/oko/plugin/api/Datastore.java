@@ -41,6 +41,12 @@ public interface Datastore {
     <T extends DataObject> CompletableFuture<Void> patchConfig(DataObjectIdentifier<T> path,
         UnaryOperator<Optional<T>> edit);
 
+    /**
+     * Completes once every change of config that was confirmed before this call would survive {@code kill -9}, and
+     * fails if that cannot be made sure. {@link #editConfig} and {@link #patchConfig} wait for it themselves.
+     */
+    CompletableFuture<Void> barrier();
+
     /** Writes operational state soon, with any missing parents. Of several writes to one path the last wins. */
     <T extends DataObject> void putState(DataObjectIdentifier<T> path, T state);
 

@@ -1,10 +1,16 @@
 package org.oko.plugin.openflow;
 
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.BiConsumer;
+import java.util.function.LongFunction;
+import org.oko.plugin.odl.openflow.Admission;
+import org.oko.plugin.odl.openflow.AttachWatchdog;
+import org.oko.plugin.odl.openflow.Duplicates;
 import org.opendaylight.mdsal.eos.binding.api.Entity;
 import org.opendaylight.mdsal.eos.binding.api.EntityOwnershipService;
 import org.opendaylight.mdsal.eos.common.api.EntityOwnershipState;
@@ -12,6 +18,7 @@ import org.opendaylight.openflowjava.protocol.api.connection.ConnectionAdapter;
 import org.opendaylight.openflowjava.protocol.api.connection.SwitchConnectionHandler;
 import org.opendaylight.openflowjava.protocol.spi.connection.SwitchConnectionProvider;
 import org.opendaylight.openflowjava.protocol.spi.connection.SwitchConnectionProviderFactory;
+import org.opendaylight.yangtools.concepts.Registration;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
@@ -29,19 +36,36 @@ import org.osgi.service.component.annotations.Reference;
 public final class OkoPort {
     /** The second of the two elections that a cluster singleton holds. */
     private static final String SWITCH_ENTITY = "org.opendaylight.mdsal.AsyncServiceCloseEntityType";
+    private static final String NODE_PREFIX = "openflow:";
+    /** More than the 10 s that openflowplugin gives a role request. */
+    private static final Duration ATTACH_PATIENCE = Duration.ofSeconds(15);
+    private static final Duration ECHO_PATIENCE = Duration.ofSeconds(2);
 
     private final Admission admission;
     private final ConcurrentMap<Long, OkoConnection> connections = new ConcurrentHashMap<>();
+    private final AttachWatchdog watchdog;
+    private final Registration elections;
+    private final Duplicates duplicates =
+        new Duplicates(ECHO_PATIENCE, (datapathId, address) -> this.onDuplicate.accept(datapathId, address));
     private final PortConfig config;
     private final SwitchConnectionProvider provider;
     private final ServiceRegistration<SwitchConnectionProvider> registration;
+    private volatile BiConsumer<Long, String> onDuplicate = (datapathId, address) -> { };
 
     @Activate
     public OkoPort(@Reference SwitchConnectionProviderFactory factory, @Reference EntityOwnershipService ownership,
             BundleContext context, Map<String, Object> properties) {
-        admission = new Admission(datapathId -> ownership
-            .getOwnershipState(new Entity(SWITCH_ENTITY, "openflow:" + Long.toUnsignedString(datapathId)))
-            .filter(state -> state != EntityOwnershipState.NO_OWNER).isPresent());
+        LongFunction<EntityOwnershipState> owner = datapathId -> ownership
+            .getOwnershipState(new Entity(SWITCH_ENTITY, NODE_PREFIX + Long.toUnsignedString(datapathId)))
+            .orElse(EntityOwnershipState.NO_OWNER);
+        admission = new Admission(datapathId -> owner.apply(datapathId) != EntityOwnershipState.NO_OWNER);
+        watchdog = new AttachWatchdog(ATTACH_PATIENCE, this::connection,
+            datapathId -> owner.apply(datapathId) == EntityOwnershipState.OWNED_BY_OTHER);
+        elections = ownership.registerListener(SWITCH_ENTITY, (entity, change, inJeopardy) -> {
+            if (change.isOwner()) {
+                datapathId(entity).ifPresent(watchdog::elected);
+            }
+        });
         config = new PortConfig(properties);
         provider = factory.newInstance(config.toConnectionConfig());
         // The low rank keeps extensions that want any one provider on the ordinary port.
@@ -52,6 +76,7 @@ public final class OkoPort {
 
     @Deactivate
     void close() throws Exception {
+        elections.close();
         registration.unregister();
         ((AutoCloseable) provider).close();
     }
@@ -60,9 +85,25 @@ public final class OkoPort {
         return config.port();
     }
 
+    AttachWatchdog watchdog() {
+        return watchdog;
+    }
+
+    /** The listener hears the id and the address of each connection that is refused for its datapath id. */
+    void onDuplicate(BiConsumer<Long, String> listener) {
+        onDuplicate = listener;
+    }
+
     /** The live connection of a switch, if it came in on this port. */
-    Optional<Link> link(long datapathId) {
-        return Optional.ofNullable(connections.get(datapathId)).filter(OkoConnection::isAlive).map(Link.class::cast);
+    Optional<OkoConnection> connection(long datapathId) {
+        return Optional.ofNullable(connections.get(datapathId)).filter(OkoConnection::isAlive);
+    }
+
+    private static Optional<Long> datapathId(Entity entity) {
+        return Optional.ofNullable(entity.getIdentifier().firstKeyOf(
+            org.opendaylight.yang.gen.v1.urn.opendaylight.params.xml.ns.yang.mdsal.core.general.entity.rev150930
+                .Entity.class)).map(key -> key.getName()).filter(node -> node.matches(NODE_PREFIX + "\\d{1,20}"))
+            .map(node -> Long.parseUnsignedLong(node.substring(NODE_PREFIX.length())));
     }
 
     private void beforeProviderCall(String method, Object[] args) {
@@ -80,7 +121,7 @@ public final class OkoPort {
 
             @Override
             public void onSwitchConnected(ConnectionAdapter adapter) {
-                OkoConnection connection = new OkoConnection(adapter, connections);
+                OkoConnection connection = new OkoConnection(adapter, connections, duplicates, watchdog::connected);
                 stock.onSwitchConnected(connection.watchedAdapter());
                 admission.admit(connection);
             }

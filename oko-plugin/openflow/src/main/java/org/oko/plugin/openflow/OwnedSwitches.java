@@ -36,6 +36,7 @@ public final class OwnedSwitches implements Southbound, MastershipChangeService 
             @Reference MastershipChangeServiceManager mastership) {
         this.okoPort = okoPort;
         this.plainPorts = plainPorts;
+        okoPort.onDuplicate(this::duplicateRefused);
         registration = mastership.register(this);
     }
 
@@ -63,13 +64,14 @@ public final class OwnedSwitches implements Southbound, MastershipChangeService 
     @Override
     public void onBecomeOwner(DeviceInfo device) {
         long datapathId = device.getDatapathId().longValue();
-        Optional<Link> link = okoPort.link(datapathId);
+        Optional<OkoConnection> connection = okoPort.connection(datapathId);
+        connection.ifPresent(live -> okoPort.watchdog().attached(datapathId, live));
         boolean speaks13 = EncodeConstants.OF_VERSION_1_3.equals(device.getVersion());
-        if (link.isPresent() && speaks13) {
-            announce(datapathId, listener -> listener.ownedOnOkoPort(datapathId, link.get()));
+        if (connection.isPresent() && speaks13) {
+            announce(datapathId, listener -> listener.ownedOnOkoPort(datapathId, connection.get()));
             return;
         }
-        if (link.isPresent()) {
+        if (connection.isPresent()) {
             LOG.warn("{} is on the Oko port without OpenFlow 1.3: set protocols=OpenFlow13", device.getNodeId());
         }
         CompletableFuture<Boolean> isOko =
@@ -79,7 +81,12 @@ public final class OwnedSwitches implements Southbound, MastershipChangeService 
 
     @Override
     public synchronized void onLoseOwnership(DeviceInfo device) {
+        okoPort.watchdog().detached(device.getDatapathId().longValue());
         forget(device.getDatapathId().longValue());
+    }
+
+    private synchronized void duplicateRefused(long datapathId, String address) {
+        listeners.forEach(listener -> listener.duplicateRefused(datapathId, address));
     }
 
     private synchronized void announce(long datapathId, Consumer<Listener> announcement) {

@@ -135,7 +135,7 @@ class RecordedMessagesTest {
                 vector.fields().get("cookie").asLong(), vector.fields().get("cookie_mask").asLong(),
                 vector.number("table_id"), vector.number("priority"), vector.number("idle_timeout"),
                 vector.number("hard_timeout"), vector.number("flags"), vector.number("filter_prog"),
-                vector.hex("match_oxm_hex"), vector.hex("instructions_hex"));
+                vector.hex("match_oxm_hex"), vector.hex("instructions_hex"), 0);
             default -> experimenter(vector, vector.number("filter_prog"));
         };
     }
@@ -168,7 +168,8 @@ class RecordedMessagesTest {
     }
 
     private static FlowEntry flow(JsonNode flow) {
-        return new FlowEntry(flow.get("table_id").asInt(), flow.get("priority").asInt(),
+        return new FlowEntry(flow.get("table_id").asInt(), flow.get("duration_sec").asLong(),
+            flow.get("priority").asInt(),
             flow.get("filter_prog").asInt(), flow.get("idle_timeout").asInt(), flow.get("hard_timeout").asInt(),
             flow.get("flags").asInt(), flow.get("cookie").asLong(), flow.get("packet_count").asLong(),
             flow.get("byte_count").asLong(), hex(flow, "match_oxm_hex"), hex(flow, "instructions_hex"));

@@ -22,13 +22,8 @@ import org.oko.plugin.api.Rpcs;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchId;
 import org.opendaylight.yangtools.concepts.Registration;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
-import org.osgi.service.component.annotations.Reference;
 
 /** Questions and answers on top of datagrams. */
-@Component(service = Members.class, immediate = true)
 public final class ClusterMembers implements Members {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     /** How often a wait checks whether the cluster has given up on the node. */
@@ -45,8 +40,7 @@ public final class ClusterMembers implements Members {
         CacheBuilder.newBuilder().expireAfterWrite(PATIENCE).build();
     private final Registration inbox;
 
-    @Activate
-    public ClusterMembers(@Reference Peers peers, @Reference OkoService service) {
+    public ClusterMembers(Peers peers, OkoService service) {
         this(peers, id -> service.find(id).isPresent(), PATIENCE);
     }
 
@@ -57,8 +51,7 @@ public final class ClusterMembers implements Members {
         inbox = peers.receive(this::receive);
     }
 
-    @Deactivate
-    void close() {
+    public void close() {
         inbox.close();
     }
 

@@ -14,7 +14,6 @@ import org.oko.pipeline.Field;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.Next;
 import org.oko.pipeline.Rule;
-import org.oko.pipeline.Stage;
 import org.oko.plugin.impl.reconcile.Cookie.Kind;
 import org.oko.plugin.openflow.wire.FlowMod;
 import org.oko.plugin.openflow.wire.Instructions;
@@ -33,40 +32,45 @@ record BankRenderer(Situation situation, Map<String, Running> running, Kind bank
     List<Rendered> render(List<Rule> rules) {
         List<Rendered> rendered = new ArrayList<>();
         Set<Integer> used = new TreeSet<>(Set.of(0));
+        long tag = Placement.tag(place().id());
         for (Rule rule : rules) {
-            rendered.add(render(rule));
+            rendered.add(render(rule, tag));
             used.add(rule.table());
             if (rule.next() instanceof Next.Goto(int target)) {
                 used.add(target);
             }
         }
-        for (int table : used) {
-            rendered.add(new Rendered("", Change.add("a table miss", stage(), bank, table(table), 0, Match.ANY,
-                new Instructions().goTo(situation.tables().after(stage())))));
+        // In a stage's own tables a miss passes the packet on by itself.
+        for (int table : place().hasOwnTables() ? Set.<Integer>of() : used) {
+            rendered.add(new Rendered("", Change.add("a table miss", place().slot(), bank, table(table), 0, Match.ANY,
+                new Instructions().goTo(place().after()))));
         }
         rendered.sort(Comparator.comparingInt(rule -> -rule.mod().priority()));
         return rendered;
     }
 
-    /** The gate's rule into this bank. It clears the metadata that the stage reads, which another may have set. */
+    /** The gate's rule into this bank. */
     Change entry(List<Rule> rules) {
-        long read = rules.stream().filter(rule -> rule.match().has(Field.METADATA))
-            .mapToLong(rule -> rule.match().mask(Field.METADATA)).reduce(0, (left, right) -> left | right);
-        return Change.add("the stage's entry rule", stage(), bank == Kind.BANK_A ? Kind.ENTRY_A : Kind.ENTRY_B,
-            situation.tables().gate(stage()), FramePlanner.ENTRY_PRIORITY, Match.ANY,
-            new Instructions().writeMetadata(0, read).goTo(table(0)));
+        return place().atGate("the stage's entry rule", bank == Kind.BANK_A ? Kind.ENTRY_A : Kind.ENTRY_B,
+            Gates.ENTRY_PRIORITY, Match.ANY, new Instructions().writeMetadata(0, metadataRead(rules)).goTo(table(0)));
     }
 
-    private Rendered render(Rule rule) {
+    /** These bits are cleared as a packet enters the stage, because another stage may have set them. */
+    static long metadataRead(List<Rule> rules) {
+        return rules.stream().mapToLong(rule -> rule.match().mask(Field.METADATA))
+            .reduce(0, (left, right) -> left | right);
+    }
+
+    private Rendered render(Rule rule, long tag) {
         int table = table(rule.table());
         int program = rule.instance() == null ? 0 : running.get(rule.instance()).id();
         byte[] match = Oxm.encode(rule.match());
         byte[] instructions = instructions(rule);
         int timeout = timeout(rule);
-        Cookie cookie = new Cookie(stage(), bank, Digests.of(rule.name(), table, rule.priority(), program, match,
-            instructions, timeout == 0 ? "" : rule.expiry()));
+        Cookie cookie = new Cookie(place().slot(), bank, tag ^ Digests.of(rule.name(), table, rule.priority(), program,
+            match, instructions, timeout == 0 ? "" : rule.expiry()));
         return new Rendered(rule.name(), new Change("rule '" + rule.name() + "'",
-            FlowMod.add(cookie.bits(), table, rule.priority(), timeout, program, match, instructions)));
+            FlowMod.add(cookie.bits(), table, rule.priority(), timeout, program, match, instructions)).in(place()));
     }
 
     /** An expiry beyond OpenFlow's longest timeout gets none for now; an audit adds it once it is in reach. */
@@ -96,16 +100,16 @@ record BankRenderer(Situation situation, Map<String, Running> running, Kind bank
         }
         return (switch (rule.next()) {
             case Next.Drop drop -> instructions;
-            case Next.Pass pass -> instructions.goTo(situation.tables().after(stage()));
+            case Next.Pass pass -> instructions.goTo(place().after());
             case Next.Goto(int target) -> instructions.goTo(table(target));
         }).toBytes();
     }
 
-    private Stage stage() {
-        return situation.stage();
+    private Placement place() {
+        return situation.place();
     }
 
     private int table(int relative) {
-        return situation.tables().bank(stage(), bank) + relative;
+        return place().bank(bank) + relative;
     }
 }

@@ -8,22 +8,26 @@ import org.oko.plugin.openflow.wire.Wire;
  * The cookie of one of the plugin's rules. It holds a digest of the whole rule, so comparing cookies compares rules,
  * however a switch chooses to print their matches.
  *
- * <pre>16 bits "OK" | 3 bits stage | 3 bits kind | 42 bits digest</pre>
+ * <pre>16 bits "OK" | 3 bits slot | 3 bits kind | 42 bits digest</pre>
+ *
+ * @param slot the ordinal of a built-in stage; the three above are for registered stages
  */
-public record Cookie(Stage stage, Kind kind, long digest) {
-    public static final long STAGE_MASK = -1L << 45;
+public record Cookie(int slot, Kind kind, long digest) {
+    public static final long SLOT_MASK = -1L << 45;
+    public static final int FORWARDING = Stage.FORWARDING.ordinal();
 
+    static final int FIRST_REGISTERED = FORWARDING + 1;
+    static final int SLOTS = 8;
     static final long KIND_MASK = -1L << 42;
     static final long DIGEST_MASK = ~KIND_MASK;
 
-    private static final Stage[] STAGES = Stage.values();
     private static final Kind[] KINDS = Kind.values();
 
     /** What a rule is for. The order is stored on switches. */
     public enum Kind {
-        /** A bypass, an exemption or the forwarding rule. */
+        /** A bypass, an exemption, or a rule that leads to the stages or forwards. */
         FRAME,
-        /** The gate's last rule, leading past the stage or into one of its banks. */
+        /** The gate's last rule, leading past the stage or into one of its banks. A shut gate has the first kind. */
         ENTRY_PAST, ENTRY_A, ENTRY_B,
         /** A declared rule or a table miss, in one of the banks. */
         BANK_A, BANK_B,
@@ -51,17 +55,16 @@ public record Cookie(Stage stage, Kind kind, long digest) {
 
     /** Empty for a rule of somebody else's. */
     public static Optional<Cookie> parse(long bits) {
-        int stage = (int) (bits >>> 45) & 7;
-        return Wire.isOwnCookie(bits) && stage < STAGES.length
-            ? Optional.of(new Cookie(STAGES[stage], KINDS[(int) (bits >>> 42) & 7], bits)) : Optional.empty();
+        return Wire.isOwnCookie(bits)
+            ? Optional.of(new Cookie((int) (bits >>> 45) & 7, KINDS[(int) (bits >>> 42) & 7], bits)) : Optional.empty();
     }
 
-    /** The bits under {@link #STAGE_MASK}. */
-    public static long of(Stage stage) {
-        return Wire.OWN_COOKIE | (long) stage.ordinal() << 45;
+    /** The bits under {@link #SLOT_MASK}. */
+    public static long of(int slot) {
+        return Wire.OWN_COOKIE | (long) slot << 45;
     }
 
     public long bits() {
-        return of(stage) | (long) kind.ordinal() << 42 | digest;
+        return of(slot) | (long) kind.ordinal() << 42 | digest;
     }
 }

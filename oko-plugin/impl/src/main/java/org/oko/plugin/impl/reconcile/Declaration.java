@@ -1,17 +1,19 @@
 package org.oko.plugin.impl.reconcile;
 
+import com.google.common.math.LongMath;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
+import org.oko.bpf.MapDef;
 import org.oko.bpf.Target;
 import org.oko.pipeline.Action;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.Next;
 import org.oko.pipeline.Rule;
-import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.openflow.wire.Dialect;
@@ -26,11 +28,13 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
      *
      * @throws SwitchException if the switch would refuse it, or take it and then misbehave
      */
-    public static Declaration of(Stage stage, StageSpec spec, Profile profile) {
+    public static Declaration of(StageDefinition stage, StageSpec spec, Profile profile) {
         Target target = profile.capabilities().target();
         Map<String, Instance> byName = new HashMap<>();
         Map<String, String> firstUser = new HashMap<>();
-        List<Instance> instances = spec.instances().stream().map(each -> Instance.of(stage, each, target)).toList();
+        List<Instance> instances =
+            spec.instances().stream().map(each -> Instance.of(stage.id(), each, target)).toList();
+        checkBudget(stage, spec, instances);
         for (Instance instance : instances) {
             byName.put(instance.name(), instance);
             checkSize(instance, profile);
@@ -65,8 +69,32 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
         Plan plan = new Plan();
         new RulePlanner(situation, plan).clearIdleBanks();
         new ProgramPlanner(situation, plan).retireUnused(loaded);
-        plan.switchOver.addAll(FramePlanner.keepOpen(situation.stage(), situation.tables(), situation.snapshot()));
+        if (!situation.place().hasOwnTables()) {
+            plan.switchOver.addAll(TableLayout.whileVacant(situation.place(), situation.snapshot()));
+        }
         return plan;
+    }
+
+    private static void checkBudget(StageDefinition stage, StageSpec spec, List<Instance> instances) {
+        Map<Object, Long> mapBytes = new HashMap<>();
+        for (Instance instance : instances) {
+            for (int id = 0; id < instance.maps().size(); id++) {
+                MapDef map = instance.maps().get(id);
+                mapBytes.put(instance.binding(id).map(Object.class::cast).orElse(List.of(instance.name(), id)),
+                    map.maxEntries() * ((long) map.keySize() + map.valueSize()));
+            }
+        }
+        checkBudget(stage, "rules", spec.rules().size(), stage.budget().rules());
+        checkBudget(stage, "programs", instances.size(), stage.budget().programs());
+        checkBudget(stage, "bytes of maps", mapBytes.values().stream().reduce(0L, LongMath::saturatedAdd),
+            stage.budget().mapBytes());
+    }
+
+    private static void checkBudget(StageDefinition stage, String what, long asked, long allowed) {
+        if (asked > allowed) {
+            throw new SwitchException(SwitchException.Reason.REFUSED,
+                "stage '" + stage.id() + "' may hold " + allowed + " " + what + ", not " + asked);
+        }
     }
 
     private static void checkSize(Instance instance, Profile profile) {

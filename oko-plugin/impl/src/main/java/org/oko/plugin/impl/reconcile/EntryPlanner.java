@@ -1,6 +1,7 @@
 package org.oko.plugin.impl.reconcile;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.Set;
 import org.oko.bpf.MapDef;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.Match;
 import org.oko.plugin.openflow.wire.FlowEntry;
 import org.oko.plugin.openflow.wire.Oxm;
 
@@ -19,13 +21,21 @@ import org.oko.plugin.openflow.wire.Oxm;
 final class EntryPlanner {
     private final Situation situation;
     private final Plan plan;
+    /** Registered stages share slots, so their notes carry their tags too. */
+    private final long tag;
     private final Map<Long, FlowEntry> notes = new HashMap<>();
 
     EntryPlanner(Situation situation, Plan plan) {
         this.situation = situation;
         this.plan = plan;
-        for (FlowEntry note : situation.snapshot().rules(situation.stage(), Cookie.Kind.ENTRIES_NOTE)) {
-            notes.put(Oxm.find(note.match(), Field.METADATA).orElse(0), note);
+        tag = Placement.tag(situation.place().id());
+        for (FlowEntry note : situation.snapshot().own()) {
+            if (note.table() == Tables.NOTES && note.priority() == priority()) {
+                long storage = Oxm.find(note.match(), Field.METADATA).orElse(0);
+                if (isOwn(Snapshot.cookie(note), note, storage)) {
+                    notes.put(storage, note);
+                }
+            }
         }
     }
 
@@ -104,6 +114,21 @@ final class EntryPlanner {
     }
 
     private Change note(long storage, long digest) {
-        return Change.note(new Cookie(situation.stage(), Cookie.Kind.ENTRIES_NOTE, digest), 0, storage);
+        return Change.note(new Cookie(situation.place().slot(), Cookie.Kind.ENTRIES_NOTE, digest), priority(),
+            subject(storage));
+    }
+
+    private boolean isOwn(Cookie cookie, FlowEntry note, long storage) {
+        return cookie.kind() == Cookie.Kind.ENTRIES_NOTE && (tag == 0 ? cookie.slot() == situation.place().slot()
+            : Arrays.equals(note.match(), Oxm.encode(subject(storage))));
+    }
+
+    private int priority() {
+        return (int) tag & 0x7fff;
+    }
+
+    private Match subject(long storage) {
+        Match subject = Match.ANY.metadata(storage, -1L);
+        return tag == 0 ? subject : subject.with(Field.ETH_DST, tag);
     }
 }

@@ -7,7 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.Field;
-import org.oko.pipeline.Stage;
+import org.oko.pipeline.Match;
+import org.oko.pipeline.StageId;
 import org.oko.plugin.openflow.wire.FlowEntry;
 import org.oko.plugin.openflow.wire.Oxm;
 import org.oko.plugin.openflow.wire.Reply;
@@ -28,14 +29,15 @@ record InstalledProgram(int id, long fingerprint, String name, List<InstalledMap
      */
     record InstalledMap(long lineage, String binding) { }
 
-    static String labelPrefix(Stage stage) {
-        return "oko:" + stage + ":";
+    static String labelPrefix(StageId stage) {
+        return "oko:" + Placement.token(stage) + ":";
     }
 
-    static List<InstalledProgram> in(Stage stage, Snapshot snapshot, Profile profile) {
+    static List<InstalledProgram> in(Placement place, Snapshot snapshot, Profile profile) {
+        String prefix = labelPrefix(place.id());
         return profile.has(Feature.UNLOAD)
-            ? snapshot.programs().stream().flatMap(program -> listed(stage, program).stream()).toList()
-            : snapshot.rules(stage, Cookie.Kind.PROGRAM_NOTE).stream().map(InstalledProgram::noted).toList();
+            ? snapshot.programs().stream().flatMap(program -> listed(prefix, program).stream()).toList()
+            : snapshot.rules(place, Cookie.Kind.PROGRAM_NOTE).stream().map(InstalledProgram::noted).toList();
     }
 
     /** How an instance looks once it is loaded. */
@@ -49,9 +51,10 @@ record InstalledProgram(int id, long fingerprint, String name, List<InstalledMap
     }
 
     /** The note that stands in for a label. Such a switch has one map a program. */
-    Change note(Stage stage) {
+    Change note(Placement place) {
         long lineage = maps.isEmpty() ? 0 : maps.getFirst().lineage();
-        return Change.note(new Cookie(stage, Cookie.Kind.PROGRAM_NOTE, lineage), id, fingerprint);
+        return Change.note(new Cookie(place.slot(), Cookie.Kind.PROGRAM_NOTE, lineage), id,
+            Match.ANY.metadata(fingerprint, -1L));
     }
 
     /** Identifies the storage behind a map: programs that share a map get the same key. */
@@ -65,11 +68,11 @@ record InstalledProgram(int id, long fingerprint, String name, List<InstalledMap
             "program " + note.priority(), List.of(new InstalledMap(Snapshot.cookie(note).digest(), "")));
     }
 
-    private static Optional<InstalledProgram> listed(Stage stage, Reply.Program program) {
-        if (!program.label().startsWith(labelPrefix(stage))) {
+    private static Optional<InstalledProgram> listed(String prefix, Reply.Program program) {
+        if (!program.label().startsWith(prefix)) {
             return Optional.empty();
         }
-        Matcher label = LABEL.matcher(program.label().substring(labelPrefix(stage).length()));
+        Matcher label = LABEL.matcher(program.label().substring(prefix.length()));
         if (!label.matches()) {
             return Optional.empty();
         }

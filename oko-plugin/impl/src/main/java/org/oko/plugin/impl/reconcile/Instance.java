@@ -14,7 +14,7 @@ import org.oko.bpf.Target;
 import org.oko.bpf.Verifier;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
-import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.plugin.api.SwitchException;
 
 /**
@@ -24,7 +24,7 @@ import org.oko.plugin.api.SwitchException;
  * @param sha256 of the declared ELF
  * @param fingerprint the same exactly when a loaded program can stand for this instance
  */
-public record Instance(Stage stage, ProgramInstance declared, BpfObject object, String sha256, long fingerprint) {
+public record Instance(StageId stage, ProgramInstance declared, BpfObject object, String sha256, long fingerprint) {
     private static final long CACHE_BYTES = 16 << 20;
     /** One program often goes to hundreds of switches, and every audit plans it again. */
     private static final Cache<Source, BpfObject> OBJECTS = CacheBuilder.newBuilder().maximumWeight(CACHE_BYTES)
@@ -37,14 +37,14 @@ public record Instance(Stage stage, ProgramInstance declared, BpfObject object, 
      *
      * @throws SwitchException if the program or its configured entries are unfit
      */
-    static Instance of(Stage stage, ProgramInstance declared, Target target) {
+    static Instance of(StageId stage, ProgramInstance declared, Target target) {
         String sha256 = BpfObject.hash(declared.elf());
         try {
             BpfObject object = read(new Source(sha256, target), declared.elf());
             declared.sharedMaps().keySet().forEach(object::mapId);
             declared.entries().forEach((map, entries) -> requireFit(object.map(map), entries));
             return new Instance(stage, declared, object, sha256,
-                Digests.of(stage, declared.name(), sha256, new TreeMap<>(declared.sharedMaps())));
+                Digests.of(Placement.token(stage), declared.name(), sha256, new TreeMap<>(declared.sharedMaps())));
         } catch (BpfException | SwitchException e) {
             throw refusal(declared.name(), e);
         }

@@ -6,13 +6,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.oko.bpf.MapDef;
 import org.oko.pipeline.MapEntry;
 import org.oko.plugin.api.Changes;
+import org.oko.plugin.openflow.wire.Request;
 
 /**
  * The steps that bring one stage to its declaration, in the order in which they must be done. Packets see nothing of
- * them before {@link #switchOver}, except new entries in maps that are in use. Stopping after any message leaves a
+ * them before {@link #switchOver()}, except new entries in maps that are in use. Stopping after any message leaves a
  * state from which the next plan converges.
  */
 public final class Plan {
@@ -25,7 +28,8 @@ public final class Plan {
     public final List<Write> writes = new ArrayList<>();
     /** Rules that no packet reaches yet. */
     public final List<Change> staging = new ArrayList<>();
-    public final List<Change> switchOver = new ArrayList<>();
+    final List<Request> stageChanges = new ArrayList<>();
+    final List<Change> switchOver = new ArrayList<>();
     public final List<Removal> removals = new ArrayList<>();
     public final List<Change> closing = new ArrayList<>();
     public final List<Integer> unloads = new ArrayList<>();
@@ -50,15 +54,21 @@ public final class Plan {
     /** Takes out these keys, or if {@code allOthers} is set every key but these. */
     public record Removal(MapRef map, Set<ByteBuffer> keys, boolean allOthers) { }
 
-    /** Whether {@link #switchOver} goes as one batch. */
-    public boolean isAtomic() {
-        return atomic;
+    /** The change that packets see. */
+    public Step switchOver() {
+        return new Step(atomic, stageChanges, switchOver);
     }
 
     /** Whether the switch already is as declared. */
     public boolean isEmpty() {
-        return Stream.of(opening, loads, copies, earlyRemovals, writes, staging, switchOver, removals, closing, unloads)
-            .allMatch(List::isEmpty);
+        return Stream.of(opening, loads, copies, earlyRemovals, writes, staging, stageChanges, switchOver, removals,
+            closing, unloads).allMatch(List::isEmpty);
+    }
+
+    /** The maps that the plan's loads would allocate, each with its shared name or an empty one. */
+    public List<Map.Entry<MapDef, String>> newMaps() {
+        return loads.stream().map(Running::instance).flatMap(instance -> IntStream.range(0, instance.maps().size())
+            .mapToObj(map -> Map.entry(instance.maps().get(map), instance.binding(map).orElse("")))).toList();
     }
 
     public Changes changes() {

@@ -35,9 +35,9 @@ final class ProgramPlanner {
         this.situation = situation;
         this.plan = plan;
         entries = new EntryPlanner(situation, plan);
-        inUse = situation.snapshot().activeRules(situation.stage()).stream().map(FlowEntry::program)
+        inUse = situation.snapshot().activeRules(situation.place()).stream().map(FlowEntry::program)
             .collect(Collectors.toSet());
-        installed = InstalledProgram.in(situation.stage(), situation.snapshot(), situation.profile()).stream()
+        installed = InstalledProgram.in(situation.place(), situation.snapshot(), situation.profile()).stream()
             .sorted(Comparator.comparing(program -> !inUse.contains(program.id()))).toList();
     }
 
@@ -69,7 +69,7 @@ final class ProgramPlanner {
         if (!stays) {
             plan.loads.add(running);
             if (!situation.profile().has(Feature.UNLOAD)) {
-                plan.staging.add(program.note(situation.stage()));
+                plan.staging.add(program.note(situation.place()));
             }
         }
         for (int map = 0; map < instance.maps().size(); map++) {
@@ -140,7 +140,7 @@ final class ProgramPlanner {
             }
             plan.unloads.add(program.id());
         } else {
-            plan.closing.add(Change.undo(program.note(situation.stage())));
+            plan.closing.add(Change.undo(program.note(situation.place())));
         }
         plan.retired.add(program.name());
     }

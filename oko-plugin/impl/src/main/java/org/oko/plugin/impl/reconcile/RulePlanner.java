@@ -2,13 +2,14 @@ package org.oko.plugin.impl.reconcile;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.Rule;
-import org.oko.pipeline.Stage;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.impl.reconcile.BankRenderer.Rendered;
 import org.oko.plugin.impl.reconcile.Cookie.Kind;
@@ -20,29 +21,28 @@ import org.oko.plugin.openflow.wire.FlowEntry;
  * turned to it. No way ever adds over a rule with a program, which costs upstream Oko a slot for good.
  */
 final class RulePlanner {
-    /** More than the fixed part of a FLOW_MOD with its padding. */
-    private static final int FLOW_MOD_BYTES = 72;
-
     private final Situation situation;
     private final Plan plan;
-    private final Stage stage;
+    private final Placement place;
     private final Snapshot snapshot;
     private final Optional<Kind> active;
 
     RulePlanner(Situation situation, Plan plan) {
         this.situation = situation;
         this.plan = plan;
-        stage = situation.stage();
+        place = situation.place();
         snapshot = situation.snapshot();
-        active = snapshot.activeBank(stage);
+        active = snapshot.activeBank(place);
     }
 
     void plan(List<Rule> declared) {
         clearIdleBanks();
         List<Rule> rules = declared.stream()
             .filter(rule -> rule.expiry() == null || rule.expiry().isAfter(situation.now())).toList();
-        if (rules.isEmpty()) {
-            turnGate(FramePlanner.entryPast(stage, situation.tables()));
+        if (place.hasOwnTables()) {
+            changeOwnTables(rules);
+        } else if (rules.isEmpty()) {
+            turnGate(Gates.vacant(place));
             clearActiveBank();
         } else if (!changeInPlace(rules)) {
             changeBank(rules);
@@ -54,18 +54,43 @@ final class RulePlanner {
 
     /** Removes what an interrupted plan left where no packet goes. */
     void clearIdleBanks() {
-        idleBanks().filter(bank -> !snapshot.rules(stage, bank).isEmpty())
-            .forEach(bank -> plan.opening.add(Change.deleteAll(stage, bank)));
+        idleBanks().filter(bank -> !place.hasOwnTables() && !snapshot.rules(place, bank).isEmpty())
+            .forEach(bank -> plan.opening.add(Change.deleteAll(place.slot(), bank)));
+    }
+
+    private void changeOwnTables(List<Rule> rules) {
+        List<Rendered> wanted = new BankRenderer(situation, plan.running, Kind.BANK_A).render(rules);
+        List<FlowEntry> present = snapshot.activeRules(place);
+        List<Rendered> added = missing(wanted, present);
+        Map<Boolean, List<FlowEntry>> staying = present.stream().collect(Collectors.partitioningBy(isAmong(wanted)));
+        Step step = StageLayout.converge(place, situation.settings(), snapshot, staying.get(true),
+            added.stream().map(Rendered::change).toList(), BankRenderer.metadataRead(rules));
+        if (step.bytes() > situation.profile().maxBatch()) {
+            throw new SwitchException(SwitchException.Reason.REFUSED, "the change takes " + step.bytes()
+                + " bytes, and the switch takes " + situation.profile().maxBatch() + " at once; make it in parts");
+        }
+        plan.atomic = true;
+        plan.stageChanges.addAll(step.stageChanges());
+        plan.switchOver.addAll(step.changes());
+        record(wanted, added, staying.get(false));
+    }
+
+    private static List<Rendered> missing(List<Rendered> wanted, List<FlowEntry> present) {
+        Set<Long> cookies = present.stream().map(FlowEntry::cookie).collect(Collectors.toSet());
+        return wanted.stream().filter(rule -> !cookies.contains(rule.mod().cookie())).toList();
+    }
+
+    private static Predicate<FlowEntry> isAmong(List<Rendered> wanted) {
+        Set<Long> cookies = wanted.stream().map(rule -> rule.mod().cookie()).collect(Collectors.toSet());
+        return rule -> cookies.contains(rule.cookie());
     }
 
     private boolean changeInPlace(List<Rule> rules) {
         BankRenderer renderer = new BankRenderer(situation, plan.running, active.orElse(Kind.BANK_A));
         List<Rendered> wanted = renderer.render(rules);
-        List<FlowEntry> present = snapshot.activeRules(stage);
-        Set<Long> presentCookies = present.stream().map(FlowEntry::cookie).collect(Collectors.toSet());
-        Set<Long> wantedCookies = wanted.stream().map(rule -> rule.mod().cookie()).collect(Collectors.toSet());
-        List<Rendered> added = wanted.stream().filter(rule -> !presentCookies.contains(rule.mod().cookie())).toList();
-        List<FlowEntry> removed = present.stream().filter(rule -> !wantedCookies.contains(rule.cookie()))
+        List<FlowEntry> present = snapshot.activeRules(place);
+        List<Rendered> added = missing(wanted, present);
+        List<FlowEntry> removed = present.stream().filter(isAmong(wanted).negate())
             .sorted(Comparator.comparingInt(FlowEntry::priority)).toList();
         List<Change> additions = added.stream().map(Rendered::change).toList();
         List<Change> deletions = removed.stream().map(Change::delete).toList();
@@ -76,7 +101,7 @@ final class RulePlanner {
             plan.switchOver.addAll(deletions);
             plan.switchOver.addAll(additions);
             turnGate(entry);
-        } else if (isEntry(entry) && hasSafeOrder(added, removed)) {
+        } else if (snapshot.hasEntry(place, entry) && hasSafeOrder(added, removed)) {
             plan.switchOver.addAll(additions);
             plan.switchOver.addAll(deletions);
         } else {
@@ -107,18 +132,14 @@ final class RulePlanner {
     }
 
     private void clearActiveBank() {
-        active.ifPresent(bank -> plan.closing.addFirst(Change.deleteAll(stage, bank)));
-        record(List.of(), List.of(), snapshot.activeRules(stage));
+        active.ifPresent(bank -> plan.closing.addFirst(Change.deleteAll(place.slot(), bank)));
+        record(List.of(), List.of(), snapshot.activeRules(place));
     }
 
     private void turnGate(Change entry) {
-        if (!isEntry(entry)) {
+        if (!snapshot.hasEntry(place, entry)) {
             plan.switchOver.add(entry);
         }
-    }
-
-    private boolean isEntry(Change entry) {
-        return snapshot.entry(stage).filter(rule -> rule.cookie() == entry.mod().cookie()).isPresent();
     }
 
     private Stream<Kind> idleBanks() {
@@ -126,9 +147,8 @@ final class RulePlanner {
     }
 
     private boolean fitsOneBatch(Stream<Change> changes) {
-        return situation.profile().has(Feature.ATOMIC_BATCHES) && changes.map(Change::mod)
-            .mapToLong(mod -> FLOW_MOD_BYTES + mod.match().length + mod.instructions().length).sum()
-                <= situation.profile().maxBatch();
+        return situation.profile().has(Feature.ATOMIC_BATCHES)
+            && Step.atOnce(List.of(), changes.toList()).bytes() <= situation.profile().maxBatch();
     }
 
     private void record(List<Rendered> wanted, List<Rendered> added, List<FlowEntry> removed) {
@@ -142,7 +162,7 @@ final class RulePlanner {
         long needed = Stream.concat(plan.staging.stream(), plan.switchOver.stream())
             .filter(change -> change.isAdd() && change.mod().program() != 0).count();
         long left = (long) situation.programRulesLeft()
-            + idleBanks().mapToInt(bank -> Snapshot.countPrograms(snapshot.rules(stage, bank))).sum();
+            + idleBanks().mapToInt(bank -> Snapshot.countPrograms(snapshot.rules(place, bank))).sum();
         if (needed > left) {
             throw new SwitchException(SwitchException.Reason.REFUSED, "the change needs " + needed
                 + " more rules with programs while the old ones are in force, but the switch has room for " + left

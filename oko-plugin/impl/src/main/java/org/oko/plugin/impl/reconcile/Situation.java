@@ -2,7 +2,7 @@ package org.oko.plugin.impl.reconcile;
 
 import java.time.Instant;
 import java.util.Map;
-import org.oko.pipeline.Stage;
+import org.oko.plugin.api.PipelineSettings;
 
 /**
  * Everything but the declaration that a stage's plan depends on.
@@ -10,6 +10,6 @@ import org.oko.pipeline.Stage;
  * @param written what is remembered of the stage's configured entries, by storage
  * @param programRulesLeft how many more rules with a program the switch takes
  */
-public record Situation(Stage stage, Profile profile, Tables tables, Snapshot snapshot, Map<Long, Written> written,
-        int programRulesLeft, Instant now) {
+public record Situation(Placement place, Profile profile, PipelineSettings settings, Snapshot snapshot,
+        Map<Long, Written> written, int programRulesLeft, Instant now) {
 }

@@ -3,35 +3,45 @@ package org.oko.plugin.impl.reconcile;
 import org.oko.pipeline.Stage;
 
 /**
- * Where the pipeline's rules go. Each stage has a gate, which sends a packet past the stage or into one of two banks of
- * tables. A switch without atomic batches gets new rules in the idle bank, and then one change of the gate.
+ * The pipeline's plain OpenFlow tables. Each stage there has a gate, which sends a packet past the stage or into one of
+ * two banks of tables. A switch without atomic batches gets new rules in the idle bank, and then one change of the
+ * gate. Registered stages lie behind the built-in ones, each after a table that selects its traffic.
  */
 public record Tables(int first) {
     /** No rule leads here. The place is fixed, so that notes outlive a move of the pipeline. */
     public static final int NOTES = 253;
+    static final int STRIDE = 1 + 2 * Stage.TABLES;
 
-    private static final int STRIDE = 1 + 2 * Stage.TABLES;
-
-    public int gate(Stage stage) {
-        return first + stage.ordinal() * STRIDE;
+    int gate(int slot) {
+        return slot < Cookie.FIRST_REGISTERED ? first + slot * STRIDE : selector(slot) + 1;
     }
 
-    /** The next stage's gate. */
-    int after(Stage stage) {
-        return gate(stage) + STRIDE;
+    int forwarding() {
+        return gate(Cookie.FORWARDING);
     }
 
-    /** The table of a bank's relative table 0. */
-    public int bank(Stage stage, Cookie.Kind bank) {
-        return gate(stage) + 1 + (bank == Cookie.Kind.BANK_B ? Stage.TABLES : 0);
+    int selector(int slot) {
+        return forwarding() + 1 + (slot - Cookie.FIRST_REGISTERED) * (STRIDE + 1);
+    }
+
+    /** The first slot that a cookie cannot name, or that leaves no table for forwarding below the limit. */
+    int endSlot(int tableLimit) {
+        int slot = Cookie.FIRST_REGISTERED;
+        while (slot < Cookie.SLOTS && selector(slot + 1) < tableLimit) {
+            slot++;
+        }
+        return slot;
     }
 
     /** Whether a rule with this cookie belongs in this table. */
     boolean holds(Cookie cookie, int table) {
+        int gate = gate(cookie.slot());
         if (cookie.kind().isBank()) {
-            int relative = table - bank(cookie.stage(), cookie.kind());
+            int relative = table - gate - 1 - (cookie.kind() == Cookie.Kind.BANK_B ? Stage.TABLES : 0);
             return relative >= 0 && relative < Stage.TABLES;
         }
-        return table == (cookie.kind().isNote() ? NOTES : gate(cookie.stage()));
+        // The frame of forwarding and of registered stages is put right rule by rule.
+        return cookie.kind() == Cookie.Kind.FRAME && cookie.slot() >= Cookie.FORWARDING
+            || table == (cookie.kind().isNote() ? NOTES : gate);
     }
 }

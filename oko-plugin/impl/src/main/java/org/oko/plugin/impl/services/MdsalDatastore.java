@@ -17,6 +17,8 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.oko.plugin.api.Datastore;
 import org.oko.plugin.api.Rpcs;
+import org.oko.plugin.odl.mdsal.ConfigValidator;
+import org.oko.plugin.odl.mdsal.JournalBarrier;
 import org.opendaylight.mdsal.binding.api.DataBroker;
 import org.opendaylight.mdsal.binding.api.DataTreeChangeListener;
 import org.opendaylight.mdsal.binding.api.DataTreeModification;
@@ -101,13 +103,18 @@ public final class MdsalDatastore implements Datastore {
     @Override
     public <T extends DataObject> CompletableFuture<Void> editConfig(DataObjectIdentifier<T> path,
             UnaryOperator<Optional<T>> edit) {
-        return retrying(() -> replace(path, edit), 1);
+        return retrying(() -> replace(path, edit), 1).thenCompose(committed -> barrier());
     }
 
     @Override
     public <T extends DataObject> CompletableFuture<Void> patchConfig(DataObjectIdentifier<T> path,
             UnaryOperator<Optional<T>> edit) {
-        return retrying(() -> patch(path, edit), 1);
+        return retrying(() -> patch(path, edit), 1).thenCompose(committed -> barrier());
+    }
+
+    @Override
+    public CompletableFuture<Void> barrier() {
+        return JournalBarrier.commit(domBroker).whenCompleteAsync((done, failure) -> { }, threads);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.oko.plugin.impl.services;
 
+import org.oko.plugin.odl.mdsal.ConfigValidator;
 import org.oko.plugin.openflow.FilterProg;
 import org.opendaylight.mdsal.dom.api.DOMDataBroker;
 import org.opendaylight.yang.gen.v1.urn.opendaylight.flow.inventory.rev130819.FlowCapableNode;

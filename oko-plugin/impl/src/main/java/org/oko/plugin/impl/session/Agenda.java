@@ -1,11 +1,12 @@
 package org.oko.plugin.impl.session;
 
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.MoreExecutors;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -13,7 +14,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageDefinition;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.PipelineSettings;
@@ -21,41 +23,44 @@ import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchException.Reason;
 import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.api.SwitchStatus.Progress;
+import org.oko.plugin.impl.reconcile.Pipeline;
 import org.oko.plugin.impl.reconcile.Snapshot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Decides when one switch's reconciler does what: declarations as they come, and an audit now and then. */
 final class Agenda {
     private static final Logger LOG = LoggerFactory.getLogger(Agenda.class);
-    /** Last stage first, so that on an empty switch no packet enters the pipeline before all of it stands. */
-    private static final List<Stage> ORDER = List.of(Stage.DAPPER, Stage.DEPLOYMENTS, Stage.FIREWALL, Stage.ANTI_DDOS);
+    /** With more declarations than this waiting, one read of the whole switch is cheaper than a read for each. */
+    private static final int FEW = 4;
     private static final Duration RETRY = Duration.ofSeconds(1);
 
     private final SwitchId id;
     private final Channel channel;
     private final Reconciler reconciler;
-    private final Surroundings surroundings;
-    private final Supplier<Optional<PipelineSettings>> settings;
+    private final SessionContext context;
+    private final PipelineCatalog catalog;
     private final Runnable onChange;
     private final Executor serial;
     private final AtomicBoolean passDue = new AtomicBoolean();
     private final AtomicBoolean auditDue = new AtomicBoolean(true);
     /** Guarded by itself. */
-    private final Map<Stage, Wish> waiting = new EnumMap<>(Stage.class);
-    private final Map<Stage, Wish> latest = new ConcurrentHashMap<>();
-    private final Map<Stage, String> broken = new ConcurrentHashMap<>();
+    private final Map<StageId, PendingDeclaration> waiting = new HashMap<>();
+    private final Map<StageId, PendingDeclaration> latest = new ConcurrentHashMap<>();
+    private final Map<StageId, String> broken = new ConcurrentHashMap<>();
     private volatile boolean started;
-    private volatile @Nullable PipelineSettings applied;
+    private volatile Reconciler.@Nullable Frame applied;
+    private volatile SwitchHealth health = SwitchHealth.SOUND;
     private volatile String obstacle = "";
 
     /** One declaration and how it went. */
-    private static final class Wish {
+    private static final class PendingDeclaration {
         final StageSpec spec;
         final CompletableFuture<Changes> result;
         volatile Outcome outcome = new Outcome(Progress.PENDING, "");
 
-        Wish(StageSpec spec, CompletableFuture<Changes> result) {
+        PendingDeclaration(StageSpec spec, CompletableFuture<Changes> result) {
             this.spec = spec;
             this.result = result;
         }
@@ -64,15 +69,15 @@ final class Agenda {
     /** How far a stage has come, and why not further. */
     record Outcome(Progress progress, String reason) { }
 
-    Agenda(SwitchId id, Channel channel, Reconciler reconciler, Surroundings surroundings,
-            Supplier<Optional<PipelineSettings>> settings, Runnable onChange) {
+    Agenda(SwitchId id, Channel channel, Reconciler reconciler, SessionContext context,
+            PipelineCatalog catalog, Runnable onChange) {
         this.id = id;
         this.channel = channel;
         this.reconciler = reconciler;
-        this.surroundings = surroundings;
-        this.settings = settings;
+        this.context = context;
+        this.catalog = catalog;
         this.onChange = onChange;
-        serial = MoreExecutors.newSequentialExecutor(surroundings.workers());
+        serial = MoreExecutors.newSequentialExecutor(context.workers());
     }
 
     /** Nothing is sent before this, which gives the apps time to declare their stages. */
@@ -81,23 +86,23 @@ final class Agenda {
         audit();
     }
 
-    CompletableFuture<Changes> declare(Stage stage, StageSpec spec) {
-        Wish wish;
+    CompletableFuture<Changes> declare(StageId stage, StageSpec spec) {
+        PendingDeclaration pending;
         synchronized (waiting) {
-            Wish overtaken = waiting.get(stage);
-            wish = new Wish(spec, overtaken == null ? new CompletableFuture<>() : overtaken.result);
-            waiting.put(stage, wish);
-            latest.put(stage, wish);
+            PendingDeclaration overtaken = waiting.get(stage);
+            pending = new PendingDeclaration(spec, overtaken == null ? new CompletableFuture<>() : overtaken.result);
+            waiting.put(stage, pending);
+            latest.put(stage, pending);
         }
         onChange.run();
         wake();
-        return wish.result.copy();
+        return pending.result.copy();
     }
 
     /** Runs a task between two passes of the reconciler. */
     <T> CompletableFuture<T> inTurn(Supplier<T> task) {
         return CompletableFuture.supplyAsync(task, serial).whenCompleteAsync((result, failure) -> { },
-            surroundings.callbacks());
+            context.callbacks());
     }
 
     /** Asks for a pass, as when the settings have changed or the channel has closed. */
@@ -107,19 +112,20 @@ final class Agenda {
         }
     }
 
-    /** The stages that were declared. */
-    Map<Stage, Outcome> outcomes() {
-        Map<Stage, Outcome> outcomes = new EnumMap<>(Stage.class);
-        latest.forEach((stage, wish) -> {
-            Outcome outcome = wish.outcome;
-            String damage = broken.get(stage);
-            outcomes.put(stage, switch (outcome.progress()) {
+    /** Empty for a stage that was not declared. */
+    Optional<Outcome> outcome(StageId stage) {
+        String damage = broken.get(stage);
+        return Optional.ofNullable(latest.get(stage)).map(pending -> pending.outcome).map(outcome ->
+            switch (outcome.progress()) {
                 case PENDING -> new Outcome(Progress.PENDING, obstacle);
                 case ACTIVE -> damage == null ? outcome : new Outcome(Progress.FAILED, damage);
                 case FAILED -> outcome;
             });
-        });
-        return outcomes;
+    }
+
+    long failedStages() {
+        return latest.keySet().stream().flatMap(stage -> outcome(stage).stream())
+            .filter(outcome -> outcome.progress() == Progress.FAILED).count();
     }
 
     /** What keeps the reconciler from working, or empty. */
@@ -129,7 +135,11 @@ final class Agenda {
 
     /** The settings that the switch has confirmed. */
     Optional<PipelineSettings> applied() {
-        return Optional.ofNullable(applied);
+        return Optional.ofNullable(applied).map(frame -> frame.pipeline().settings());
+    }
+
+    SwitchHealth health() {
+        return health;
     }
 
     private void audit() {
@@ -137,98 +147,137 @@ final class Agenda {
             auditDue.set(true);
             wake();
             // Switches that connected together drift apart.
-            long nanos = surroundings.timing().auditInterval().toNanos();
+            long nanos = context.timing().auditInterval().toNanos();
             long delay = ThreadLocalRandom.current().nextLong(nanos * 3 / 4, nanos);
-            surroundings.later(Duration.ofNanos(delay), this::audit);
+            context.later(Duration.ofNanos(delay), this::audit);
         }
     }
 
     private void pass() {
         passDue.set(false);
         try {
-            Optional<PipelineSettings> wanted = settings.get();
             if (channel.isClosed()) {
                 throw channel.disconnected();
-            } else if (wanted.isEmpty()) {
+            } else if (!catalog.hasSettings()) {
                 report("waiting for the pipeline's settings");
-            } else if (!surroundings.quorum().hasMajority()) {
+            } else if (!context.quorum().hasMajority()) {
                 report("this node cannot reach a majority of the cluster, so it changes nothing");
-                surroundings.later(RETRY, this::wake);
+                context.later(RETRY, this::wake);
             } else if (started) {
-                work(wanted.get());
+                work();
             }
         } catch (RuntimeException e) {
             auditDue.set(true);
             SwitchException failure = explain(e);
-            ORDER.forEach(stage -> take(stage).ifPresent(wish -> fail(stage, wish, failure)));
+            waitingStages().forEach(stage -> take(stage).ifPresent(pending -> fail(stage, pending, failure)));
             report(failure.getMessage());
         }
     }
 
-    private void work(PipelineSettings wanted) {
-        boolean moved = !wanted.equals(applied);
-        Optional<Snapshot> whole =
-            auditDue.getAndSet(false) || moved ? Optional.of(reconciler.frame(wanted)) : Optional.empty();
-        for (Stage stage : ORDER) {
-            Optional<Wish> wish = take(stage);
-            if (wish.isPresent()) {
-                fulfil(stage, wish.get());
+    private void work() {
+        // In this order, so that a stage that was registered before it was declared is in the pipeline.
+        Set<StageId> declared = waitingStages();
+        Pipeline wanted = catalog.pipeline(id);
+        Reconciler.Frame frame = applied;
+        boolean moved = frame == null || !wanted.equals(frame.pipeline());
+        Optional<Reconciler.Survey> survey = Optional.empty();
+        if (auditDue.getAndSet(false) || moved || declared.size() > FEW) {
+            survey = reconciler.prepare(wanted);
+            if (survey.isEmpty()) {
+                auditDue.set(true);
+                report(wanted.undecided());
+                return;
+            }
+            frame = survey.get().frame();
+        }
+        Optional<Snapshot> whole = survey.map(Reconciler.Survey::snapshot);
+        Set<StageId> defined = wanted.ids();
+        for (StageId stage : Sets.difference(declared, defined)) {
+            fulfil(frame, stage, take(stage).orElseThrow(), whole);
+        }
+        // Last stage first, so that on an empty switch no packet enters the pipeline before all of it stands.
+        for (StageDefinition stage : wanted.stages().reversed()) {
+            Optional<PendingDeclaration> pending = take(stage.id());
+            if (pending.isPresent()) {
+                fulfil(frame, stage.id(), pending.get(), whole);
             } else {
-                whole.ifPresent(snapshot -> repair(stage, snapshot));
+                survey.ifPresent(found -> repair(stage, found));
             }
         }
-        applied = wanted;
-        if (!report("") && moved) {
+        survey.ifPresent(reconciler::open);
+        latest.keySet().removeIf(stage -> declared.contains(stage) && !defined.contains(stage)
+            && !waitingStages().contains(stage));
+        applied = frame;
+        boolean news = reconciler.takeNews() || moved;
+        if (!report("") && news) {
             onChange.run();
+        }
+        if (survey.isPresent() || !declared.isEmpty()) {
+            serial.execute(this::checkHealth);
         }
     }
 
-    private void fulfil(Stage stage, Wish wish) {
+    private void checkHealth() {
         try {
-            Changes changes = reconciler.declare(stage, wish.spec);
+            SwitchHealth now = SwitchHealth.of(reconciler.counters());
+            if (!now.equals(health)) {
+                health = now;
+                LOG.atLevel(now.warning().isEmpty() ? Level.INFO : Level.WARN)
+                    .log("{}: {}", id, now.warning().isEmpty() ? "it reports no fault any more" : now.warning());
+                onChange.run();
+            }
+        } catch (SwitchException e) {
+            LOG.debug("{} left before it gave its counters", id, e);
+        }
+    }
+
+    private void fulfil(Reconciler.Frame frame, StageId stage, PendingDeclaration pending, Optional<Snapshot> whole) {
+        try {
+            Changes changes = reconciler.declare(frame, stage, pending.spec, whole);
             broken.remove(stage);
-            surroundings.meters().declarations().increment();
+            context.meters().declarations().increment();
             LOG.debug("{} of {} is in force after {}", stage, id, changes);
             // The stage counts only once the stages before it lead there, so this waits for the end of the pass.
-            serial.execute(() -> succeed(stage, wish, changes));
+            serial.execute(() -> succeed(stage, pending, changes));
         } catch (RuntimeException e) {
             SwitchException failure = explain(e);
-            fail(stage, wish, failure);
+            fail(stage, pending, failure);
             if (failure.reason() == Reason.DISCONNECTED) {
                 throw failure;
             }
         }
     }
 
-    private void succeed(Stage stage, Wish wish, Changes changes) {
+    private void succeed(StageId stage, PendingDeclaration pending, Changes changes) {
         if (!obstacle.isEmpty() && applied == null) {
-            fail(stage, wish,
+            fail(stage, pending,
                 channel.isClosed() ? channel.disconnected() : new SwitchException(Reason.REFUSED, obstacle));
             return;
         }
         Runnable confirm = () -> {
-            wish.outcome = new Outcome(Progress.ACTIVE, "");
+            pending.outcome = new Outcome(Progress.ACTIVE, "");
             onChange.run();
-            wish.result.completeAsync(() -> changes, surroundings.callbacks());
+            pending.result.completeAsync(() -> changes, context.callbacks());
         };
         Duration lag = reconciler.untilSettled();
         if (lag.isZero()) {
             confirm.run();
         } else {
-            surroundings.later(lag, confirm);
+            context.later(lag, confirm);
         }
     }
 
-    private void repair(Stage stage, Snapshot snapshot) {
+    private void repair(StageDefinition definition, Reconciler.Survey survey) {
+        StageId stage = definition.id();
         if (!latest.containsKey(stage)) {
-            reconciler.repair(stage, snapshot);
+            reconciler.repair(definition, survey);
             return;
         }
         try {
-            boolean repaired = reconciler.repair(stage, snapshot);
+            boolean repaired = reconciler.repair(definition, survey);
             if (repaired) {
                 LOG.info("Brought {} of {} back to its declaration", stage, id);
-                surroundings.meters().repairs().increment();
+                context.meters().repairs().increment();
             }
             if (broken.remove(stage) != null || repaired) {
                 onChange.run();
@@ -242,14 +291,14 @@ final class Agenda {
         }
     }
 
-    private void fail(Stage stage, Wish wish, SwitchException failure) {
+    private void fail(StageId stage, PendingDeclaration pending, SwitchException failure) {
         if (failure.reason() != Reason.DISCONNECTED) {
             LOG.warn("{} of {} failed: {}", stage, id, failure.getMessage());
-            surroundings.meters().failures().increment();
+            context.meters().failures().increment();
         }
-        wish.outcome = new Outcome(Progress.FAILED, failure.getMessage());
+        pending.outcome = new Outcome(Progress.FAILED, failure.getMessage());
         onChange.run();
-        surroundings.callbacks().execute(() -> wish.result.completeExceptionally(failure));
+        context.callbacks().execute(() -> pending.result.completeExceptionally(failure));
     }
 
     /** Makes any failure fit to show. A switch that says it has another master is dropped, to settle the roles anew. */
@@ -264,7 +313,13 @@ final class Agenda {
         return known;
     }
 
-    private Optional<Wish> take(Stage stage) {
+    private Set<StageId> waitingStages() {
+        synchronized (waiting) {
+            return Set.copyOf(waiting.keySet());
+        }
+    }
+
+    private Optional<PendingDeclaration> take(StageId stage) {
         synchronized (waiting) {
             return Optional.ofNullable(waiting.remove(stage));
         }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapEntry;
 import org.oko.plugin.api.SwitchException;
@@ -17,6 +18,7 @@ import org.oko.plugin.impl.reconcile.MapRef;
 import org.oko.plugin.impl.reconcile.Plan;
 import org.oko.plugin.impl.reconcile.Profile;
 import org.oko.plugin.impl.reconcile.Running;
+import org.oko.plugin.impl.reconcile.Step;
 import org.oko.plugin.impl.reconcile.Tables;
 import org.oko.plugin.impl.reconcile.Written;
 import org.oko.plugin.openflow.wire.Dialect;
@@ -46,6 +48,7 @@ final class Applier {
 
     /** Throws a {@link SwitchException} at the first step that fails. */
     void apply(Plan plan) {
+        checkRoom(plan);
         Batch first = new Batch().add(plan.opening);
         plan.loads.forEach(load -> addLoad(first, load));
         channel.run(first);
@@ -58,12 +61,7 @@ final class Applier {
         channel.run(writes);
 
         change(plan.staging);
-        if (plan.isAtomic() && !plan.switchOver.isEmpty()) {
-            channel.run(new Batch().add("the new rules",
-                Extension.batch(plan.switchOver.stream().map(Change::mod).toList())));
-        } else {
-            change(plan.switchOver);
-        }
+        run(List.of(plan.switchOver()));
 
         for (int index = 0; index < copied.size(); index++) {
             catchUp(plan.copies.get(index), copied.get(index));
@@ -73,8 +71,28 @@ final class Applier {
         unload(plan.unloads);
     }
 
+    /** Throws a {@link SwitchException} if the switch says that the plan's maps would not fit. */
+    void checkRoom(Plan plan) {
+        if (profile.has(Feature.CHECK_MAPS) && !plan.newMaps().isEmpty()) {
+            channel.run(Batch.of("the new maps", Extension.checkMaps(plan.newMaps())));
+        }
+    }
+
+    /** Returns whether there was anything to do. */
+    boolean run(List<Step> steps) {
+        for (Step step : steps) {
+            if (step.atomic() && !step.isEmpty()) {
+                channel.run(new Batch().add("the new rules", Extension.batch(
+                    Stream.concat(step.stageChanges().stream(), step.changes().stream().map(Change::mod)).toList())));
+            } else {
+                change(step.changes());
+            }
+        }
+        return !steps.stream().allMatch(Step::isEmpty);
+    }
+
     /** Sends FLOW_MODs in order, and waits for the switch to confirm them. */
-    void change(List<Change> changes) {
+    private void change(List<Change> changes) {
         if (changes.stream().anyMatch(change -> change.isAdd() && change.mod().program() != 0)) {
             waitUntil(slotsFreeAt);
         }

@@ -16,7 +16,7 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchException.Reason;
 import org.oko.plugin.api.SwitchId;
-import org.oko.plugin.openflow.Link;
+import org.oko.plugin.openflow.SwitchConnection;
 import org.oko.plugin.openflow.wire.MalformedMessageException;
 import org.oko.plugin.openflow.wire.Replies;
 import org.oko.plugin.openflow.wire.Reply;
@@ -29,13 +29,13 @@ import org.slf4j.LoggerFactory;
  * Pairs requests with replies on one connection. A call succeeds only when each of its requests was answered, or
  * followed by an answered barrier, without an error. A malformed or missing answer costs the connection.
  */
-final class Channel implements Link.Receiver {
+final class Channel implements SwitchConnection.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Channel.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Event CLOSED = new Event(-1, new Reply.BarrierDone());
 
     private final SwitchId id;
-    private final Link link;
+    private final SwitchConnection connection;
     private final Consumer<Reply> unsolicited;
     /** By first xid. The plugin's xids are negative as ints, and count up towards -1. */
     private final ConcurrentNavigableMap<Integer, Call> calls = new ConcurrentSkipListMap<>();
@@ -48,9 +48,9 @@ final class Channel implements Link.Receiver {
     record Refused(int index, Reply.Refusal refusal) { }
 
     /** The consumer takes pushes and packets, on a network thread. */
-    Channel(SwitchId id, Link link, Consumer<Reply> unsolicited) {
+    Channel(SwitchId id, SwitchConnection connection, Consumer<Reply> unsolicited) {
         this.id = id;
-        this.link = link;
+        this.connection = connection;
         this.unsolicited = unsolicited;
     }
 
@@ -71,7 +71,7 @@ final class Channel implements Link.Receiver {
         Call call = new Call(firstXid, requests, batch.subjects);
         if (count > 0) {
             calls.put(firstXid, call);
-            if (closedBecause != null || !link.send(bytes)) {
+            if (closedBecause != null || !connection.send(bytes)) {
                 close("it disconnected");
             }
         }
@@ -107,7 +107,7 @@ final class Channel implements Link.Receiver {
         if (closedBecause == null) {
             LOG.warn("Dropping the connection to {}: {}", id, why);
             close(why);
-            link.disconnect();
+            connection.disconnect();
         }
         return disconnected();
     }

@@ -7,7 +7,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntSupplier;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.Match;
-import org.oko.pipeline.Stage;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.impl.reconcile.Cookie;
 import org.oko.plugin.impl.reconcile.Profile;
@@ -71,7 +70,7 @@ final class ProgramIds {
     /** The switch refuses a rule that names an unknown program, and changes nothing then. */
     boolean isLoaded(int id) {
         byte[] match = Oxm.encode(Match.ANY.metadata(-1L, -1L));
-        long cookie = new Cookie(Stage.FORWARDING, Cookie.Kind.PROGRAM_NOTE, 0).bits();
+        long cookie = new Cookie(Cookie.FORWARDING, Cookie.Kind.PROGRAM_NOTE, 0).bits();
         Optional<Channel.Refused> refused = channel.send(Batch.of("a test of a program id",
             FlowMod.add(cookie, Tables.NOTES, id, 1, id, match, new byte[0]))).outcome(reply -> { });
         if (refused.isEmpty()) {

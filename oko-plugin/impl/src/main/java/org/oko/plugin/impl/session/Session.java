@@ -11,34 +11,41 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapPush;
 import org.oko.pipeline.PacketIn;
 import org.oko.pipeline.RuleStats;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageDefinition;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.LoadedProgram;
 import org.oko.plugin.api.OkoSwitch;
-import org.oko.plugin.api.PipelineSettings;
+import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.Subscription;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchId;
+import org.oko.plugin.api.SwitchStage;
 import org.oko.plugin.api.SwitchStatus.StageStatus;
-import org.oko.plugin.impl.reconcile.Cookie;
+import org.oko.plugin.impl.reconcile.Observation;
 import org.oko.plugin.impl.reconcile.Profile;
-import org.oko.plugin.impl.reconcile.Tables;
-import org.oko.plugin.impl.reconcile.Written;
 import org.oko.plugin.openflow.wire.FlowEntry;
 import org.oko.plugin.openflow.wire.Reply;
 
 /** One Oko switch for as long as this node is its master on one connection. */
 final class Session implements OkoSwitch {
+    private static final List<StageId> BUILT_IN = Stream.of(Stage.values()).map(Stage::id).toList();
+
     private final SwitchId id;
     private final Channel channel;
     private final Profile profile;
-    private final Surroundings surroundings;
+    private final SessionContext context;
+    private final SwitchMemory memory;
+    private final PipelineCatalog catalog;
     private final Directory directory;
     private final Subscriptions subscriptions;
     private final MapMessages maps;
@@ -46,18 +53,20 @@ final class Session implements OkoSwitch {
     private final Reconciler reconciler;
     private final Agenda agenda;
 
-    Session(SwitchId id, Channel channel, Profile profile, Surroundings surroundings,
-            Map<Stage, Map<Long, Written>> written, Supplier<Optional<PipelineSettings>> settings, Runnable onChange) {
+    Session(SwitchId id, Channel channel, Profile profile, SessionContext context,
+            SwitchMemory memory, PipelineCatalog catalog, Runnable onChange) {
         this.id = id;
         this.channel = channel;
         this.profile = profile;
-        this.surroundings = surroundings;
+        this.context = context;
+        this.memory = memory;
+        this.catalog = catalog;
         directory = new Directory(id);
-        subscriptions = new Subscriptions(directory, surroundings);
+        subscriptions = new Subscriptions(directory, context);
         maps = new MapMessages(channel, profile);
         reader = new SwitchReader(channel, profile);
-        reconciler = new Reconciler(channel, profile, directory, surroundings, written);
-        agenda = new Agenda(id, channel, reconciler, surroundings, settings, onChange);
+        reconciler = new Reconciler(id, channel, profile, directory, context, memory);
+        agenda = new Agenda(id, channel, reconciler, context, catalog, onChange);
     }
 
     @Override
@@ -71,61 +80,13 @@ final class Session implements OkoSwitch {
     }
 
     @Override
-    public CompletableFuture<Changes> declare(Stage stage, StageSpec spec) {
-        return stage == Stage.FORWARDING ? notAnAppStage() : agenda.declare(stage, spec);
-    }
-
-    @Override
-    public CompletableFuture<Changes> plan(Stage stage, StageSpec spec) {
-        return stage == Stage.FORWARDING ? notAnAppStage() : agenda.inTurn(() -> reconciler.dryRun(stage, spec));
-    }
-
-    @Override
-    public Optional<StageSpec> inForce(Stage stage) {
-        return directory.inForce(stage).map(view -> view.declaration().spec());
-    }
-
-    @Override
-    public MapAccess map(Stage stage, String instance, String map) {
-        Directory.MapName name = new Directory.MapName(stage, instance, map);
-        return new SwitchMap(maps, () -> directory.resolve(name), surroundings.callbacks());
-    }
-
-    @Override
-    public Subscription subscribe(Stage stage, String instance, String map, Duration pollInterval,
-            Consumer<MapPush> listener) {
-        return subscriptions.subscribe(new Directory.MapName(stage, instance, map), pollInterval, maps, listener);
-    }
-
-    @Override
-    public Subscription onPush(Stage stage, Consumer<MapPush> listener) {
-        return subscriptions.onPush(stage, listener);
-    }
-
-    @Override
-    public Subscription onPacket(Stage stage, Consumer<PacketIn> listener) {
-        return subscriptions.onPacket(stage, listener);
-    }
-
-    @Override
-    public CompletableFuture<Map<String, RuleStats>> ruleStats(Stage stage) {
-        return read(() -> {
-            Map<String, RuleStats> stats = new HashMap<>();
-            for (FlowEntry rule : reader.rules(stage)) {
-                directory.ruleName(stage, rule.cookie()).ifPresent(name ->
-                    stats.merge(name, new RuleStats(rule.packets(), rule.bytes()), RuleStats::plus));
-            }
-            return stats;
-        });
+    public SwitchStage stage(StageId name) {
+        return new Handle(name);
     }
 
     @Override
     public CompletableFuture<List<LoadedProgram>> programs() {
-        return read(() -> {
-            List<Reply.Program> listed = reader.programs();
-            return directory.programs(programId -> listed.stream().filter(program -> program.id() == programId)
-                .mapToLong(Reply.Program::runs).findFirst());
-        });
+        return programsOf(BUILT_IN);
     }
 
     Agenda agenda() {
@@ -141,21 +102,25 @@ final class Session implements OkoSwitch {
     }
 
     List<LoadedProgram> programsInForce() {
-        return directory.programs(programId -> OptionalLong.empty());
+        return directory.programs(BUILT_IN, programId -> OptionalLong.empty());
     }
 
+    /** The built-in stages that were declared. */
     Map<Stage, StageStatus> stages() {
-        PipelineSettings settings = agenda.applied().orElse(PipelineSettings.DEFAULT);
-        Tables tables = new Tables(settings.firstTable());
         Map<Stage, StageStatus> stages = new EnumMap<>(Stage.class);
-        agenda.outcomes().forEach((stage, outcome) -> {
-            Map<Long, String> rules = directory.inForce(stage).map(Directory.View::ruleNames).orElse(Map.of());
-            Cookie.Kind bank = rules.keySet().stream().findAny().flatMap(Cookie::parse).map(Cookie::kind)
-                .orElse(Cookie.Kind.BANK_A);
-            stages.put(stage, new StageStatus(outcome.progress(), outcome.reason(), tables.bank(stage, bank),
-                rules.size(), settings.bypassed().contains(stage)));
-        });
+        for (Stage stage : Stage.values()) {
+            Optional<Observation> seen = Optional.ofNullable(memory.observed().get(stage.id()));
+            agenda.outcome(stage.id()).ifPresent(outcome -> stages.put(stage, new StageStatus(outcome.progress(),
+                outcome.reason(), seen.map(Observation::firstTable).orElse(0),
+                directory.inForce(stage.id()).map(view -> view.ruleNames().size()).orElse(0),
+                isBypassed(stage.id()) || seen.filter(Observation::bypassedLocally).isPresent())));
+        }
         return stages;
+    }
+
+    StageReport report(StageDefinition stage) {
+        return StageReports.connected(stage, Optional.ofNullable(memory.observed().get(stage.id())),
+            agenda.outcome(stage.id()), isBypassed(stage.id()), agenda.obstacle());
     }
 
     /** Call once the channel is closed. */
@@ -164,9 +129,21 @@ final class Session implements OkoSwitch {
         agenda.wake();
     }
 
+    private boolean isBypassed(StageId stage) {
+        return agenda.applied().filter(settings -> settings.isBypassed(stage)).isPresent();
+    }
+
+    private CompletableFuture<List<LoadedProgram>> programsOf(List<StageId> stages) {
+        return read(() -> {
+            List<Reply.Program> listed = reader.programs();
+            return directory.programs(stages, programId -> listed.stream().filter(program -> program.id() == programId)
+                .mapToLong(Reply.Program::runs).findFirst());
+        });
+    }
+
     private <T> CompletableFuture<T> read(Supplier<T> task) {
-        return CompletableFuture.supplyAsync(task, surroundings.workers())
-            .whenCompleteAsync((result, failure) -> { }, surroundings.callbacks());
+        return CompletableFuture.supplyAsync(task, context.workers())
+            .whenCompleteAsync((result, failure) -> { }, context.callbacks());
     }
 
     private static CompletableFuture<Changes> notAnAppStage() {
@@ -177,5 +154,69 @@ final class Session implements OkoSwitch {
     @Override
     public String toString() {
         return id + (channel.isClosed() ? " (gone)" : "");
+    }
+
+    /** One of this switch's stages. */
+    private final class Handle implements SwitchStage {
+        private final StageId stage;
+
+        Handle(StageId stage) {
+            this.stage = stage;
+        }
+
+        @Override
+        public CompletableFuture<Changes> declare(StageSpec spec) {
+            return stage.equals(Stage.FORWARDING.id()) ? notAnAppStage() : agenda.declare(stage, spec);
+        }
+
+        @Override
+        public CompletableFuture<Changes> plan(StageSpec spec) {
+            return stage.equals(Stage.FORWARDING.id()) ? notAnAppStage()
+                : agenda.inTurn(() -> reconciler.dryRun(catalog.pipeline(id), stage, spec));
+        }
+
+        @Override
+        public Optional<StageSpec> inForce() {
+            return directory.inForce(stage).map(view -> view.declaration().spec());
+        }
+
+        @Override
+        public MapAccess map(String instance, String map) {
+            Directory.MapName name = new Directory.MapName(stage, instance, map);
+            return new SwitchMap(maps, () -> directory.resolve(name), context.callbacks());
+        }
+
+        @Override
+        public Subscription subscribe(String instance, String map, Duration pollInterval, Consumer<MapPush> listener) {
+            return subscriptions.subscribe(new Directory.MapName(stage, instance, map), pollInterval, maps, listener);
+        }
+
+        @Override
+        public Subscription onPush(Consumer<MapPush> listener) {
+            return subscriptions.onPush(stage, listener);
+        }
+
+        @Override
+        public Subscription onPacket(Consumer<PacketIn> listener) {
+            return subscriptions.onPacket(stage, listener);
+        }
+
+        @Override
+        public CompletableFuture<Map<String, RuleStats>> ruleStats() {
+            return read(() -> {
+                Directory.View before = directory.inForce(stage).orElse(Directory.View.NOWHERE);
+                List<FlowEntry> rules = before.place().map(reader::rules).orElse(List.of());
+                Map<Long, String> names = new HashMap<>(before.ruleNames());
+                directory.inForce(stage).ifPresent(now -> names.putAll(now.ruleNames()));
+                return rules.stream().filter(rule -> names.containsKey(rule.cookie()))
+                    .collect(Collectors.toMap(rule -> names.get(rule.cookie()),
+                        rule -> new RuleStats(rule.packets(), rule.bytes()), RuleStats::plus));
+            });
+        }
+
+        @Override
+        public CompletableFuture<List<LoadedProgram>> programs() {
+            return programsOf(List.of(stage));
+        }
     }
 }

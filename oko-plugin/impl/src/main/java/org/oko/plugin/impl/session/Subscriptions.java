@@ -13,10 +13,9 @@ import org.oko.bpf.MapType;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapPush;
 import org.oko.pipeline.PacketIn;
-import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.plugin.api.Subscription;
 import org.oko.plugin.api.SwitchException;
-import org.oko.plugin.impl.reconcile.Cookie;
 import org.oko.plugin.impl.reconcile.MapRef;
 import org.oko.plugin.impl.reconcile.Running;
 import org.oko.plugin.impl.session.Directory.MapName;
@@ -30,24 +29,24 @@ final class Subscriptions {
     private static final Duration SHORTEST_POLL = Duration.ofMillis(10);
 
     private final Directory directory;
-    private final Surroundings surroundings;
+    private final SessionContext context;
     private final Map<Mailbox<MapPush>, Predicate<MapName>> mapListeners = new ConcurrentHashMap<>();
-    private final Map<Mailbox<PacketIn>, Stage> packetListeners = new ConcurrentHashMap<>();
+    private final Map<Mailbox<PacketIn>, StageId> packetListeners = new ConcurrentHashMap<>();
     /** Who polled each map last. Every subscriber gets every poll, so that they do not drain a queue for each other. */
     private final Map<MapName, Poll> lastPolls = new ConcurrentHashMap<>();
 
     private record Poll(Subscription by, long nanos) { }
 
-    Subscriptions(Directory directory, Surroundings surroundings) {
+    Subscriptions(Directory directory, SessionContext context) {
         this.directory = directory;
-        this.surroundings = surroundings;
+        this.context = context;
     }
 
-    Subscription onPush(Stage stage, Consumer<MapPush> listener) {
-        return listen(mapListeners, name -> name.stage() == stage, listener, () -> { });
+    Subscription onPush(StageId stage, Consumer<MapPush> listener) {
+        return listen(mapListeners, name -> name.stage().equals(stage), listener, () -> { });
     }
 
-    Subscription onPacket(Stage stage, Consumer<PacketIn> listener) {
+    Subscription onPacket(StageId stage, Consumer<PacketIn> listener) {
         return listen(packetListeners, stage, listener, () -> { });
     }
 
@@ -55,7 +54,7 @@ final class Subscriptions {
         CountDownLatch closed = new CountDownLatch(1);
         Mailbox<MapPush> mailbox = listen(mapListeners, name::equals, listener, closed::countDown);
         long nanos = Math.max(interval.toNanos(), SHORTEST_POLL.toNanos());
-        surroundings.workers().execute(() -> {
+        context.workers().execute(() -> {
             try {
                 while (!messages.channel().isClosed() && !closed.await(nanos, TimeUnit.NANOSECONDS)) {
                     if (isDue(name, mailbox, nanos) && !isPushed(name, messages)) {
@@ -76,7 +75,7 @@ final class Subscriptions {
         boolean claimed = reply instanceof Reply.Push(Reply.MapData data) ? pushed(data)
             : reply instanceof Reply.Packet packet && sampled(packet);
         if (!claimed) {
-            surroundings.meters().unclaimed().increment();
+            context.meters().unclaimed().increment();
         }
     }
 
@@ -86,7 +85,7 @@ final class Subscriptions {
     }
 
     private <T, F> Mailbox<T> listen(Map<Mailbox<T>, F> listeners, F filter, Consumer<T> listener, Runnable onClose) {
-        Mailbox<T> mailbox = new Mailbox<>(listener, surroundings.callbacks(), surroundings.meters().missed(), self -> {
+        Mailbox<T> mailbox = new Mailbox<>(listener, context.callbacks(), context.meters().missed(), self -> {
             listeners.remove(self);
             onClose.run();
         });
@@ -95,7 +94,7 @@ final class Subscriptions {
     }
 
     private boolean pushed(Reply.MapData data) {
-        surroundings.meters().pushes().increment();
+        context.meters().pushes().increment();
         Optional<Running> program = directory.program(data.program()).filter(running ->
             data.map() < running.instance().maps().size() && MapMessages.fits(data, running.map(data.map())));
         program.ifPresent(running -> publish(new MapName(running.instance().stage(), running.instance().name(),
@@ -104,13 +103,12 @@ final class Subscriptions {
     }
 
     private boolean sampled(Reply.Packet packet) {
-        surroundings.meters().packets().increment();
-        Optional<Stage> stage = Cookie.parse(packet.cookie()).map(Cookie::stage);
-        Optional<String> rule = stage.flatMap(found -> directory.ruleName(found, packet.cookie()));
+        context.meters().packets().increment();
+        Optional<Directory.RuleName> rule = directory.sampler(packet.cookie());
         rule.ifPresent(name -> packetListeners.forEach((mailbox, wanted) -> {
-            if (wanted == stage.orElseThrow()) {
+            if (wanted.equals(name.stage())) {
                 mailbox.offer(packet.frame().length,
-                    () -> new PacketIn(name, packet.inPort(), packet.frame(), packet.length()));
+                    () -> new PacketIn(name.rule(), packet.inPort(), packet.frame(), packet.length()));
             }
         }));
         return rule.isPresent();
@@ -147,7 +145,7 @@ final class Subscriptions {
         } catch (SwitchException e) {
             // A map that is not declared yet is there at a later poll.
             if (e.reason() != SwitchException.Reason.NOT_FOUND) {
-                surroundings.meters().failedPolls().increment();
+                context.meters().failedPolls().increment();
             }
             LOG.debug("Cannot poll {}", name, e);
         }

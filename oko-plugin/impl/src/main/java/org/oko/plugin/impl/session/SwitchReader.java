@@ -1,54 +1,92 @@
 package org.oko.plugin.impl.session;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities.Feature;
-import org.oko.pipeline.Stage;
 import org.oko.plugin.impl.reconcile.Cookie;
+import org.oko.plugin.impl.reconcile.Placement;
 import org.oko.plugin.impl.reconcile.Profile;
 import org.oko.plugin.impl.reconcile.Snapshot;
 import org.oko.plugin.openflow.wire.Extension;
 import org.oko.plugin.openflow.wire.FlowEntry;
 import org.oko.plugin.openflow.wire.Reply;
 import org.oko.plugin.openflow.wire.Request;
+import org.oko.plugin.openflow.wire.StageHeader;
+import org.oko.plugin.openflow.wire.Wire;
 
 /** Reads rules and programs from a switch. Each method waits for the answer. */
 record SwitchReader(Channel channel, Profile profile) {
     Snapshot all() {
-        return read(List.of(Request.FlowStats.ALL), true);
+        return read(Stream.concat(Stream.of(Request.FlowStats.ALL), stages(0)));
     }
 
-    /** One stage's rules and all programs. */
-    Snapshot stage(Stage stage) {
-        return read(List.of(rulesOf(stage)), true);
+    /** One stage's rules and notes, and all programs. */
+    Snapshot stage(Placement place) {
+        return read(place.hasOwnTables() ? Stream.concat(stages(place.number()),
+            Stream.of(new Request.FlowStats(Wire.OWN_COOKIE, Wire.OWN_COOKIE_MASK))) : Stream.of(slot(place)));
     }
 
-    List<FlowEntry> rules(Stage stage) {
-        return read(List.of(rulesOf(stage)), false).own();
-    }
-
-    List<Reply.Program> programs() {
-        return read(List.of(), true).programs();
-    }
-
-    private static Request rulesOf(Stage stage) {
-        return new Request.FlowStats(Cookie.of(stage), Cookie.STAGE_MASK);
-    }
-
-    private Snapshot read(List<Request> ruleRequests, boolean withPrograms) {
-        Batch batch = new Batch().add("a request for its rules", ruleRequests);
-        if (withPrograms && profile.has(Feature.UNLOAD)) {
-            batch.add("a request for its programs", List.of(Extension.listPrograms()));
-        }
+    List<FlowEntry> rules(Placement place) {
         List<FlowEntry> rules = new ArrayList<>();
-        List<Reply.Program> programs = new ArrayList<>();
-        channel.send(batch).await(reply -> {
-            if (reply instanceof Reply.Programs listed) {
-                programs.addAll(listed.programs());
+        Request request = place.hasOwnTables() ? Extension.stageRules(place.number()) : slot(place);
+        channel.send(Batch.of("a request for its rules", request)).await(reply -> {
+            if (reply instanceof Reply.StageRules part) {
+                part.rules().values().forEach(rules::addAll);
             } else {
                 rules.addAll(channel.expect(Reply.Flows.class, reply).entries());
             }
         });
-        return Snapshot.of(rules, programs);
+        return rules;
+    }
+
+    List<Reply.Program> programs() {
+        return read(Stream.empty()).programs();
+    }
+
+    /** Empty for a switch without extensions. */
+    Map<String, Long> counters() {
+        Map<String, Long> counters = new HashMap<>();
+        if (!profile.capabilities().features().isEmpty()) {
+            channel.send(Batch.of("a request for its counters", Extension.counters()))
+                .outcome(reply -> counters.putAll(channel.expect(Reply.Counters.class, reply).values()));
+        }
+        return counters;
+    }
+
+    private static Request slot(Placement place) {
+        return new Request.FlowStats(Cookie.of(place.slot()), Cookie.SLOT_MASK);
+    }
+
+    private Stream<Request> stages(int number) {
+        return profile.has(Feature.STAGES) ? Stream.of(Extension.listStages(), Extension.stageRules(number))
+            : Stream.empty();
+    }
+
+    private Snapshot read(Stream<Request> ruleRequests) {
+        Batch batch = new Batch().add("a request for its rules", ruleRequests.toList());
+        if (profile.has(Feature.UNLOAD)) {
+            batch.add("a request for its programs", List.of(Extension.listPrograms()));
+        }
+        List<FlowEntry> rules = new ArrayList<>();
+        List<Reply.Program> programs = new ArrayList<>();
+        List<StageHeader> headers = new ArrayList<>();
+        ListMultimap<Integer, FlowEntry> staged = ArrayListMultimap.create();
+        channel.send(batch).await(reply -> {
+            switch (reply) {
+                case Reply.Programs part -> programs.addAll(part.programs());
+                case Reply.StageList part -> headers.addAll(part.stages());
+                case Reply.StageRules part -> part.rules().forEach(staged::putAll);
+                default -> rules.addAll(channel.expect(Reply.Flows.class, reply).entries());
+            }
+        });
+        Map<String, Snapshot.HeldStage> stages = new HashMap<>();
+        headers.forEach(header -> stages.put(header.name(),
+            new Snapshot.HeldStage(header, List.copyOf(staged.get(header.number())))));
+        return Snapshot.of(rules, programs, stages);
     }
 }

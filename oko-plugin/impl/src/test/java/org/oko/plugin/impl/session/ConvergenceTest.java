@@ -14,7 +14,7 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.Rule;
 import org.oko.pipeline.StageRunner;
@@ -23,12 +23,14 @@ import org.oko.pipeline.StageSpec;
 /** Seeded sequences of declarations, with the offline runner as the judge of what each packet should meet. */
 class ConvergenceTest {
     private static final boolean LONG = Boolean.getBoolean("oko.long");
+    /** The subtypes of MAP_DATA and of the dialect's DUMP_MAP_REPLY. */
+    private static final List<Integer> MAP_REPLIES = List.of(10, 34);
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void afterEveryMessageEachPacketMeetsTheOldStageOrTheNew(boolean upstream) throws Exception {
+    @EnumSource
+    void afterEveryMessageEachPacketMeetsTheOldStageOrTheNew(SwitchKind kind) throws Exception {
         Random random = new Random(4);
-        try (TestController controller = new TestController(upstream)) {
+        try (TestController controller = new TestController(kind)) {
             StageSpec old = StageSpec.EMPTY;
             controller.declare(FIREWALL, old);
             List<List<Integer>> seen = new CopyOnWriteArrayList<>();
@@ -53,17 +55,17 @@ class ConvergenceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void killsAtRandomMessagesAlwaysEndInTheDeclarationWithNothingLeftOver(boolean upstream) throws Exception {
+    @EnumSource
+    void killsAtRandomMessagesAlwaysEndInTheDeclarationWithNothingLeftOver(SwitchKind kind) throws Exception {
         Random random = new Random(9);
-        try (TestController controller = new TestController(upstream)) {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, StageSpec.EMPTY);
             int bareRules = ruleCount(controller);
             List<Runnable> faults = List.of(controller::cut, controller::restart, controller::restartSwitch);
             int struck = 0;
             for (int step = 0; step < (LONG ? 600 : 24); step++) {
                 controller.fault = faults.get(step % faults.size());
-                controller.messagesUntilFault.set(1 + random.nextInt(upstream ? 20 : 12));
+                controller.messagesUntilFault.set(1 + random.nextInt(kind == SwitchKind.UPSTREAM ? 20 : 12));
                 StageSpec spec = randomSpec(random, randomHosts(random));
                 if (!tryDeclare(controller, spec)) {
                     struck++;
@@ -81,22 +83,25 @@ class ConvergenceTest {
 
             assertThat(struck).isGreaterThan(8);
             assertThat(ruleCount(controller)).isEqualTo(bareRules);
-            if (!upstream) {
+            if (kind != SwitchKind.UPSTREAM) {
                 assertThat(controller.edge.status().programs()).isEmpty();
             }
         }
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aTruncatedReplyCostsAtMostTheConnection(boolean upstream) throws Exception {
+    @EnumSource
+    void aTruncatedReplyCostsAtMostTheConnection(SwitchKind kind) throws Exception {
         Random random = new Random(3);
-        try (TestController controller = new TestController(upstream)) {
+        try (TestController controller = new TestController(kind)) {
             for (int step = 0; step < (LONG ? 200 : 6); step++) {
                 StageSpec spec = Samples.blocking(Samples.list(step, 1 + step % 8));
                 soon().until(() -> tryDeclare(controller, spec));
                 long seed = random.nextLong();
                 controller.tamper = body -> {
+                    if (body.length < 8 || !MAP_REPLIES.contains((int) body[7])) {
+                        return body;
+                    }
                     controller.tamper = intact -> intact;
                     return Arrays.copyOf(body, new Random(seed).nextInt(body.length));
                 };

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.MapPush;
@@ -33,9 +33,9 @@ import org.oko.plugin.api.Subscription;
 
 class MapsTest {
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aDumpOfAnEmptyAFullAndAnUnknownMapGivesNothingEverythingAndAClearError(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aDumpOfAnEmptyAFullAndAnUnknownMapGivesNothingEverythingAndAClearError(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(DAPPER, blocking(list(1)));
             MapAccess map = controller.device().map(DAPPER, "list", MAP);
             List<MapEntry> full = entries(IntStream.range(0, Samples.CAPACITY).toArray());
@@ -54,9 +54,9 @@ class MapsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anAddressIsTheSameAsAKeyInADumpAndInAPacket(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void anAddressIsTheSameAsAKeyInADumpAndInAPacket(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(DAPPER, blocking(list(1)));
             MapAccess map = controller.device().map(DAPPER, "list", MAP);
             byte[] key = {(byte) 172, 16, 0, 14};
@@ -70,7 +70,7 @@ class MapsTest {
 
     @Test
     void batchesLargerThanAMessageAreWrittenReadDeletedAndDrained() throws Exception {
-        try (TestController controller = new TestController(false)) {
+        try (TestController controller = new TestController(SwitchKind.STAGES)) {
             controller.declare(DAPPER, blocking(ProgramInstance.of("list", Samples.program(1, 50_000))));
             MapAccess map = controller.device().map(DAPPER, "list", MAP);
             List<MapEntry> all = IntStream.range(0, 40_000).mapToObj(host -> entry(host, host)).toList();
@@ -85,9 +85,9 @@ class MapsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void oneSubscriptionIsServedByPushesOrByPolling(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void oneSubscriptionIsServedByPushesOrByPolling(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             List<MapPush> pushes = new CopyOnWriteArrayList<>();
             controller.device().subscribe(DAPPER, "list", MAP, Duration.ofMillis(20), pushes::add);
             controller.declare(DAPPER, new StageSpec(List.of(list(1, 2)),
@@ -96,14 +96,14 @@ class MapsTest {
             controller.edge.forwards(1, packet(2));
 
             soon().untilAsserted(() -> assertThat(pushes).contains(new MapPush("list", MAP, List.of(entry(2, 1)))));
-            assertThat(controller.metrics.text()).contains("oko_pushes_total " + (upstream ? 0 : 1));
+            assertThat(controller.metrics.text()).contains("oko_pushes_total " + (kind == SwitchKind.UPSTREAM ? 0 : 1));
         }
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aSampledPacketComesWithItsRuleAndPort(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aSampledPacketComesWithItsRuleAndPort(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             CompletableFuture<PacketIn> sample = new CompletableFuture<>();
             controller.device().onPacket(DAPPER, sample::complete);
             controller.declare(DAPPER, Samples.rules(Samples.from(2).toController(128).pass()));
@@ -117,7 +117,7 @@ class MapsTest {
 
     @Test
     void aStuckSubscriberHoldsUpNeitherTheChannelNorOthersAndItsLossesAreCounted() throws Exception {
-        try (TestController controller = new TestController(false)) {
+        try (TestController controller = new TestController(SwitchKind.STAGES)) {
             CompletableFuture<Void> release = new CompletableFuture<>();
             AtomicInteger slowGot = new AtomicInteger();
             AtomicInteger quickGot = new AtomicInteger();

@@ -17,7 +17,8 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.pipeline.Match;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.OkoSwitch;
@@ -30,9 +31,10 @@ import org.oko.plugin.openflow.wire.Oxm;
 class PipelineTest {
     private static final byte[] ANY = {};
 
-    @Test
-    void aBypassAndAnExemptionSkipOneStageAndLeaveItLoaded() throws Exception {
-        try (TestController controller = new TestController(false)) {
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "TABLES"})
+    void aBypassAndAnExemptionSkipOneStageAndLeaveItLoaded(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(ANTI_DDOS, rules(from(1).drop()));
             controller.declare(FIREWALL, blocking(list(1, 2, 3)));
 
@@ -47,9 +49,10 @@ class PipelineTest {
         }
     }
 
-    @Test
-    void thePipelineMovesBetweenTwoOtherApplicationsTablesAndKeepsItsMaps() throws Exception {
-        try (TestController controller = new TestController(false)) {
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "TABLES"})
+    void thePipelineMovesBetweenTwoOtherApplicationsTablesAndKeepsItsMaps(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, 2)));
             controller.device().map(FIREWALL, "list", Samples.MAP).update(Samples.entries(3)).join();
             controller.sendAsOthers(FlowMod.add(5, 0, 0, 0, 0, ANY, new Instructions().goTo(10).toBytes()));
@@ -63,9 +66,10 @@ class PipelineTest {
         }
     }
 
-    @Test
-    void anotherApplicationsRuleIsNeverReplaced() throws Exception {
-        try (TestController controller = new TestController(false)) {
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "TABLES"})
+    void anotherApplicationsRuleIsNeverReplaced(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, rules(from(1).drop()));
             controller.sendAsOthers(FlowMod.add(5, 0, 1, 0, 0, ANY, new Instructions().output(2).toBytes()));
 
@@ -77,9 +81,10 @@ class PipelineTest {
         }
     }
 
-    @Test
-    void nothingIsSentBeforeTheSettingsAreKnownOrFromAMinority() throws Exception {
-        try (TestController controller = new TestController(false)) {
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "TABLES"})
+    void nothingIsSentBeforeTheSettingsAreKnownOrFromAMinority(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, rules(from(1).drop()));
             Fleet fleet = controller.restartWithoutSettings();
             controller.takeChanges();
@@ -97,9 +102,10 @@ class PipelineTest {
         }
     }
 
-    @Test
-    void aRestartedSwitchPassesNothingBeforeItsStagesStand() throws Exception {
-        try (TestController controller = new TestController(false)) {
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "TABLES"})
+    void aRestartedSwitchPassesNothingBeforeItsStagesStand(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.fleet.watch(new SwitchListener() {
                 @Override
                 public void attached(OkoSwitch device) {

@@ -20,7 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.ProgramInstance;
@@ -30,12 +30,12 @@ import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.SwitchStatus;
 import org.oko.plugin.openflow.wire.FlowMod;
 
-/** Each test runs on a switch with the extensions, and on one with upstream's limits. */
+/** Each test runs on every kind of switch. */
 class ReconcilerTest {
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aDeclaredStageIsInForceWhenItsFutureCompletes(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aDeclaredStageIsInForceWhenItsFutureCompletes(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             Changes changes = controller.declare(FIREWALL, blocking(list(1, 2, 5)));
 
             assertThat(blocked(controller.edge)).containsExactly(2, 5);
@@ -51,9 +51,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void onlyTheDifferenceIsSent(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void onlyTheDifferenceIsSent(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             List<Rule> policy = new ArrayList<>(
                 IntStream.range(100, 600).mapToObj(host -> from(host).priority(host).drop()).toList());
             controller.declare(FIREWALL, new StageSpec(List.of(), policy));
@@ -71,9 +71,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aDryRunTellsTheChangesAndMakesNone(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aDryRunTellsTheChangesAndMakesNone(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, 2)));
             controller.takeChanges();
 
@@ -86,9 +86,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aSwitchThatKeptItsStateIsNotReloadedAndLosesNoEntry(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aSwitchThatKeptItsStateIsNotReloadedAndLosesNoEntry(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             StageSpec spec = blocking(list(1, 2));
             controller.declare(FIREWALL, spec);
             map(controller).update(List.of(entry(4, 40))).join();
@@ -105,9 +105,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aStageThatNobodyHasDeclaredSinceTheStartIsLeftAlone(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aStageThatNobodyHasDeclaredSinceTheStartIsLeftAlone(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, 2)));
 
             controller.restart();
@@ -118,9 +118,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aRemovedEntryGoesAndAnOperatorsEntryStays(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aRemovedEntryGoesAndAnOperatorsEntryStays(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, 2, 3)));
             map(controller).update(entries(8)).join();
 
@@ -132,9 +132,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anEntryThatWasRemovedWhileTheControllerWasDownGoes(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void anEntryThatWasRemovedWhileTheControllerWasDownGoes(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, 2, 3)));
 
             controller.restart();
@@ -145,9 +145,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aFullMapCanChangeAllItsEntries(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aFullMapCanChangeAllItsEntries(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1, IntStream.range(2, 2 + Samples.CAPACITY).toArray())));
             controller.declare(FIREWALL, blocking(list(1, IntStream.range(100, 100 + Samples.CAPACITY).toArray())));
 
@@ -157,9 +157,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anUpgradeCarriesContentsOverEvenAfterARestartAndIntoALargerMap(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void anUpgradeCarriesContentsOverEvenAfterARestartAndIntoALargerMap(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(FIREWALL, blocking(list(1).carryingOver(MAP)));
             map(controller).update(List.of(entry(4, 40))).join();
 
@@ -177,9 +177,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aFailedUpgradeLeavesTheOldStageAndItsEntries(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aFailedUpgradeLeavesTheOldStageAndItsEntries(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             StageSpec old = blocking(list(1, 2).carryingOver(MAP));
             controller.declare(FIREWALL, old);
             map(controller).update(entries(8)).join();
@@ -200,10 +200,10 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anAuditPutsBackWhatSomebodyDeleted(boolean upstream) throws Exception {
+    @EnumSource
+    void anAuditPutsBackWhatSomebodyDeleted(SwitchKind kind) throws Exception {
         Timing eager = new Timing(Duration.ofMillis(50), Duration.ZERO, Duration.ZERO);
-        try (TestController controller = new TestController(upstream, eager)) {
+        try (TestController controller = new TestController(kind, eager)) {
             controller.declare(FIREWALL, blocking(list(1, 2)));
 
             controller.sendAsOthers(FlowMod.deleteByCookie(FlowMod.ALL_TABLES, 0, 0));
@@ -216,9 +216,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void theSwitchRemovesAnExpiredRuleByItself(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void theSwitchRemovesAnExpiredRuleByItself(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             Instant now = Instant.now();
             controller.declare(ANTI_DDOS, rules(from(1).expiry(now.minusSeconds(1)).drop(),
                 from(2).expiry(now.plusSeconds(1)).drop(), from(3).expiry(now.plusSeconds(600)).drop(),
@@ -229,9 +229,9 @@ class ReconcilerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aStageDoesNotSeeAnotherStagesMetadata(boolean upstream) throws Exception {
-        try (TestController controller = new TestController(upstream)) {
+    @EnumSource
+    void aStageDoesNotSeeAnotherStagesMetadata(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
             controller.declare(ANTI_DDOS, rules(from(1).writeMetadata(1, 1).pass()));
             controller.declare(FIREWALL, rules(from(2).writeMetadata(1, 1).goTo(3),
                 Rule.named("rest").priority(1).goTo(3),

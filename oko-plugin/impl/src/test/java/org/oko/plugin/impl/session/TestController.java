@@ -18,10 +18,13 @@ import java.util.function.UnaryOperator;
 import org.awaitility.core.ConditionFactory;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageDefinition;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.PipelineSettings;
+import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.impl.cluster.Quorum;
 import org.oko.plugin.impl.services.PrometheusMetrics;
@@ -41,6 +44,8 @@ final class TestController implements Quorum, AutoCloseable {
     volatile Runnable fault = () -> { };
     volatile @Nullable Runnable afterEachMessage;
     volatile UnaryOperator<byte[]> tamper = body -> body;
+    /** A change between STAGES and TABLES counts from the next connection on. */
+    volatile SwitchKind kind;
     volatile boolean majority = true;
     volatile Fleet fleet;
     volatile EmbeddedSwitch edge;
@@ -48,13 +53,14 @@ final class TestController implements Quorum, AutoCloseable {
     private final ServerSocket server;
     private final Timing timing;
     private final EmbeddedSwitch.Builder edges;
-    private volatile @Nullable TestLink link;
+    private volatile @Nullable TestConnection connection;
 
-    TestController(boolean upstreamLimits) {
-        this(upstreamLimits, NO_LAG);
+    TestController(SwitchKind kind) {
+        this(kind, NO_LAG);
     }
 
-    TestController(boolean upstreamLimits, Timing timing) {
+    TestController(SwitchKind kind, Timing timing) {
+        this.kind = kind;
         this.timing = timing;
         try {
             server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -63,7 +69,7 @@ final class TestController implements Quorum, AutoCloseable {
         }
         fleet = newFleet();
         Thread.ofPlatform().daemon().start(this::accept);
-        edges = EmbeddedSwitch.builder(ID.datapathId()).upstreamLimits(upstreamLimits)
+        edges = EmbeddedSwitch.builder(ID.datapathId()).upstreamLimits(kind == SwitchKind.UPSTREAM)
             .controller((InetSocketAddress) server.getLocalSocketAddress());
         edge = edges.start();
     }
@@ -88,7 +94,7 @@ final class TestController implements Quorum, AutoCloseable {
     }
 
     void cut() {
-        Optional.ofNullable(link).ifPresent(TestLink::disconnect);
+        Optional.ofNullable(connection).ifPresent(TestConnection::disconnect);
     }
 
     /** The plugin forgets everything. It has no settings until the caller gives them. */
@@ -111,11 +117,19 @@ final class TestController implements Quorum, AutoCloseable {
         edge = edges.start();
     }
 
+    void declare(StageDefinition stage, StageSpec spec) {
+        device().stage(stage.id()).declare(spec).orTimeout(60, TimeUnit.SECONDS).join();
+    }
+
+    StageReport report(StageId stage) {
+        return fleet.status(ID, stage).orElseThrow();
+    }
+
     /** Sends as another application on the same controller would. */
     void sendAsOthers(Request request) throws IOException {
         device();
-        link.write(Request.encode(List.of(request), 7));
-        link.sync();
+        connection.write(Request.encode(List.of(request), 7));
+        connection.sync();
     }
 
     /** The messages since the last call that could change the switch. */
@@ -139,17 +153,17 @@ final class TestController implements Quorum, AutoCloseable {
         sent.add(message);
     }
 
-    synchronized void began(TestLink started, Fleet owner) {
+    synchronized void began(TestConnection started, Fleet owner) {
         if (owner != fleet) {
             started.disconnect();
             return;
         }
-        link = started;
+        connection = started;
         owner.ownedOnOkoPort(ID.datapathId(), started);
     }
 
-    synchronized void ended(TestLink ended, Fleet owner) {
-        if (link == ended) {
+    synchronized void ended(TestConnection ended, Fleet owner) {
+        if (connection == ended) {
             owner.lost(ID.datapathId());
         }
     }
@@ -181,7 +195,7 @@ final class TestController implements Quorum, AutoCloseable {
         while (!server.isClosed()) {
             try {
                 Socket socket = server.accept();
-                Thread.ofPlatform().daemon().start(new TestLink(socket, this, fleet)::serve);
+                Thread.ofPlatform().daemon().start(new TestConnection(socket, this, fleet)::serve);
             } catch (IOException closed) {
                 return;
             }

@@ -22,7 +22,7 @@ import org.oko.plugin.openflow.wire.Wire;
 
 /** The work-arounds for upstream Oko, on a switch that has its limits. */
 class UpstreamFaultsTest {
-    private final TestController controller = new TestController(true);
+    private final TestController controller = new TestController(SwitchKind.UPSTREAM);
 
     @AfterEach
     void close() throws Exception {

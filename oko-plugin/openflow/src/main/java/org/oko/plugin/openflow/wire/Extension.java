@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.oko.bpf.MapDef;
 
 /** A request of this project's extensions. Only {@link #capabilities()} may be sent before the switch has agreed. */
 public record Extension(int subtype, byte[] payload, boolean hasReply) implements Request {
@@ -15,6 +16,9 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     static final int LIST_REPLY = 6;
     static final int MAP_DATA = 10;
     static final int SEND_MAPS = 11;
+    static final int COUNTERS_REPLY = 14;
+    static final int STAGE_LIST_REPLY = 17;
+    static final int STAGE_RULES_REPLY = 19;
 
     private static final int CAPABILITIES_REQUEST = 1;
     private static final int LOAD = 3;
@@ -24,6 +28,11 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     private static final int MAP_LOOKUP = 8;
     private static final int MAP_DELETE = 9;
     private static final int BATCH = 12;
+    private static final int COUNTERS_REQUEST = 13;
+    private static final int STAGE_SET = 15;
+    private static final int STAGE_LIST_REQUEST = 16;
+    private static final int STAGE_RULES_REQUEST = 18;
+    private static final int CHECK_MAPS = 20;
     private static final int ROOM = Wire.MAX_MESSAGE - Wire.EXPERIMENTER_HEADER;
 
     public static Extension capabilities() {
@@ -61,8 +70,44 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
         return keyed(MAP_DELETE, program, map, keySize, keys);
     }
 
+    public static Extension counters() {
+        return new Extension(COUNTERS_REQUEST, new byte[0], true);
+    }
+
+    /** Refused if the switch has no room for these maps, each with its shared name or an empty one. */
+    public static Extension checkMaps(List<Map.Entry<MapDef, String>> maps) {
+        return new Extension(CHECK_MAPS, Wire.bytes(out -> {
+            out.writeShort(maps.size());
+            for (Map.Entry<MapDef, String> each : maps) {
+                MapDef map = each.getKey();
+                out.writeInt(map.type().id()).writeInt(map.keySize()).writeInt(map.valueSize());
+                out.writeInt(map.maxEntries()).writeInt(map.hashFunctions());
+                Wire.writeString(out, map.name());
+                Wire.writeString(out, each.getValue());
+            }
+        }), false);
+    }
+
+    public static Extension setStage(StageHeader stage) {
+        return new Extension(STAGE_SET, Wire.bytes(out -> stage.write(out, false)), false);
+    }
+
+    /** The stage's rules go with it. */
+    public static Extension deleteStage(StageHeader stage) {
+        return new Extension(STAGE_SET, Wire.bytes(out -> stage.write(out, true)), false);
+    }
+
+    public static Extension listStages() {
+        return new Extension(STAGE_LIST_REQUEST, new byte[0], true);
+    }
+
+    /** Stage 0 stands for all. */
+    public static Extension stageRules(int stage) {
+        return new Extension(STAGE_RULES_REQUEST, Wire.bytes(out -> out.writeShort(stage).writeZero(2)), true);
+    }
+
     /** BATCH, in as many parts as it needs: packets see all of these changes or none. */
-    public static List<Extension> batch(List<FlowMod> changes) {
+    public static List<Extension> batch(List<? extends Request> changes) {
         return parts(BATCH, Request.encode(changes, 0));
     }
 

@@ -2,15 +2,17 @@ package org.oko.plugin.openflow.wire;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.function.IntUnaryOperator;
 
 /**
  * One rule in the dialect's flow statistics. It has the size of the standard entry, with {@code filter_prog} after the
  * priority, so the timeouts and flags sit 2 bytes later.
  *
+ * @param seconds how long the rule has been there
  * @param match the OXM fields as the switch gave them
  */
-public record FlowEntry(int table, int priority, int program, int idleTimeout, int hardTimeout, int flags, long cookie,
-        long packets, long bytes, byte[] match, byte[] instructions) {
+public record FlowEntry(int table, long seconds, int priority, int program, int idleTimeout, int hardTimeout,
+        int flags, long cookie, long packets, long bytes, byte[] match, byte[] instructions) {
     private static final int FIXED_LENGTH = 56;
 
     /** Reads the next entry of a reply. */
@@ -21,8 +23,9 @@ public record FlowEntry(int table, int priority, int program, int idleTimeout, i
         }
         ByteBuf in = reply.readSlice(length).skipBytes(2);
         int table = in.readUnsignedByte();
-        in.skipBytes(9);
-        return new FlowEntry(table, in.readUnsignedShort(), in.readUnsignedShort(), in.readUnsignedShort(),
+        long seconds = in.skipBytes(1).readUnsignedInt();
+        in.skipBytes(4);
+        return new FlowEntry(table, seconds, in.readUnsignedShort(), in.readUnsignedShort(), in.readUnsignedShort(),
             in.readUnsignedShort(), in.readUnsignedShort(), in.skipBytes(2).readLong(), in.readLong(), in.readLong(),
             Wire.readMatch(in), Wire.read(in, in.readableBytes()));
     }
@@ -44,6 +47,29 @@ public record FlowEntry(int table, int priority, int program, int idleTimeout, i
             copyInstruction(nextItem(in), out);
         }
         out.setShort(start, out.writerIndex() - start);
+    }
+
+    /** The instructions, with any goto-table led elsewhere. */
+    public byte[] redirected(IntUnaryOperator tables) {
+        byte[] copy = instructions.clone();
+        for (ByteBuf in = Unpooled.wrappedBuffer(copy); in.isReadable();) {
+            ByteBuf instruction = nextItem(in);
+            if (instruction.getUnsignedShort(0) == Instructions.GOTO_TABLE) {
+                instruction.setByte(4, tables.applyAsInt(instruction.getUnsignedByte(4)));
+            }
+        }
+        return copy;
+    }
+
+    /** The bits of the metadata that the rule writes. */
+    public long metadataWritten() {
+        for (ByteBuf in = Unpooled.wrappedBuffer(instructions); in.isReadable();) {
+            ByteBuf instruction = nextItem(in);
+            if (instruction.getUnsignedShort(0) == Instructions.WRITE_METADATA) {
+                return instruction.getLong(16);
+            }
+        }
+        return 0;
     }
 
     private static void copyInstruction(ByteBuf instruction, ByteBuf out) {

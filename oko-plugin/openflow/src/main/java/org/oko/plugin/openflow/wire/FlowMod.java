@@ -8,14 +8,15 @@ import java.util.List;
  *
  * <pre>
  * header | cookie | mask | table | command | idle | hard | priority | buffer | port | group | flags |
- * be16 filter_prog | be16 importance | pad 6 | match | instructions
+ * be16 filter_prog | be16 importance | be16 stage | pad 4 | match | instructions
  * </pre>
  *
  * @param match OXM fields, from {@link Oxm}
  * @param instructions from {@link Instructions}
+ * @param stage the number of the stage whose tables are meant, or 0 for the plain OpenFlow tables
  */
 public record FlowMod(Command command, long cookie, long cookieMask, int table, int priority, int idleTimeout,
-        int hardTimeout, int flags, int program, byte[] match, byte[] instructions) implements Request {
+        int hardTimeout, int flags, int program, byte[] match, byte[] instructions, int stage) implements Request {
     public static final int ALL_TABLES = 0xff;
     public static final int MAX_TIMEOUT = 0xffff;
     private static final int XID_OFFSET = 4;
@@ -31,16 +32,21 @@ public record FlowMod(Command command, long cookie, long cookieMask, int table, 
 
     public static FlowMod add(long cookie, int table, int priority, int hardTimeout, int program, byte[] match,
             byte[] instructions) {
-        return new FlowMod(Command.ADD, cookie, 0, table, priority, 0, hardTimeout, 0, program, match, instructions);
+        return new FlowMod(Command.ADD, cookie, 0, table, priority, 0, hardTimeout, 0, program, match, instructions, 0);
     }
 
     /** Carries no cookie mask, with which upstream Oko would miss a rule that has a program. */
     public static FlowMod deleteStrict(int table, int priority, byte[] match) {
-        return new FlowMod(Command.DELETE_STRICT, 0, 0, table, priority, 0, 0, 0, 0, match, NOTHING);
+        return new FlowMod(Command.DELETE_STRICT, 0, 0, table, priority, 0, 0, 0, 0, match, NOTHING, 0);
     }
 
     public static FlowMod deleteByCookie(int table, long cookie, long mask) {
-        return new FlowMod(Command.DELETE, cookie, mask, table, 0, 0, 0, 0, 0, NOTHING, NOTHING);
+        return new FlowMod(Command.DELETE, cookie, mask, table, 0, 0, 0, 0, 0, NOTHING, NOTHING, 0);
+    }
+
+    public FlowMod inStage(int number) {
+        return new FlowMod(command, cookie, cookieMask, table, priority, idleTimeout, hardTimeout, flags, program,
+            match, instructions, number);
     }
 
     @Override
@@ -53,7 +59,7 @@ public record FlowMod(Command command, long cookie, long cookieMask, int table, 
         out.writeLong(cookie).writeLong(cookieMask).writeByte(table).writeByte(command.ordinal());
         out.writeShort(idleTimeout).writeShort(hardTimeout).writeShort(priority);
         out.writeInt(Wire.ANY).writeInt(Wire.ANY).writeInt(Wire.ANY).writeShort(flags);
-        writeProgram(out, program);
+        writeProgram(out, program, stage);
         Wire.writeMatch(out, match);
         out.writeBytes(instructions);
     }
@@ -73,13 +79,13 @@ public record FlowMod(Command command, long cookie, long cookieMask, int table, 
             }
             int start = out.writerIndex();
             out.writeBytes(message, PROGRAM_OFFSET);
-            writeProgram(out, program);
+            writeProgram(out, program, 0);
             out.writeBytes(message.skipBytes(2));
             out.setShort(start + 2, out.writerIndex() - start);
         }
     }
 
-    private static void writeProgram(ByteBuf out, int program) {
-        out.writeShort(program).writeZero(8);
+    private static void writeProgram(ByteBuf out, int program, int stage) {
+        out.writeShort(program).writeZero(2).writeShort(stage).writeZero(4);
     }
 }

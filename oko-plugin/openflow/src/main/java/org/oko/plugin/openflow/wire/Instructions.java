@@ -2,18 +2,20 @@ package org.oko.plugin.openflow.wire;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.Arrays;
 
 /** Builds the instructions of a rule, in the order that OpenFlow runs them. */
 public final class Instructions {
     public static final int ACTION_EXPERIMENTER = 0xffff;
 
+    static final int GOTO_TABLE = 1;
+    static final int WRITE_METADATA = 2;
     static final int WRITE_ACTIONS = 3;
     static final int APPLY_ACTIONS = 4;
 
-    private static final int GOTO_TABLE = 1;
-    private static final int WRITE_METADATA = 2;
     private static final int CONTROLLER = 0xfffffffd;
     private static final int SEND_MAPS = 1;
+    private static final int RUN_STAGES = 2;
     private static final int ACTION_LENGTH = 16;
 
     private final ByteBuf actions = Unpooled.buffer(0);
@@ -37,6 +39,13 @@ public final class Instructions {
     /** Bit <i>n</i> stands for map <i>n</i> of the rule's program. */
     public Instructions sendMaps(int maps) {
         writeSendMaps(actions, maps);
+        return this;
+    }
+
+    /** The packet meets the switch's stages before it goes on in the table of {@link #goTo}. */
+    public Instructions runStages() {
+        actions.writeShort(ACTION_EXPERIMENTER).writeShort(ACTION_LENGTH).writeInt(Wire.EXTENSIONS);
+        actions.writeShort(RUN_STAGES).writeZero(6);
         return this;
     }
 
@@ -64,6 +73,12 @@ public final class Instructions {
                 out.writeShort(GOTO_TABLE).writeShort(8).writeByte(nextTable).writeZero(3);
             }
         });
+    }
+
+    /** Whether these are the instructions that {@link #runStages} and {@link #goTo} alone make. */
+    public static boolean runsStages(byte[] instructions) {
+        byte[] start = new Instructions().runStages().toBytes();
+        return Arrays.mismatch(start, instructions) == start.length;
     }
 
     public static void writeSendMaps(ByteBuf out, int maps) {

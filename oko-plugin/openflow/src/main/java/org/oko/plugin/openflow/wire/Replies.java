@@ -3,7 +3,9 @@ package org.oko.plugin.openflow.wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.oko.pipeline.Field;
 
 /** Reads the messages that a switch sends to the plugin. */
@@ -74,6 +76,9 @@ public final class Replies {
         return switch (experimenter == Wire.EXTENSIONS ? subtype : -1) {
             case Extension.CAPABILITIES_REPLY -> features(in);
             case Extension.LIST_REPLY -> programs(in);
+            case Extension.STAGE_LIST_REPLY -> stages(in);
+            case Extension.STAGE_RULES_REPLY -> stageRules(in);
+            case Extension.COUNTERS_REPLY -> counters(in);
             case Extension.MAP_DATA -> mapData(in);
             case Extension.SEND_MAPS -> new Reply.Push(mapData(in));
             default -> throw new MalformedMessageException(
@@ -132,6 +137,32 @@ public final class Replies {
             programs.add(new Reply.Program(id, rules, runs, label, maps));
         }
         return new Reply.Programs(programs, more);
+    }
+
+    private static Reply stages(ByteBuf in) {
+        boolean more = readMore(in);
+        List<StageHeader> stages = new ArrayList<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            stages.add(StageHeader.read(in));
+        }
+        return new Reply.StageList(stages, more);
+    }
+
+    private static Reply stageRules(ByteBuf in) {
+        boolean more = readMore(in);
+        Map<Integer, List<FlowEntry>> rules = new HashMap<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            rules.computeIfAbsent(in.readUnsignedShort(), stage -> new ArrayList<>()).add(FlowEntry.read(in));
+        }
+        return new Reply.StageRules(rules, more);
+    }
+
+    private static Reply counters(ByteBuf in) {
+        Map<String, Long> values = new HashMap<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            values.put(Wire.readString(in), in.readLong());
+        }
+        return new Reply.Counters(values);
     }
 
     private static Reply flows(ByteBuf in) {

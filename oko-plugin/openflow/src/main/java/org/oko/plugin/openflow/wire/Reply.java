@@ -3,6 +3,7 @@ package org.oko.plugin.openflow.wire;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.oko.pipeline.MapEntry;
 
 /** One message from a switch to the plugin. {@link Replies} reads them. */
@@ -93,6 +94,15 @@ public sealed interface Reply {
 
     /** One map of a listed program. The shared name is empty if it has none. */
     record ProgramMap(int type, int keySize, int valueSize, int capacity, String sharedName) { }
+
+    /** STAGE_LIST_REPLY. */
+    record StageList(List<StageHeader> stages, boolean more) implements Reply { }
+
+    /** STAGE_RULES_REPLY, by the stages' numbers. */
+    record StageRules(Map<Integer, List<FlowEntry>> rules, boolean more) implements Reply { }
+
+    /** COUNTERS_REPLY. */
+    record Counters(Map<String, Long> values) implements Reply { }
 
     /** PACKET_IN. */
     record Packet(long cookie, int inPort, int length, byte[] frame) implements Reply { }

@@ -1,0 +1,68 @@
+package org.oko.plugin.web.access;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.shiro.mgt.RealmSecurityManager;
+import org.apache.shiro.realm.Realm;
+import org.apache.shiro.web.filter.mgt.DefaultFilterChainManager;
+import org.apache.shiro.web.filter.mgt.NamedFilterList;
+import org.apache.shiro.web.filter.mgt.PathMatchingFilterChainResolver;
+import org.apache.shiro.web.filter.mgt.SimpleNamedFilterList;
+import org.oko.plugin.api.Audit;
+import org.oko.plugin.api.Datastore;
+import org.opendaylight.aaa.shiro.web.env.AAAShiroWebEnvironment;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.ConfigurationPolicy;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/**
+ * Puts our users and our {@link RequestGuard} into AAA's Shiro, through which every secured route passes. It runs only
+ * where {@code org.oko.security} is configured, so an existing OpenDaylight keeps its own access control.
+ */
+@Component(service = { }, configurationPid = "org.oko.security", configurationPolicy = ConfigurationPolicy.REQUIRE)
+public final class AccessControl {
+    private final RealmSecurityManager security;
+    private final DefaultFilterChainManager chains;
+    private final Collection<Realm> formerRealms;
+    private final Map<String, NamedFilterList> formerChains;
+
+    @Activate
+    public AccessControl(@Reference AAAShiroWebEnvironment shiro, @Reference Audit audit,
+            @Reference Datastore datastore, Map<String, Object> config) {
+        if (!(config.get("secrets") instanceof String secrets)) {
+            throw new IllegalArgumentException("org.oko.security needs 'secrets', the folder of password files");
+        }
+        if (!(shiro.getSecurityManager() instanceof RealmSecurityManager manager)
+                || !(shiro.getFilterChainResolver() instanceof PathMatchingFilterChainResolver resolver)
+                || !(resolver.getFilterChainManager() instanceof DefaultFilterChainManager chainManager)) {
+            throw new IllegalStateException("AAA is configured with a security manager that Oko cannot extend");
+        }
+        security = manager;
+        chains = chainManager;
+        formerRealms = List.copyOf(security.getRealms());
+        formerChains = chains.getFilterChains();
+
+        // The guard goes in before any user can log in, and comes out after none can.
+        var guard = new RequestGuard(audit, datastore);
+        var guarded = new LinkedHashMap<String, NamedFilterList>();
+        formerChains.forEach((pattern, filters) -> {
+            var extended = new SimpleNamedFilterList(pattern, new ArrayList<>(filters));
+            extended.add(guard);
+            guarded.put(pattern, extended);
+        });
+        chains.setFilterChains(guarded);
+        security.setRealm(new PasswordFileRealm(Path.of(secrets)));
+    }
+
+    @Deactivate
+    void close() {
+        security.setRealms(formerRealms);
+        chains.setFilterChains(formerChains);
+    }
+}

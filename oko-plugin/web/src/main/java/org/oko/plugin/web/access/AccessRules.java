@@ -1,0 +1,45 @@
+package org.oko.plugin.web.access;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.eclipse.jdt.annotation.Nullable;
+
+/** Who may ask what. Paths are as they were sent, with their percent-encoding. */
+final class AccessRules {
+    private static final Pattern READ_RPC =
+        Pattern.compile("/rests/operations/oko(-[a-z-]+)?(:|%3[aA])(get|list|search)-[a-z0-9-]+");
+    /** The rest of the datastore holds AAA's keys and the passwords of key stores. */
+    private static final Pattern VIEWABLE = Pattern.compile("/(oko|metrics|openapi|\\.well-known)(/.*)?"
+        + "|/rests(/|/yang-library-version|/(operations|modules|streams)(/.*)?)?"
+        + "|/rests/data/(oko(-[a-z-]+)?|opendaylight-inventory|network-topology|ietf-yang-library"
+        + "|ietf-restconf-monitoring)(:|%3[aA]).*");
+    private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
+
+    private AccessRules() {
+    }
+
+    static boolean readOnlyUser(String user) {
+        return user.equals("viewer") || user.startsWith("viewer-");
+    }
+
+    static boolean safeMethod(String method) {
+        return List.of("GET", "HEAD", "OPTIONS").contains(method);
+    }
+
+    static boolean changes(String method, String path) {
+        return !safeMethod(method) && !(method.equals("POST") && READ_RPC.matcher(path).matches());
+    }
+
+    static boolean viewerMay(String method, String path) {
+        return !changes(method, path) && VIEWABLE.matcher(path).matches() && !DOT_SEGMENT.matcher(path).find();
+    }
+
+    /** Whether a browser sent the request for a page of another origin. Other clients send neither header. */
+    static boolean crossSite(@Nullable String fetchSite, @Nullable String origin, @Nullable String host) {
+        if (fetchSite != null) {
+            return !fetchSite.equals("same-origin") && !fetchSite.equals("none");
+        }
+        return origin != null && !origin.toLowerCase(Locale.ROOT).replaceFirst("^https?://", "").equalsIgnoreCase(host);
+    }
+}

@@ -1,0 +1,43 @@
+package org.oko.plugin.web.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AccessRulesTest {
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+        GET, /rests/data/oko-firewall:firewall, true
+        GET, /rests/data/oko-firewall%3Afirewall/policy=a.b, true
+        GET, /oko/, true
+        POST, /rests/operations/oko:list-programs, true
+        POST, /rests/operations/oko-dapper:list-flows, true
+        POST, /rests/operations/oko-dapper:track-address, false
+        POST, /rests/operations/oko-dapper:list-flows/../oko-dapper:track-address, false
+        POST, /rests/operations/sal-flow:get-flow, false
+        PUT, /rests/operations/oko-dapper:list-flows, false
+        DELETE, /rests/data/oko-firewall:firewall, false
+        GET, /rests/data, false
+        GET, /rests/data/aaa-encrypt-service-config:aaa-encrypt-service-config, false
+        GET, /rests/data/oko-firewall:firewall/%2e%2E/aaa:authentication, false
+        GET, /oko/..;/auth/v1/users, false
+        """)
+    void theViewerOnlyReadsWhatHoldsNoSecret(String method, String path, boolean allowed) {
+        assertThat(AccessRules.viewerMay(method, path)).isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+        , , false
+        same-origin, http://proxy.example, false
+        same-site, http://127.0.0.1:8000, true
+        cross-site, http://other.example, true
+        , http://127.0.0.1:8181, false
+        , http://127.0.0.1:8000, true
+        , null, true
+        """)
+    void onlyAPageOfAnotherOriginIsCrossSite(String fetchSite, String origin, boolean crossSite) {
+        assertThat(AccessRules.crossSite(fetchSite, origin, "127.0.0.1:8181")).isEqualTo(crossSite);
+    }
+}
