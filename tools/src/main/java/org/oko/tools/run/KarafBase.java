@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Writes one node's Karaf folder from the distribution and the node's settings. It sets only the keys and files that
@@ -90,8 +91,9 @@ final class KarafBase {
         Properties stock = load(home.resolve("etc/org.apache.karaf.features.cfg"));
         var boot = new ArrayList<>(List.of(stock.getProperty("featuresBoot")));
         boot.addAll(settings.features());
-        set("org.apache.karaf.features.cfg", Map.of("featuresBoot", String.join(",", boot),
-            "featuresRepositories", stock.getProperty("featuresRepositories"), "autoRefresh", "false"));
+        LiveFeatures live = LiveFeatures.of(base, load(base.resolve("etc/org.apache.karaf.features.cfg")));
+        set("org.apache.karaf.features.cfg", live.addedTo(boot, stock.getProperty("featuresRepositories")));
+        set("org.apache.karaf.features.cfg", Map.of("autoRefresh", "false"));
         // It only forwards RPCs to other nodes, and for each new switch it goes through the RPCs of all others.
         String remoteRpcs = "<feature>odl-mdsal-remoterpc-connector</feature>";
         Path processing = base.resolve("etc/org.apache.karaf.features.xml");
@@ -137,8 +139,13 @@ final class KarafBase {
         }
         Path recorded = base.resolve("data/installed.txt");
         if (!Files.exists(recorded) || !Files.readString(recorded).contentEquals(stamp)) {
-            Folders.delete(base.resolve("data"));
+            // An installed KAR is unpacked there, and its features are booted again.
             Folders.createParents(recorded);
+            try (Stream<Path> parts = Files.list(base.resolve("data"))) {
+                for (Path part : parts.filter(each -> !each.endsWith("kar")).toList()) {
+                    Folders.delete(part);
+                }
+            }
             Files.writeString(recorded, stamp);
         }
     }

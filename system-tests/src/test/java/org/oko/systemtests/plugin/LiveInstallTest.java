@@ -1,0 +1,124 @@
+package org.oko.systemtests.plugin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.oko.systemtests.SharedController;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Controller;
+import org.oko.tools.run.Restconf;
+import org.oko.tools.run.Settings;
+import org.oko.tools.run.Wait;
+import org.oko.vswitch.EmbeddedSwitch;
+
+/** Apps come and go in the console of a controller that was started with the plugin alone. */
+class LiveInstallTest {
+    private static final boolean LONG = Boolean.getBoolean("oko.long");
+    private static final List<App> APPS = List.of(new App("odl-oko-anti-ddos", "oko-anti-ddos:anti-ddos-state"),
+        new App("odl-oko-firewall", "oko-firewall:firewall-state"),
+        new App("odl-oko-dapper", "oko-dapper:dapper-state"));
+
+    private static Controller controller;
+
+    /** The state is there only while the app runs. */
+    private record App(String feature, String state) { }
+
+    @BeforeAll
+    static void boot() {
+        controller = Controller.temporary(
+            Settings.on(SharedController.spareAddress(107)).withFeatures("odl-oko-plugin")).start();
+    }
+
+    @AfterAll
+    static void stop() {
+        controller.close();
+    }
+
+    @Test
+    void installsAndRemovalsLeaveRestconfAnsweringAndTheSwitchConnected() throws IOException {
+        Restconf restconf = controller.restconf();
+        try (FaultyWire wire = new FaultyWire(controller.okoPort());
+                EmbeddedSwitch device = EmbeddedSwitch.builder(5200).controller(wire.address()).start()) {
+            Operator operator = new Operator(restconf);
+            operator.awaitStatus(device.id(), "ready");
+            AtomicBoolean done = new AtomicBoolean();
+            CompletableFuture<List<String>> failures = CompletableFuture.supplyAsync(() -> probe(restconf, done),
+                task -> Thread.ofPlatform().daemon().start(task));
+            try {
+                for (int round = 0; round < Integer.getInteger("oko.installs", LONG ? 30 : 1); round++) {
+                    for (App app : LONG ? APPS : APPS.subList(0, 2)) {
+                        install(app);
+                        console("feature:uninstall " + app.feature());
+                        eventually(() -> !runs(app));
+                    }
+                }
+            } finally {
+                done.set(true);
+            }
+
+            assertThat(failures.join()).isEmpty();
+            assertThat(wire.connections).hasValue(1);
+            operator.awaitStatus(device.id(), "ready");
+            assertThat(device.forwards(1, Operator.udp("10.7.0.1"))).isTrue();
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "oko.long", matches = "true")
+    void anAppFromTheConsoleSurvivesAnUpgrade() throws IOException {
+        App app = APPS.getFirst();
+        install(app);
+        controller.stop();
+        // The stamp of another release's bundles.
+        Files.writeString(controller.base().resolve("data/installed.txt"), "");
+
+        controller.start();
+
+        eventually(() -> runs(app));
+        console("feature:uninstall " + app.feature());
+    }
+
+    private static List<String> probe(Restconf restconf, AtomicBoolean done) {
+        List<String> failures = new ArrayList<>();
+        while (!done.get()) {
+            for (String path : List.of("/health/", "/metrics/", "/rests/data/oko:state?content=nonconfig")) {
+                try {
+                    Restconf.Answer answer = restconf.send("GET", path, "");
+                    if (!answer.ok()) {
+                        failures.add(path + ": " + answer);
+                    }
+                } catch (UncheckedIOException e) {
+                    failures.add(path + ": " + e);
+                }
+            }
+            Wait.pause(Duration.ofMillis(100));
+        }
+        return failures;
+    }
+
+    private static void install(App app) {
+        console("feature:install " + app.feature());
+        eventually(() -> runs(app));
+    }
+
+    private static boolean runs(App app) {
+        return controller.restconf().send("GET", "/rests/data/" + app.state() + "?content=nonconfig", "").ok();
+    }
+
+    private static void console(String command) {
+        Child.Result result = controller.tryConsole(command);
+        assertThat(result.ok()).as(command + ": " + result.output()).isTrue();
+    }
+}
