@@ -1,6 +1,7 @@
 package org.oko.lab;
 
 import com.sun.security.auth.module.UnixSystem;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ public final class Lab implements AutoCloseable {
     private final List<Host> hosts = new ArrayList<>();
     private final Map<String, Relay> relays = new HashMap<>();
     private final Deque<Runnable> teardown = new ConcurrentLinkedDeque<>();
+    private boolean closed;
 
     private Lab() {
     }
@@ -98,8 +100,7 @@ public final class Lab implements AutoCloseable {
     private Relay relay(Host inside, String address, InetSocketAddress target) {
         return relays.computeIfAbsent(address + ":" + target.getPort(), key -> {
             var relay = new Relay(inside, address, target, folder.resolve("relay" + relays.size()));
-            teardown.push(relay::cut);
-            relay.connect();
+            add(relay::connect, relay::cut);
             return relay;
         });
     }
@@ -115,22 +116,31 @@ public final class Lab implements AutoCloseable {
             case JVM, KERNEL -> new OwnSwitch(this, kind, controllers, List.of(options));
             case UPSTREAM, OVS -> new OpenVSwitch(this, kind, controllers);
         };
-        teardown.push(started::close);
-        started.start();
+        add(started::start, started::close);
         return started;
     }
 
     /** Ends every process in the lab and deletes its namespaces. */
     @Override
     public synchronized void close() {
+        closed = true;
         for (Runnable step = teardown.poll(); step != null; step = teardown.poll()) {
             try {
                 step.run();
-            } catch (FailedException e) {
+            } catch (FailedException | UncheckedIOException e) {
                 System.err.println("oko: could not clean up the lab: " + e.getMessage());
             }
         }
         Cleanup.forget(this);
+    }
+
+    /** A signal closes the lab on another thread, which must not miss a part that this one is making. */
+    private synchronized void add(Runnable make, Runnable remove) {
+        if (closed) {
+            throw new FailedException("the lab is closed");
+        }
+        teardown.push(remove);
+        make.run();
     }
 
     private void addHost(String name) {
@@ -145,17 +155,12 @@ public final class Lab implements AutoCloseable {
     }
 
     private void addNamespace(Host host) {
-        teardown.push(() -> deleteNamespace(host.namespace()));
-        Child.check("ip", "netns", "add", host.namespace());
+        add(() -> Child.check("ip", "netns", "add", host.namespace()), () -> deleteNamespace(host.namespace()));
         host.check("ip", "link", "set", "lo", "up");
     }
 
     private static void batch(Host host, String... commands) {
-        Child.Result result = host.start("ip", "-batch", "-").send(String.join("\n", commands))
-            .finish(Duration.ofMinutes(1));
-        if (!result.ok()) {
-            throw new FailedException("cannot cable " + host.name() + ": " + result.output().strip());
-        }
+        host.start("ip", "-batch", "-").send(String.join("\n", commands)).succeed(Duration.ofMinutes(1));
     }
 
     private static void deleteNamespace(String namespace) {

@@ -27,6 +27,11 @@ public final class Cleanup {
         return resource;
     }
 
+    /** For what the other resources may need while they close, such as a scratch folder, however new it is. */
+    public static void afterAllOthers(AutoCloseable resource) {
+        OPEN.addLast(resource);
+    }
+
     public static void forget(AutoCloseable resource) {
         OPEN.remove(resource);
     }

@@ -20,7 +20,7 @@ public final class Folders {
     public static Path temporary(String prefix) {
         try {
             Path folder = Files.createTempDirectory(prefix);
-            Cleanup.atExit(() -> delete(folder));
+            Cleanup.afterAllOthers(() -> delete(folder));
             return folder;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
