@@ -1,5 +1,6 @@
 package org.oko.bpf;
 
+import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
@@ -10,17 +11,62 @@ import org.oko.bpf.map.MemoryMap;
  * from runs of the programs that use it. Keys and values of the wrong size throw a {@link BpfException}.
  */
 public interface BpfMap {
-    int OK = 0;
+    int OK = MemoryMap.OK;
     /** The type of map has no such operation. */
-    int UNSUPPORTED = -2;
-    int FULL = -4;
-    int ABSENT = -4;
+    int UNSUPPORTED = MemoryMap.UNSUPPORTED;
+    int FULL = MemoryMap.FULL;
+    int ABSENT = MemoryMap.ABSENT;
     /** The index is past the end of an array. */
-    int OUT_OF_RANGE = -5;
+    int OUT_OF_RANGE = MemoryMap.OUT_OF_RANGE;
+
+    /** A map of the virtual machine, behind the checks and copies that the control plane needs. */
+    record InMemory(MemoryMap memory) implements BpfMap {
+        @Override
+        public MapDef def() {
+            return memory.def();
+        }
+
+        @Override
+        public byte @Nullable [] lookup(byte[] key) {
+            int at = memory.find(def().requireSize("key", key, def().lookupSize()), 0);
+            return at < 0 ? null : Arrays.copyOfRange(memory.values(), at, at + def().resultSize());
+        }
+
+        @Override
+        public int update(byte[] key, byte[] value) {
+            return memory.put(def().requireSize("key", key, def().keySize()), 0,
+                def().requireSize("value", value, def().valueSize()), 0);
+        }
+
+        @Override
+        public int delete(byte[] key) {
+            return memory.remove(def().requireSize("key", key, def().keySize()), 0);
+        }
+
+        @Override
+        public int add(byte[] value) {
+            return memory.append(def().requireSize("value", value, def().valueSize()), 0);
+        }
+
+        @Override
+        public int size() {
+            return memory.size();
+        }
+
+        @Override
+        public void clear() {
+            memory.clear();
+        }
+
+        @Override
+        public int scan(int cursor, int limit, BiConsumer<byte[], byte[]> visitor) {
+            return memory.scan(cursor, limit, visitor);
+        }
+    }
 
     /** Makes an empty map. The clock, in nanoseconds, is the one that programs see. */
     static BpfMap create(MapDef def, LongSupplier clock) {
-        return MemoryMap.create(def, clock);
+        return new InMemory(MemoryMap.create(def, clock));
     }
 
     MapDef def();

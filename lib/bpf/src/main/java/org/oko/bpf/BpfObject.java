@@ -16,11 +16,7 @@ import org.oko.bpf.verify.Analysis;
 import org.oko.bpf.verify.Proof;
 
 /** A filter program with its maps: the contents of an ELF object. Immutable, and not yet known to be safe. */
-public final class BpfObject {
-    public static final int MAX_ELF_SIZE = 16 << 20;
-    public static final int MAX_INSTRUCTIONS = 65_535;
-    public static final int MAX_MAPS = 64;
-
+public final class BpfObject implements Contents {
     private final List<Insn> code;
     private final List<MapDef> maps;
     private final ReadOnlyData data;
@@ -42,7 +38,7 @@ public final class BpfObject {
         this.lines = Collections.unmodifiableNavigableMap(new TreeMap<>(lines));
     }
 
-    /** Makes an object of its parts. A line holds from its instruction up to the next line's. */
+    /** Makes an object of its parts. */
     public static BpfObject of(List<Insn> code, List<MapDef> maps, ReadOnlyData data,
             NavigableMap<Integer, SourceLine> lines) {
         return new BpfObject(code, maps, data, lines);
@@ -51,7 +47,7 @@ public final class BpfObject {
     /** Reads an ELF object, or throws a {@link BpfException} that says what is wrong with it. */
     public static BpfObject parse(byte[] elf) {
         byte[] copy = elf.clone();
-        BpfObject object = ObjectReader.read(copy);
+        BpfObject object = ObjectReader.read(copy, BpfObject::new);
         object.elf.set(copy);
         return object;
     }
@@ -81,11 +77,12 @@ public final class BpfObject {
         return copy;
     }
 
+    @Override
     public List<Insn> code() {
         return code;
     }
 
-    /** The maps that the code uses. The index is the map's id. */
+    @Override
     public List<MapDef> maps() {
         return maps;
     }
@@ -103,6 +100,7 @@ public final class BpfObject {
         return maps.indexOf(map(name));
     }
 
+    @Override
     public ReadOnlyData data() {
         return data;
     }
@@ -119,22 +117,21 @@ public final class BpfObject {
 
     /** What our verifier proved of the program, worked out once. Throws a {@link RefusedException} if it is unsafe. */
     public Proof proof() {
-        return proof.updateAndGet(known -> known == null ? Analysis.prove(this) : known);
+        return proof.updateAndGet(known -> known == null ? Analysis.prove(this, LengthPrologue.entryOf(code)) : known);
     }
 
-    /**
-     * Whether packet reads that the verifier cannot prove safe are checked at run time instead of refused. A read past
-     * the end then ends the program with 0.
-     */
-    public boolean guardedReads() {
-        return data.guardedReads();
+    /** Whether the program is safe: it ends, and touches only memory that is its own. */
+    public Verdict verdict() {
+        try {
+            proof();
+            return new Verdict(null, List.of());
+        } catch (RefusedException e) {
+            return e.verdict();
+        }
     }
 
+    @Override
     public NavigableMap<Integer, SourceLine> lines() {
         return lines;
-    }
-
-    public Optional<SourceLine> sourceOf(int instruction) {
-        return Optional.ofNullable(lines.floorEntry(instruction)).map(Map.Entry::getValue);
     }
 }

@@ -15,11 +15,11 @@ public record Finding(int instruction, String code, @Nullable SourceLine source,
         return new Finding(-1, "", null, problem, cure);
     }
 
-    public static Finding at(BpfObject object, int instruction, String problem, String cure) {
+    public static Finding at(Contents object, int instruction, String problem, String cure) {
         if (instruction < 0 || instruction >= object.code().size()) {
             return of(problem, cure);
         }
-        return new Finding(instruction, Disassembler.instruction(object, instruction),
+        return new Finding(instruction, InsnText.instruction(object, instruction),
             object.sourceOf(instruction).orElse(null), problem, cure);
     }
 

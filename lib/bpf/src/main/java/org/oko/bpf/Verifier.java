@@ -10,12 +10,7 @@ public final class Verifier {
 
     /** Whether the program is safe: it ends, and touches only memory that is its own. */
     public static Verdict verify(BpfObject object) {
-        try {
-            object.proof();
-            return new Verdict(null, List.of());
-        } catch (RefusedException e) {
-            return e.verdict();
-        }
+        return object.verdict();
     }
 
     /** Whether the target's switch would load these bytes as they are. Any input gets a verdict. */

@@ -1,13 +1,19 @@
 package org.oko.systemtests.product;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,6 +73,30 @@ class ArchitectureTest {
     void theControllerImportsNeitherTheSwitchNorTheCompiler() {
         forbid(new String[] {"org.oko.."}, "org.oko.vswitch..", "org.oko.tools..", "org.oko.lab..",
             "org.oko.compiler.core..", "org.oko.compiler.server..");
+    }
+
+    @Test
+    void noCircleOfClassesSpansTwoPackagesOfTheLibraries() {
+        Map<String, Set<String>> uses = new HashMap<>();
+        bundles.that(resideInAnyPackage(LIBRARIES)).forEach(type -> type.getDirectDependenciesFromSelf().forEach(use ->
+            uses.computeIfAbsent(outermost(type), any -> new HashSet<>()).add(outermost(use.getTargetClass()))));
+        assertThat(uses.get("org.oko.bpf.BpfObject")).contains("org.oko.bpf.verify.Analysis");
+        assertThat(uses.keySet().stream().flatMap(from -> uses.get(from).stream()
+            .filter(to -> !packageOf(to).equals(packageOf(from)) && reaches(uses, to, from, new HashSet<>()))
+            .map(to -> from + " -> " + to))).isEmpty();
+    }
+
+    private static boolean reaches(Map<String, Set<String>> uses, String from, String goal, Set<String> seen) {
+        return from.equals(goal) || seen.add(from)
+            && uses.getOrDefault(from, Set.of()).stream().anyMatch(next -> reaches(uses, next, goal, seen));
+    }
+
+    private static String outermost(JavaClass type) {
+        return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+    }
+
+    private static String packageOf(String name) {
+        return name.replaceFirst("[^.]*$", "");
     }
 
     private static void forbid(String[] from, String... to) {

@@ -116,8 +116,11 @@ final class Btf {
     }
 
     boolean isSigned(String variable) {
-        return variable(variable).map(found -> resolve(found.word()))
-            .filter(type -> type.kind() == INT && (type.extra().getInt(0) & SIGNED_INT) != 0).isPresent();
+        return variable(variable).map(found -> resolve(found.word())).filter(Btf::isSigned).isPresent();
+    }
+
+    static boolean isSigned(Type type) {
+        return type.kind() == INT && (type.extra().getInt(0) & SIGNED_INT) != 0;
     }
 
     String string(int offset) {

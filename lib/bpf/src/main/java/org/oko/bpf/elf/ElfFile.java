@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import org.oko.bpf.BpfException;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Insn;
 
 /** The sections, symbols and relocations of a 64-bit little-endian relocatable object, checked against its size. */
@@ -54,7 +54,7 @@ public final class ElfFile {
 
     public ElfFile(byte[] bytes) {
         file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        require(bytes.length <= BpfObject.MAX_ELF_SIZE, "it is larger than " + BpfObject.MAX_ELF_SIZE + " bytes");
+        require(bytes.length <= Contents.MAX_ELF_SIZE, "it is larger than " + Contents.MAX_ELF_SIZE + " bytes");
         require(bytes.length >= 4 && file.getInt(0) == MAGIC, "it does not start with the ELF magic number");
         require(bytes.length >= HEADER_SIZE, "it is cut off inside its header");
         require(bytes[4] == 2, "it is not a 64-bit object; compile with -target bpf");
@@ -96,8 +96,8 @@ public final class ElfFile {
 
     public List<Insn> instructions(Section section) {
         require(section.size() % Insn.BYTES == 0, "its code is not a whole number of instructions");
-        require(section.size() / Insn.BYTES <= BpfObject.MAX_INSTRUCTIONS,
-            "it has more than " + BpfObject.MAX_INSTRUCTIONS + " instructions");
+        require(section.size() / Insn.BYTES <= Contents.MAX_INSTRUCTIONS,
+            "it has more than " + Contents.MAX_INSTRUCTIONS + " instructions");
         ByteBuffer data = data(section);
         List<Insn> code = new ArrayList<>();
         while (data.hasRemaining()) {
@@ -110,7 +110,7 @@ public final class ElfFile {
     public List<Symbol> symbols() {
         List<Symbol> symbols = new ArrayList<>();
         sections.stream().filter(section -> section.type() == SYMTAB).findFirst().ifPresent(table -> {
-            require(table.size() / SYMBOL_SIZE <= 2L * BpfObject.MAX_INSTRUCTIONS, "it has too many symbols");
+            require(table.size() / SYMBOL_SIZE <= 2L * Contents.MAX_INSTRUCTIONS, "it has too many symbols");
             for (int i = 0; i < table.size() / SYMBOL_SIZE; i++) {
                 symbols.add(symbol(table, i));
             }
@@ -125,7 +125,7 @@ public final class ElfFile {
             if (section.type() == REL && section.info() == target.index()) {
                 ByteBuffer data = data(section);
                 while (data.remaining() >= RELOCATION_SIZE) {
-                    require(relocations.size() < BpfObject.MAX_INSTRUCTIONS, "it has too many relocations");
+                    require(relocations.size() < Contents.MAX_INSTRUCTIONS, "it has too many relocations");
                     long offset = data.getLong();
                     long info = data.getLong();
                     relocations.add(new Relocation(offset, (int) info, symbol(section(section.link()), info >>> 32)));

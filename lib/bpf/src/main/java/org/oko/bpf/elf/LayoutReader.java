@@ -106,8 +106,7 @@ final class LayoutReader {
         if (marked != null) {
             fields.add(new Field(name, offset, size, marked));
         } else if (type.kind() == Btf.INT && number) {
-            boolean signed = (type.extra().getInt(0) & Btf.SIGNED_INT) != 0;
-            fields.add(new Field(name, offset, size, signed ? Kind.SIGNED : Kind.UNSIGNED));
+            fields.add(new Field(name, offset, size, Btf.isSigned(type) ? Kind.SIGNED : Kind.UNSIGNED));
         } else if (type.kind() == Btf.ENUM && number) {
             fields.add(new Field(name, offset, size, Kind.UNSIGNED, names(type)));
         } else if (type.kind() == Btf.ARRAY && type.extra().getInt(8) < size

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.oko.bpf.BpfException;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Field;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
@@ -42,11 +42,11 @@ public final class ObjectReader {
         btf = named(".BTF").map(Btf::new).orElseGet(Btf::new);
     }
 
-    public static BpfObject read(byte[] elf) {
-        return new ObjectReader(elf).object();
+    public static <T extends Contents> T read(byte[] elf, Contents.Factory<T> factory) {
+        return new ObjectReader(elf).object(factory);
     }
 
-    private BpfObject object() {
+    private <T extends Contents> T object(Contents.Factory<T> factory) {
         Section text = text();
         List<Insn> code = file.instructions(text);
         for (int pc = 0; pc < code.size(); pc++) {
@@ -61,7 +61,7 @@ public final class ObjectReader {
         }
         NavigableMap<Integer, SourceLine> lines = named(".BTF.ext")
             .map(extension -> btf.lines(extension, file.name(text), code.size())).orElseGet(TreeMap::new);
-        return BpfObject.of(code, maps, new ReadOnlyData(data.toByteArray(), constants), lines);
+        return factory.of(code, maps, new ReadOnlyData(data.toByteArray(), constants), lines);
     }
 
     private Optional<ByteBuffer> named(String name) {
@@ -150,7 +150,7 @@ public final class ObjectReader {
     }
 
     private int map(Place place) {
-        ElfFile.require(maps.size() < BpfObject.MAX_MAPS, "it has more than " + BpfObject.MAX_MAPS + " maps");
+        ElfFile.require(maps.size() < Contents.MAX_MAPS, "it has more than " + Contents.MAX_MAPS + " maps");
         Section section = file.section(place.section());
         Symbol symbol = symbols.stream().filter(candidate -> candidate.type() == ElfFile.SYMBOL_OBJECT
             && candidate.section() == place.section() && candidate.value() == place.offset()).findFirst()

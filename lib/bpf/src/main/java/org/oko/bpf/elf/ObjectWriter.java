@@ -3,7 +3,7 @@ package org.oko.bpf.elf;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Field;
 import org.oko.bpf.Insn;
 import org.oko.bpf.MapDef;
@@ -17,18 +17,18 @@ public final class ObjectWriter {
     private static final int NAMES = 5;
     private static final int GLOBAL = 0x10;
 
-    private final BpfObject object;
+    private final Contents object;
     private final Output names = new Output();
     private final Output symbols = new Output().bytes(new byte[ElfFile.SYMBOL_SIZE]);
     private final Output relocations = new Output();
     private final Output headers = new Output().bytes(new byte[ElfFile.HEADER_SIZE]);
     private final Output body = new Output();
 
-    private ObjectWriter(BpfObject object) {
+    private ObjectWriter(Contents object) {
         this.object = object;
     }
 
-    public static byte[] write(BpfObject object) {
+    public static byte[] write(Contents object) {
         return new ObjectWriter(object).file();
     }
 

@@ -4,15 +4,19 @@ import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
-import org.eclipse.jdt.annotation.Nullable;
-import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
 
 /**
  * A map as the virtual machine sees it. All values lie in one array, so a program's pointer is an index into it. The
  * array may be replaced by a longer copy, but an index that was once valid stays in bounds, even after a delete.
  */
-public abstract class MemoryMap implements BpfMap {
+public abstract class MemoryMap {
+    public static final int OK = 0;
+    public static final int UNSUPPORTED = -2;
+    public static final int FULL = -4;
+    public static final int ABSENT = -4;
+    public static final int OUT_OF_RANGE = -5;
+
     private final MapDef def;
     private byte[] values;
 
@@ -50,31 +54,16 @@ public abstract class MemoryMap implements BpfMap {
         return UNSUPPORTED;
     }
 
-    @Override
     public final MapDef def() {
         return def;
     }
 
-    @Override
-    public final byte @Nullable [] lookup(byte[] key) {
-        int at = find(def.requireSize("key", key, def.lookupSize()), 0);
-        return at < 0 ? null : Arrays.copyOfRange(values, at, at + def.resultSize());
-    }
+    public abstract int size();
 
-    @Override
-    public final int update(byte[] key, byte[] value) {
-        return put(def.requireSize("key", key, def.keySize()), 0, def.requireSize("value", value, def.valueSize()), 0);
-    }
+    public abstract void clear();
 
-    @Override
-    public final int delete(byte[] key) {
-        return remove(def.requireSize("key", key, def.keySize()), 0);
-    }
-
-    @Override
-    public final int add(byte[] value) {
-        return append(def.requireSize("value", value, def.valueSize()), 0);
-    }
+    /** Visits up to {@code limit} entries from a cursor, and returns the next cursor or -1. */
+    public abstract int scan(int cursor, int limit, BiConsumer<byte[], byte[]> visitor);
 
     final void growTo(int entries) {
         values = Arrays.copyOf(values, entries * def.valueSize());

@@ -23,7 +23,6 @@ import org.oko.bpf.Label;
 import org.oko.bpf.LengthPrologue;
 import org.oko.bpf.RefusedException;
 import org.oko.bpf.SourceLine;
-import org.oko.bpf.Verifier;
 import org.oko.bpf.verify.Kind;
 import org.oko.bpf.verify.Proof;
 
@@ -54,7 +53,7 @@ final class Rewriter {
     /** A check that cannot fail costs upstream a path, so it stays only if our own verifier needs it to follow. */
     static BpfObject rewrite(BpfObject object) {
         BpfObject lean = new Rewriter(object, false).program();
-        return Verifier.verify(lean).accepted() ? lean : new Rewriter(object, true).program();
+        return lean.verdict().accepted() ? lean : new Rewriter(object, true).program();
     }
 
     private BpfObject program() {

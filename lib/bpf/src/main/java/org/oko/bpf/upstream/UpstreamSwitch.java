@@ -15,7 +15,6 @@ import org.oko.bpf.LengthPrologue;
 import org.oko.bpf.MapType;
 import org.oko.bpf.RefusedException;
 import org.oko.bpf.Verdict;
-import org.oko.bpf.Verifier;
 import org.oko.bpf.upstream.Image.Definition;
 
 /** Predicts what the upstream switch does with an object, and makes objects that it runs correctly. */
@@ -135,7 +134,7 @@ public final class UpstreamSwitch {
     private static List<Finding> wrongResults(BpfObject object) {
         List<Finding> findings = new ArrayList<>();
         String cure = "compile it for the upstream target, or upload it through the controller";
-        if (Verifier.verify(object).accepted() && object.proof().entry() == 0
+        if (object.verdict().accepted() && object.proof().entry() == 0
                 && (object.proof().live(0) >> R2 & 1) != 0) {
             findings.add(Finding.of("it uses the length, which upstream always gives as 8", cure));
         }

@@ -7,10 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Finding;
 import org.oko.bpf.Insn;
-import org.oko.bpf.LengthPrologue;
 import org.oko.bpf.RefusedException;
 
 /**
@@ -27,7 +26,7 @@ public final class Analysis {
     /** On a retry, the further paths that are kept apart because their pointers differ. */
     private static final int UNLIKE_PATHS = 8;
 
-    private final BpfObject object;
+    private final Contents object;
     private final Flow flow;
     private final Context context;
     private final int width;
@@ -38,7 +37,7 @@ public final class Analysis {
     private final Map<Integer, Integer> rounds = new HashMap<>();
     private int pc;
 
-    private Analysis(BpfObject object, Flow flow, Context context, int width) {
+    private Analysis(Contents object, Flow flow, Context context, int width) {
         this.object = object;
         this.flow = flow;
         this.context = context;
@@ -49,8 +48,7 @@ public final class Analysis {
     }
 
     /** Proves a program safe, or throws a {@link RefusedException}. */
-    public static Proof prove(BpfObject object) {
-        int entry = LengthPrologue.entryOf(object.code());
+    public static Proof prove(Contents object, int entry) {
         Structure.check(object, entry);
         Flow flow = new Flow(object.code(), entry);
         Context context = new Context();

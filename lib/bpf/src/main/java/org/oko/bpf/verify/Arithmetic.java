@@ -2,12 +2,12 @@ package org.oko.bpf.verify;
 
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.Alu;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Insn;
-import org.oko.bpf.Program;
 
 /** The effect of arithmetic instructions. */
 final class Arithmetic {
-    private static final long NEAR = Program.MAX_LENGTH;
+    private static final long NEAR = Contents.MAX_FRAME;
     private static final int LONGEST_FORM = 6;
 
     private final Context context;

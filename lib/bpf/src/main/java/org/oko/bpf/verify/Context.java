@@ -1,11 +1,11 @@
 package org.oko.bpf.verify;
 
-import org.oko.bpf.Program;
+import org.oko.bpf.Contents;
 
 /** What all states of one verification share: the work done so far, and the supply of fresh names. */
 final class Context {
     /** The frame's length. */
-    static final Linear LENGTH = Linear.of(new Linear.Symbol(0, 0, Program.MAX_LENGTH));
+    static final Linear LENGTH = Linear.of(new Linear.Symbol(0, 0, Contents.MAX_FRAME));
 
     private long work;
     private int names;

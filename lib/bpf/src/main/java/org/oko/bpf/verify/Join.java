@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Insn;
-import org.oko.bpf.Program;
 import org.oko.bpf.verify.State.Slot;
 
 /**
@@ -76,7 +76,7 @@ final class Join {
             return 0;
         }
         return left.kind().isPointer() || left.range().isConstant() || right.range().isConstant() ? 2
-            : left.range().within(0, Program.MAX_LENGTH) ? 1 : 0;
+            : left.range().within(0, Contents.MAX_FRAME) ? 1 : 0;
     }
 
     private State state() {

@@ -4,7 +4,7 @@ import java.util.BitSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.bpf.Alu;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Insn;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.verify.State.Slot;
@@ -13,12 +13,12 @@ import org.oko.bpf.verify.State.Slot;
 final class Memory {
     private static final long NEAR = Integer.MAX_VALUE;
 
-    private final BpfObject object;
+    private final Contents object;
     private final Context context;
     private final Arithmetic arithmetic;
     private final Proof proof;
 
-    Memory(BpfObject object, Context context, Arithmetic arithmetic, Proof proof) {
+    Memory(Contents object, Context context, Arithmetic arithmetic, Proof proof) {
         this.object = object;
         this.context = context;
         this.arithmetic = arithmetic;

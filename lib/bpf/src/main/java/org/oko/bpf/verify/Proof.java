@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import org.oko.bpf.Program;
+import org.oko.bpf.Contents;
 
 /** What the verifier found out about each instruction of a safe program. Compilers use it to make better code. */
 public final class Proof {
@@ -114,7 +114,7 @@ public final class Proof {
             stackFloor = Math.min(stackFloor, pointer.range().lo() + offset);
         } else if (pointer.kind() == Kind.PACKET) {
             long start = Math.clamp(pointer.range().hi(), Integer.MIN_VALUE, Integer.MAX_VALUE) + (long) offset;
-            packetReach = Math.clamp(start + size, packetReach, Program.MAX_LENGTH);
+            packetReach = Math.clamp(start + size, packetReach, Contents.MAX_FRAME);
         }
     }
 

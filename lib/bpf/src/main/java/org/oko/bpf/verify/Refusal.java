@@ -1,6 +1,6 @@
 package org.oko.bpf.verify;
 
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Finding;
 
 /** Why the instruction at hand is unsafe. */
@@ -14,7 +14,7 @@ final class Refusal extends RuntimeException {
         this.cure = cure;
     }
 
-    Finding at(BpfObject object, int pc) {
+    Finding at(Contents object, int pc) {
         return Finding.at(object, pc, getMessage(), cure);
     }
 }

@@ -7,8 +7,8 @@ import static org.oko.bpf.Insn.R2;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Insn;
-import org.oko.bpf.Program;
 
 /** What is known at one point of the program. */
 final class State {
@@ -48,7 +48,7 @@ final class State {
         Value[] registers = new Value[Insn.REGISTERS];
         Arrays.fill(registers, Value.UNUSABLE);
         registers[R1] = Value.at(Kind.PACKET, 0, 0, false);
-        registers[R2] = Value.scalar(Range.between(0, Program.MAX_LENGTH), Context.LENGTH);
+        registers[R2] = Value.scalar(Range.between(0, Contents.MAX_FRAME), Context.LENGTH);
         registers[R10] = Value.at(Kind.STACK, 0, 0, false);
         Slot[] stack = new Slot[SLOTS];
         Arrays.fill(stack, Slot.EMPTY);

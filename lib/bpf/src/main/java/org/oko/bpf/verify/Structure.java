@@ -4,7 +4,7 @@ import static org.oko.bpf.Insn.R10;
 
 import java.util.List;
 import java.util.Set;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Finding;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
@@ -19,7 +19,7 @@ final class Structure {
     private Structure() {
     }
 
-    static void check(BpfObject object, int entry) {
+    static void check(Contents object, int entry) {
         List<Insn> code = object.code();
         if (code.isEmpty()) {
             throw new RefusedException(Finding.of("the program has no instructions", "define an entry function"));
@@ -33,7 +33,7 @@ final class Structure {
         }
     }
 
-    private static void check(BpfObject object, int pc, int entry) {
+    private static void check(Contents object, int pc, int entry) {
         List<Insn> code = object.code();
         Insn insn = code.get(pc);
         require(insn.form() != Insn.Form.UNKNOWN, "there is no such instruction");

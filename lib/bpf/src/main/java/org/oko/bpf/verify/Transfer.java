@@ -7,7 +7,7 @@ import static org.oko.bpf.Insn.R5;
 
 import java.util.stream.IntStream;
 import org.oko.bpf.Alu;
-import org.oko.bpf.BpfObject;
+import org.oko.bpf.Contents;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
 
@@ -15,13 +15,13 @@ import org.oko.bpf.Insn;
 final class Transfer {
     private static final int MAX_HASHED = 512;
 
-    private final BpfObject object;
+    private final Contents object;
     private final Context context;
     private final Proof proof;
     private final Arithmetic arithmetic;
     private final Memory memory;
 
-    Transfer(BpfObject object, Context context, Proof proof) {
+    Transfer(Contents object, Context context, Proof proof) {
         this.object = object;
         this.context = context;
         this.proof = proof;

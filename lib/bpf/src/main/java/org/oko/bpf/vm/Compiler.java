@@ -20,7 +20,6 @@ import org.objectweb.asm.Type;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
-import org.oko.bpf.Program;
 
 /**
  * Compiles a program to a subclass of {@link Machine}. HotSpot never compiles a method of 8000 bytes or more, so the
@@ -42,9 +41,9 @@ public final class Compiler {
     private Compiler() {
     }
 
-    public static Program instantiate(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
+    public static Machine instantiate(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
         try {
-            return (Program) classOf(object).getDeclaredConstructor(CONSTRUCTOR.parameterArray())
+            return (Machine) classOf(object).getDeclaredConstructor(CONSTRUCTOR.parameterArray())
                 .newInstance(object, maps, clock);
         } catch (ReflectiveOperationException e) {
             if (e.getCause() instanceof BpfException cause) {

@@ -15,7 +15,6 @@ import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
-import org.oko.bpf.Program;
 import org.oko.bpf.map.Bytes;
 import org.oko.bpf.verify.Kind;
 import org.oko.bpf.verify.Proof;
@@ -24,7 +23,7 @@ import org.oko.bpf.verify.Proof;
  * The reference for what a program does. It checks every packet read and the way every jump goes,
  * so a wrong proof ends in an exception and not in a wrong result.
  */
-public final class Interpreter extends Machine implements Program.Counting {
+public final class Interpreter extends Machine {
     private final Insn[] code;
     private final Proof proof;
     private final long[] registers = new long[Insn.REGISTERS];
@@ -36,7 +35,6 @@ public final class Interpreter extends Machine implements Program.Counting {
         code = object.code().toArray(Insn[]::new);
     }
 
-    @Override
     public long instructions() {
         return instructions;
     }

@@ -9,7 +9,6 @@ import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Insn;
-import org.oko.bpf.Program;
 import org.oko.bpf.map.Bytes;
 import org.oko.bpf.map.Lookup3;
 import org.oko.bpf.map.MemoryMap;
@@ -18,7 +17,7 @@ import org.oko.bpf.map.MemoryMap;
  * The memory and the helpers of a running program. An address is a region number, shifted up, plus an index into that
  * region's array. The verifier has proved each access in bounds, and the JVM checks the array's bounds again.
  */
-abstract class Machine implements Program {
+public abstract class Machine {
     static final int REGION_SHIFT = 40;
     static final long PACKET = 1L << REGION_SHIFT;
     static final long STACK = 2L << REGION_SHIFT;
@@ -33,6 +32,7 @@ abstract class Machine implements Program {
     int frameEnd;
 
     private final BpfObject object;
+    private final List<BpfMap> bound;
     private final LongSupplier clock;
     private @Nullable Consumer<String> printer;
 
@@ -43,13 +43,14 @@ abstract class Machine implements Program {
         if (maps.size() != object.maps().size()) {
             throw new BpfException("the program has " + object.maps().size() + " maps, not " + maps.size());
         }
+        bound = List.copyOf(maps);
         this.maps = new MemoryMap[maps.size()];
         for (int id = 0; id < this.maps.length; id++) {
-            if (!(maps.get(id) instanceof MemoryMap map) || !map.def().sameShape(object.maps().get(id))) {
+            if (!(maps.get(id) instanceof BpfMap.InMemory map) || !map.def().sameShape(object.maps().get(id))) {
                 throw new BpfException("map '" + object.maps().get(id).name() + "' is bound to one of another type "
                     + "or size");
             }
-            this.maps[id] = map;
+            this.maps[id] = map.memory();
         }
     }
 
@@ -65,27 +66,23 @@ abstract class Machine implements Program {
     /** Runs the program with these values in r1 and r2. */
     abstract long execute(long packet, long length);
 
-    @Override
     public final long run(byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        int shown = Math.min(length, MAX_LENGTH);
+        int shown = Math.min(length, BpfObject.MAX_FRAME);
         frame = bytes;
         frameStart = offset;
         frameEnd = offset + shown;
         return execute(PACKET + offset, shown);
     }
 
-    @Override
     public final List<BpfMap> maps() {
-        return List.of(maps);
+        return bound;
     }
 
-    @Override
     public final BpfMap map(String name) {
-        return maps[object.mapId(name)];
+        return bound.get(object.mapId(name));
     }
 
-    @Override
     public final void onPrint(Consumer<String> newPrinter) {
         printer = newPrinter;
     }
