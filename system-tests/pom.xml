@@ -21,7 +21,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <runOrder>alphabetical</runOrder>
-          <!-- A dozen short-lived controllers boot in half the time without the optimising compiler. -->
+          <!-- A dozen short-lived controllers do not repay the work of the optimising compiler. -->
           <environmentVariables><OKO_JAVA_OPTS>-XX:TieredStopAtLevel=1</OKO_JAVA_OPTS></environmentVariables>
           <systemPropertyVariables>
             <oko.logs>${project.build.directory}/surefire-reports</oko.logs>

@@ -85,7 +85,6 @@ final class InstallCosts {
             return (System.nanoTime() - start) / 1e6;
         } finally {
             controller.restconf().delete(node);
-            // The forwarding rules manager does not repeat a removal that failed.
             if (!Wait.within(Duration.ofSeconds(10), () -> plainFlows() == 0)) {
                 run.progress(plainFlows() + " plain flows were left behind");
                 controller.restconf().rpc("sal-flow:remove-flow", "{\"table_id\":" + PLAIN_TABLE

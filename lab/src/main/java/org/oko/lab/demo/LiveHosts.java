@@ -31,9 +31,6 @@ final class LiveHosts implements Traffic {
         server.start(Path.of(System.getProperty("java.home"), "bin", "jwebserver").toString(),
             "-J-XX:TieredStopAtLevel=1", "-b", Scene.SERVER, "-p", Integer.toString(Scene.WEB), "-o", "none",
             "-d", pages.toString());
-        if (kind == SwitchKind.UPSTREAM) {
-            lab.disableOffloads();
-        }
         lab.startSwitch(kind, controller);
         Wait.until("the lab's web server", LIMIT, () -> server.listens(Scene.WEB));
     }

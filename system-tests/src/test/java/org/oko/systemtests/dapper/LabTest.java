@@ -23,9 +23,6 @@ class LabTest {
         }
         Controller controller = SharedController.get();
         try (Lab lab = Lab.create("client", "server"); DapperClient dapper = new DapperClient(controller.restconf())) {
-            if (kind == SwitchKind.UPSTREAM) {
-                lab.disableOffloads();
-            }
             Host client = lab.host("client");
             Host server = lab.host("server");
             String id = lab.startSwitch(kind, controller.okoPort()).id();

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
 import org.oko.lab.LabSwitch;
+import org.oko.lab.PacketCounter;
 import org.oko.lab.SwitchKind;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
@@ -23,10 +24,8 @@ class AgentRestartTest extends FirewallTestBase {
         try (Lab lab = Lab.create("client", "server", "attacker")) {
             Host client = lab.host("client");
             Host server = lab.host("server");
-            server.check("nft", "add table ip seen; add counter ip seen flood; add counter ip seen transfer; "
-                + "add chain ip seen in { type filter hook prerouting priority 0; }; "
-                + "add rule ip seen in tcp dport 22 counter name flood; "
-                + "add rule ip seen in tcp dport " + IPERF + " meta length > 1000 counter name transfer");
+            PacketCounter leaked = PacketCounter.at(server, "tcp dport 22");
+            PacketCounter carried = PacketCounter.at(server, "tcp dport " + IPERF + " meta length > 1000");
             server.start("iperf3", "--server", "--one-off");
             LabSwitch device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort());
             enforce(device.id(), allow("tcp", IPERF));
@@ -34,31 +33,26 @@ class AgentRestartTest extends FirewallTestBase {
             Child transfer = client.start("iperf3", "--client", server.ipv4(), "--time", "300", "--bitrate", "100M");
             Child flood = lab.host("attacker").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0",
                 "-p", "22", "-i", "u500", "-c", "600000", server.ipv4());
-            awaitTransfer(server);
+            awaitTransfer(carried);
             eventually(() -> state(device.id()).path("denied").asLong() > 100);
 
             device.kill();
-            awaitTransfer(server);
+            awaitTransfer(carried);
             device.start();
             for (int change = 1; change <= CHANGES; change++) {
                 enforce(device.id(), allow("udp", change), allow("tcp", IPERF));
             }
 
-            awaitTransfer(server);
+            awaitTransfer(carried);
             assertThat(List.of(transfer, flood)).allMatch(Child::alive);
             assertThat(client.check("nstat", "--ignore", "--noupdate", "--zeros", "TcpEstabResets"))
                 .containsPattern("TcpEstabResets +0 ");
-            assertThat(seen(server, "flood")).isZero();
+            assertThat(leaked.packets()).isZero();
         }
     }
 
-    private static void awaitTransfer(Host server) {
-        long before = seen(server, "transfer");
-        eventually(() -> seen(server, "transfer") > before + 100);
-    }
-
-    private static long seen(Host server, String counter) {
-        return Long.parseLong(server.check("nft", "list", "counter", "ip", "seen", counter)
-            .replaceAll("(?s).*packets (\\d+).*", "$1"));
+    private static void awaitTransfer(PacketCounter carried) {
+        long before = carried.packets();
+        eventually(() -> carried.packets() > before + 100);
     }
 }

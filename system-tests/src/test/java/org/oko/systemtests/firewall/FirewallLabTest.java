@@ -96,7 +96,6 @@ class FirewallLabTest extends FirewallTestBase {
     @Test
     void upstreamOkoTracksTcpOnceItsStaleVerdictsAreAcknowledged() {
         SharedController.assumeUpstream();
-        lab.disableOffloads();
         String id = lab.startSwitch(SwitchKind.UPSTREAM, controller.okoPort()).id();
         protectFromFloods(id);
         commit(id, "{" + policy(id, "", allow("tcp", 80)) + "}", "needs-acknowledgement");

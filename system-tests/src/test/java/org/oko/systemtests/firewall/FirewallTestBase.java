@@ -1,9 +1,8 @@
 package org.oko.systemtests.firewall;
 
-import static org.oko.lab.Eventually.eventually;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.AfterEach;
+import org.oko.systemtests.Policies;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
@@ -42,18 +41,11 @@ abstract class FirewallTestBase {
     }
 
     JsonNode state(String switchId) {
-        return restconf.get("oko-firewall:firewall-state/switch=" + switchId).path("oko-firewall:switch").path(0);
+        return Policies.state(restconf, switchId);
     }
 
-    /** Commits, and waits until the switch has that very policy with that status. */
     JsonNode commit(String switchId, String input, String status) {
-        JsonNode output = restconf.rpc("oko-firewall:commit-policy", input);
-        eventually(() -> {
-            JsonNode state = state(switchId);
-            return state.path("status").asText().equals(status)
-                && state.path("fingerprint").equals(output.path("fingerprint"));
-        });
-        return output;
+        return Policies.commit(restconf, switchId, input, status);
     }
 
     JsonNode enforce(String switchId, String... aces) {

@@ -13,8 +13,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.oko.cli.FailedException;
-import org.oko.lab.Host;
+import org.oko.lab.EchoTransfer;
 import org.oko.lab.Lab;
+import org.oko.lab.PacketCounter;
 import org.oko.lab.SwitchKind;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
@@ -33,23 +34,12 @@ class ClusterTest {
     private static final int FIRST_FLOOD_PORT = 8000;
     private static final int TRANSFER_PORT = 5201;
     private static final String THRESHOLD = "'cold-start-threshold':100,'minimum-threshold':100,'quiet-time':3600";
-    /** Sends numbered lines over one connection and checks their echo, and says how far it is. */
-    private static final String TRANSFER = """
-        import socket, sys, time
-        peer = socket.create_connection((sys.argv[1], int(sys.argv[2]))).makefile("rwb")
-        for number in range(1, 100000):
-            line = b"%d %s\\n" % (number, b"x" * 4000)
-            peer.write(line); peer.flush()
-            assert peer.readline() == line
-            if number % 10 == 0: print("echoed", flush=True)
-            time.sleep(0.05)
-        """;
 
     private Cluster cluster;
     private Lab lab;
     private String switchId;
-    private Child transfer;
-    private final List<Integer> floodedPorts = new ArrayList<>();
+    private EchoTransfer transfer;
+    private final List<PacketCounter> arrivals = new ArrayList<>();
     private final List<Child> floods = new ArrayList<>();
 
     @Test
@@ -83,18 +73,12 @@ class ClusterTest {
             Files.readString(Installation.root().resolve("apps/firewall/examples/stateful.json")));
         eventually().until(() ->
             restconf.get("oko-firewall:firewall-state").findValuesAsText("status").contains("enforcing"));
-        Host server = lab.host("server");
-        server.start("socat", "TCP4-LISTEN:" + TRANSFER_PORT, "PIPE");
-        server.check("nft",
-            "add table ip floods; add chain ip floods arrivals { type filter hook prerouting priority 0; }");
-        eventually().until(() -> server.listens(TRANSFER_PORT));
-        transfer = lab.host("client").start("python3", "-c", TRANSFER, server.ipv4(), "" + TRANSFER_PORT);
-        assertTransferGoesOn();
+        transfer = new EchoTransfer(lab.host("client"), lab.host("server"), TRANSFER_PORT);
     }
 
     private void killAndCarryOn(Controller victim) {
-        long leaked = arrivedSyns(floodedPorts);
-        List<Integer> oldFloods = List.copyOf(floodedPorts);
+        long leaked = arrivedSyns(arrivals);
+        List<PacketCounter> oldFloods = List.copyOf(arrivals);
         // The last thing that the node does is to accept config, which the next flood depends on.
         int port = protectNextPort(victim);
         victim.close();
@@ -108,7 +92,7 @@ class ClusterTest {
         eventually().ignoreExceptions().until(() ->
             !survivor.restconf().get("oko-anti-ddos:anti-ddos/service=port" + port).isMissingNode());
         liveNodes().forEach(this::assertAnswersForTheSwitch);
-        assertTransferGoesOn();
+        transfer.awaitProgress();
         assertThat(floods).allMatch(Child::alive);
         assertThat(arrivedSyns(oldFloods)).as("SYNs of mitigated floods at the server").isEqualTo(leaked);
     }
@@ -133,7 +117,7 @@ class ClusterTest {
                     .tcp("198.51.100." + source, 4000, "10.0.0.2", port).flags(Headers.SYN).window(port).build()));
                 return contents(device).equals(before);
             });
-            assertTransferGoesOn();
+            transfer.awaitProgress();
         }
     }
 
@@ -143,7 +127,7 @@ class ClusterTest {
     }
 
     private int protectNextPort(Controller node) {
-        int port = FIRST_FLOOD_PORT + floodedPorts.size();
+        int port = FIRST_FLOOD_PORT + arrivals.size();
         node.restconf().put("oko-anti-ddos:anti-ddos/service=port" + port,
             json("{'service':[{'name':'port%d','prefix':['10.0.0.2/32'],'port':[%d],%s}]}", port, port, THRESHOLD));
         return port;
@@ -151,17 +135,15 @@ class ClusterTest {
 
     /** Starts a bounded flood with a signature of its own, which goes on, and waits until none of it arrives. */
     private void floodUntilMitigated(int port) {
-        floodedPorts.add(port);
-        lab.host("server").check("nft",
-            "add counter ip floods c%1$d; add rule ip floods arrivals tcp dport %1$d counter name c%1$d drop"
-                .formatted(port));
+        PacketCounter arrived = PacketCounter.dropping(lab.host("server"), "tcp dport " + port);
+        arrivals.add(arrived);
         Child flood = lab.host("attacker").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0", "-M", "7",
             "-L", "0", "-w", "" + port, "-p", "" + port, "-i", "u2500", "-c", "400000", lab.host("server").ipv4());
         floods.add(flood);
         long[] last = {0};
         eventually().pollInterval(Duration.ofMillis(500)).until(() -> {
             long previous = last[0];
-            last[0] = arrivedSyns(List.of(port));
+            last[0] = arrived.packets();
             return last[0] > 0 && last[0] == previous && mitigatedPackets(port) > 0;
         });
     }
@@ -176,10 +158,8 @@ class ClusterTest {
         }
     }
 
-    private long arrivedSyns(List<Integer> ports) {
-        return ports.stream()
-            .map(port -> lab.host("server").check("nft", "list", "counter", "ip", "floods", "c" + port))
-            .mapToLong(text -> Long.parseLong(text.replaceAll("(?s).*packets (\\d+).*", "$1"))).sum();
+    private static long arrivedSyns(List<PacketCounter> counters) {
+        return counters.stream().mapToLong(PacketCounter::packets).sum();
     }
 
     /** Only the owner has the switch's connections, so this needs the other nodes to forward the question. */
@@ -187,12 +167,6 @@ class ClusterTest {
         eventually().ignoreExceptions().untilAsserted(() -> assertThat(node.restconf()
             .rpc("oko-firewall:list-connections", json("{'port':%d}", TRANSFER_PORT)).toString())
             .contains(switchId, lab.host("client").ipv4()));
-    }
-
-    private void assertTransferGoesOn() {
-        int before = transfer.output().length();
-        eventually().until(() -> transfer.output().length() > before || !transfer.alive());
-        assertThat(transfer.alive()).as(transfer::output).isTrue();
     }
 
     private Controller owner() {

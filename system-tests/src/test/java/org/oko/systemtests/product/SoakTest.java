@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.oko.lab.firewall.SamplePolicy;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
+import org.oko.systemtests.Policies;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.backup.StoredConfig;
 import org.oko.tools.run.Controller;
@@ -72,13 +73,7 @@ class SoakTest {
         rounds++;
         List<SamplePolicy.Entry> entries = new ArrayList<>(SamplePolicy.of(RULES).entries());
         entries.set(rounds % RULES, entries.get(rounds % RULES).flipped());
-        JsonNode commit =
-            restconf.rpc("oko-firewall:commit-policy", new SamplePolicy(entries).json("soak", device.id()));
-        eventually(() -> {
-            JsonNode state = restconf.get("oko-firewall:firewall-state/switch=" + device.id());
-            return state.findPath("fingerprint").equals(commit.get("fingerprint"))
-                && state.findPath("status").asText().equals("enforcing");
-        });
+        Policies.commit(restconf, device.id(), new SamplePolicy(entries).json("soak", device.id()), "enforcing");
         for (int connection = 0; connection < CONNECTIONS_A_RULE; connection++) {
             for (SamplePolicy.Entry entry : entries) {
                 transfer(device, entry, 1024 + (rounds * CONNECTIONS_A_RULE + connection) % 60_000);

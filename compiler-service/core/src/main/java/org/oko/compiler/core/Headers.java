@@ -4,23 +4,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The headers that every program may include. */
 public final class Headers {
-    private static final Map<String, String> ALL = Stream.of("oko.h", "oko_base.h", "oko_maps.h", "oko_packet.h",
-            "oko_tcp.h", "oko_p0f.h", "stdbool.h", "stddef.h", "stdint.h")
-        .collect(Collectors.toUnmodifiableMap(Function.identity(), Headers::load));
+    private static final List<String> NAMES = List.of("oko.h", "oko_base.h", "oko_maps.h", "oko_packet.h", "oko_tcp.h",
+        "oko_p0f.h", "stdbool.h", "stddef.h", "stdint.h");
 
     private Headers() {
     }
 
     /** Their text by file name. */
     public static Map<String, String> all() {
-        return Map.copyOf(ALL);
+        return NAMES.stream().collect(Collectors.toUnmodifiableMap(Function.identity(), Headers::load));
     }
 
     private static String load(String name) {
