@@ -1,7 +1,6 @@
 package org.oko.plugin.impl.reconcile;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +29,8 @@ final class EntryPlanner {
         this.plan = plan;
         tag = Placement.tag(situation.place().id());
         for (FlowEntry note : situation.snapshot().own()) {
-            if (note.table() == Tables.NOTES && note.priority() == priority()) {
-                long storage = Oxm.find(note.match(), Field.METADATA).orElse(0);
-                if (isOwn(Snapshot.cookie(note), note, storage)) {
-                    notes.put(storage, note);
-                }
+            if (note.table() == Tables.NOTES && note.priority() == priority() && isOwn(note)) {
+                notes.put(Oxm.find(note.match(), Field.METADATA).orElse(0), note);
             }
         }
     }
@@ -118,9 +114,10 @@ final class EntryPlanner {
             subject(storage));
     }
 
-    private boolean isOwn(Cookie cookie, FlowEntry note, long storage) {
+    private boolean isOwn(FlowEntry note) {
+        Cookie cookie = Snapshot.cookie(note);
         return cookie.kind() == Cookie.Kind.ENTRIES_NOTE && (tag == 0 ? cookie.slot() == situation.place().slot()
-            : Arrays.equals(note.match(), Oxm.encode(subject(storage))));
+            : Oxm.find(note.match(), Field.ETH_DST).orElse(0) == tag);
     }
 
     private int priority() {

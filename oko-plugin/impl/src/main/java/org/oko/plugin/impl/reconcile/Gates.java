@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.oko.pipeline.Action;
 import org.oko.pipeline.Match;
-import org.oko.pipeline.StageDefinition;
 import org.oko.plugin.api.PipelineSettings;
 import org.oko.plugin.impl.reconcile.Cookie.Kind;
 import org.oko.plugin.openflow.wire.FlowEntry;
@@ -45,10 +44,13 @@ final class Gates {
         return Snapshot.cookie(rule).kind() == Kind.ENTRY_PAST && rule.instructions().length == 0;
     }
 
-    /** Drops some traffic of a stage that fails closed and has no tables at all. */
-    static Change shutHomeless(StageDefinition stage, Tables tables, Match match) {
-        return frame("the rule that shuts stage '" + stage.id() + "'", tables.forwarding(), ENTRY_PRIORITY + 1, match,
-            new Instructions());
+    /** Drops the traffic of the stages that fail closed and for which the switch has no room at all. */
+    static List<Change> shutHomeless(Pipeline pipeline, Layout layout) {
+        return pipeline.stages().stream()
+            .filter(stage -> stage.failsClosed() && layout.place(stage).isEmpty()
+                && !pipeline.settings().isBypassed(stage.id()))
+            .flatMap(stage -> stage.traffic().stream().map(match -> frame("the rule that shuts stage '" + stage.id()
+                + "'", pipeline.tables().forwarding(), ENTRY_PRIORITY + 1, match, new Instructions()))).toList();
     }
 
     static boolean shutsHomeless(FlowEntry rule) {

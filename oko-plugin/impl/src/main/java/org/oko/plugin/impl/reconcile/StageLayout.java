@@ -2,6 +2,7 @@ package org.oko.plugin.impl.reconcile;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.oko.plugin.openflow.wire.StageHeader;
  * forwards. A stage that would only pass its traffic is not on the switch at all.
  */
 public final class StageLayout implements Layout {
-    private static final int MAX_NUMBER = 0xffff;
+    private static final int MAX_STAGES = 1024;
 
     private final Pipeline pipeline;
     private final Map<String, Integer> numbers = new HashMap<>();
@@ -38,12 +39,16 @@ public final class StageLayout implements Layout {
             numbers.put(name, held.header().number());
             taken.set(held.header().number());
         });
+        // Where there are more stages than room, the built-in ones come first, and then those that fail closed.
+        pipeline.stages().stream()
+            .sorted(Comparator.comparing((StageDefinition stage) -> stage.id().builtIn().isEmpty())
+                .thenComparing(stage -> !stage.failsClosed())).forEach(this::place);
     }
 
     @Override
     public Optional<Placement> place(StageDefinition stage) {
         int free = taken.nextClearBit(1);
-        if (free <= MAX_NUMBER && numbers.putIfAbsent(stage.id().name(), free) == null) {
+        if (numbers.size() < MAX_STAGES && numbers.putIfAbsent(stage.id().name(), free) == null) {
             taken.set(free);
         }
         return Optional.ofNullable(numbers.get(stage.id().name())).map(number -> Placement.inOwnTables(stage, number));
@@ -51,7 +56,8 @@ public final class StageLayout implements Layout {
 
     @Override
     public String whyUnfit(StageDefinition stage) {
-        return place(stage).isPresent() ? "" : "stage '" + stage.id() + "' does not fit: no stage number is free";
+        return place(stage).isPresent() ? ""
+            : "stage '" + stage.id() + "' does not fit: this switch holds " + MAX_STAGES + " stages";
     }
 
     @Override
@@ -60,7 +66,7 @@ public final class StageLayout implements Layout {
         Map<String, Snapshot.HeldStage> undefined = new HashMap<>(snapshot.stages());
         for (StageDefinition stage : pipeline.stages()) {
             Snapshot.HeldStage held = undefined.remove(stage.id().name());
-            if (held != null || stage.failsClosed()) {
+            if (held != null || stage.failsClosed() && place(stage).isPresent()) {
                 Placement place = place(stage).orElseThrow();
                 steps.add(converge(place, pipeline.settings(), snapshot, snapshot.activeRules(place), List.of(),
                     held == null ? 0 : held.header().clearedMetadata()));
@@ -84,7 +90,7 @@ public final class StageLayout implements Layout {
      * The one batch that moves a pipeline out of the plain tables. It copies the rules that it finds, so it needs no
      * declaration, and leaves programs and maps alone.
      *
-     * @return empty if the tables hold a stage whose definition is not known, or the batch would be too large
+     * @return empty if the tables hold a stage that is not defined or has no room, or the batch is too large
      */
     public Optional<Step> takeOver(Snapshot snapshot, Profile profile) {
         Pipeline former = pipeline.at(snapshot.firstTable().orElse(pipeline.settings().firstTable()));
@@ -100,7 +106,9 @@ public final class StageLayout implements Layout {
             // An earlier controller may have built in the tables over stages that no packet has met since.
             Optional.ofNullable(snapshot.stages().get(stage.id().name())).filter(held -> from.isPresent())
                 .ifPresent(held -> stages.add(Extension.deleteStage(held.header())));
-            if (from.isEmpty() && snapshot.stages().containsKey(stage.id().name())) {
+            if (from.isPresent() && place(stage).isEmpty()) {
+                return Optional.empty();
+            } else if (place(stage).isEmpty() || from.isEmpty() && snapshot.stages().containsKey(stage.id().name())) {
                 continue;
             }
             Optional<FlowEntry> entry = from.flatMap(snapshot::entry);
@@ -160,8 +168,10 @@ public final class StageLayout implements Layout {
 
     private List<Change> frame() {
         Tables tables = pipeline.tables();
-        return List.of(Gates.forwarding(tables.forwarding(), pipeline.settings()),
-            Gates.frame("the pipeline's first rule", tables.first(), Gates.ENTRY_PRIORITY, Match.ANY,
-                new Instructions().runStages().goTo(tables.forwarding())));
+        List<Change> rules = new ArrayList<>(Gates.shutHomeless(pipeline, this));
+        rules.add(Gates.forwarding(tables.forwarding(), pipeline.settings()));
+        rules.add(Gates.frame("the pipeline's first rule", tables.first(), Gates.ENTRY_PRIORITY, Match.ANY,
+            new Instructions().runStages().goTo(tables.forwarding())));
+        return rules;
     }
 }

@@ -185,12 +185,7 @@ public final class TableLayout implements Layout {
     /** From the back, so that no rule leads to a table that is not ready. */
     private List<Change> frame() {
         PipelineSettings settings = pipeline.settings();
-        List<Change> rules = new ArrayList<>();
-        for (StageDefinition stage : registered().filter(StageDefinition::failsClosed).toList()) {
-            if (place(stage).isEmpty() && !settings.isBypassed(stage.id())) {
-                stage.traffic().forEach(match -> rules.add(Gates.shutHomeless(stage, tables, match)));
-            }
-        }
+        List<Change> rules = new ArrayList<>(Gates.shutHomeless(pipeline, this));
         rules.add(Gates.forwarding(claims.isEmpty() ? tables.forwarding() : tables.selector(endSlot), settings));
         for (Placement place : places()) {
             rules.addAll(Gates.skips(place, settings));

@@ -27,7 +27,6 @@ import org.oko.plugin.impl.reconcile.Pipeline;
 import org.oko.plugin.impl.reconcile.Snapshot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** Decides when one switch's reconciler does what: declarations as they come, and an audit now and then. */
 final class Agenda {
@@ -222,8 +221,11 @@ final class Agenda {
             SwitchHealth now = SwitchHealth.of(reconciler.counters());
             if (!now.equals(health)) {
                 health = now;
-                LOG.atLevel(now.warning().isEmpty() ? Level.INFO : Level.WARN)
-                    .log("{}: {}", id, now.warning().isEmpty() ? "it reports no fault any more" : now.warning());
+                if (now.warning().isEmpty()) {
+                    LOG.info("{} reports no fault any more", id);
+                } else {
+                    LOG.warn("{} reports a fault: {}", id, now.warning());
+                }
                 onChange.run();
             }
         } catch (SwitchException e) {

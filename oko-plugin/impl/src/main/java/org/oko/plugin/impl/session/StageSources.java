@@ -64,7 +64,7 @@ final class StageSources implements SynchronousBundleListener, AutoCloseable {
 
     private void follow(Bundle bundle) {
         Optional.ofNullable(followed.remove(bundle)).ifPresent(Registration::close);
-        if (bundle.getState() == Bundle.UNINSTALLED) {
+        if (bundle.getState() == Bundle.UNINSTALLED || thread.isShutdown()) {
             catalog.forget(name(bundle));
         } else if (bundle.getState() != Bundle.INSTALLED) {
             // Loading a class of an unresolved bundle would wire it behind the back of Karaf's resolver.

@@ -15,6 +15,9 @@ import static org.oko.plugin.impl.session.Samples.rules;
 import static org.oko.plugin.impl.session.TestController.ID;
 import static org.oko.plugin.impl.session.TestController.soon;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +39,7 @@ import org.oko.plugin.api.StageReport.State;
 
 /** What only a switch that holds stages of its own can do. */
 class OwnTablesTest {
+    private static final int COUNTERS_REPLY = 14;
     private static final StageDefinition LATE =
         StageDefinition.of("late", 45_000, "test").seeing(Match.ANY.source(Samples.address(7), 32));
 
@@ -109,6 +113,44 @@ class OwnTablesTest {
             declareAll(controller, tenants, evenOnes);
             assertThat(controller.takeChanges()).isEmpty();
             assertThat(controller.fleet.status(ID)).filteredOn(stage -> stage.state() == State.ENFORCING).hasSize(1000);
+        }
+    }
+
+    @Test
+    void aStageBeyondTheSwitchsRoomIsRefusedByNameFailsClosedAndHoldsUpNoOther() throws Exception {
+        try (TestController controller = new TestController(SwitchKind.STAGES)) {
+            List<StageDefinition> tenants = IntStream.rangeClosed(1, 1021).mapToObj(order -> StageDefinition
+                .of("tenant." + order, order, "tenant").seeing(Match.ANY.source(Samples.address(1026 - order), 32))
+                .failingClosed()).toList();
+            controller.fleet.catalog().define("tenants", id -> tenants);
+
+            controller.declare(FIREWALL, rules(from(1).drop()));
+
+            assertThatThrownBy(() -> controller.declare(tenants.getLast(), rules(from(1).drop())))
+                .hasMessageContaining("stage 'tenant.1021' does not fit: this switch holds 1024 stages");
+            assertThat(blocked(controller.edge)).containsExactly(1, 5, 6, 7, 8);
+        }
+    }
+
+    @Test
+    void aBypassAtTheSwitchAndItsOwnFaultsShowInTheStatus() throws Exception {
+        Timing eager = new Timing(Duration.ofMillis(50), Duration.ZERO, Duration.ZERO);
+        try (TestController controller = new TestController(SwitchKind.STAGES, eager)) {
+            controller.declare(FIREWALL, rules(from(1).drop()));
+
+            controller.edge.agent().bypass("firewall", 0);
+            byte[] name = "state_unsaved".getBytes(StandardCharsets.UTF_8);
+            controller.tamper = body -> body.length < 8 || body[7] != COUNTERS_REPLY ? body
+                : ByteBuffer.allocate(20 + name.length).put(body, 0, 8).putShort((short) 1)
+                    .putShort((short) name.length).put(name).putLong(1).array();
+
+            soon().untilAsserted(() -> {
+                assertThat(controller.report(FIREWALL.id())).extracting(StageReport::state, StageReport::effect)
+                    .containsExactly(State.BYPASSED, Effect.PASSES);
+                assertThat(controller.fleet.statuses().getFirst().detail()).contains("cannot write its state");
+                assertThat(controller.metrics.text()).contains("oko_switches_unsaved 1");
+            });
+            assertThat(blocked(controller.edge)).isEmpty();
         }
     }
 

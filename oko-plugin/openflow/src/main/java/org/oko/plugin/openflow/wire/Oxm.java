@@ -2,6 +2,7 @@ package org.oko.plugin.openflow.wire;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.math.BigInteger;
 import java.util.OptionalLong;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.Match;
@@ -15,7 +16,7 @@ public final class Oxm {
         return Wire.bytes(out -> match.fields().forEach(field -> write(out, match, field)));
     }
 
-    /** The value of an unmasked basic field of 4 or 8 bytes, if the fields hold it. */
+    /** The value of an unmasked basic field of up to 8 bytes, if the fields hold it. */
     public static OptionalLong find(byte[] fields, Field wanted) {
         int header = header(wanted, false, wanted.bytes());
         ByteBuf in = Unpooled.wrappedBuffer(fields);
@@ -26,7 +27,7 @@ public final class Oxm {
                 break;
             }
             if (next == header) {
-                return OptionalLong.of(length == Long.BYTES ? in.readLong() : in.readUnsignedInt());
+                return OptionalLong.of(new BigInteger(1, Wire.read(in, length)).longValue());
             }
             in.skipBytes(length);
         }
