@@ -15,19 +15,16 @@ struct flow_key {
     u16 unused;
 };
 
+#ifdef OKO_UPSTREAM
+
 OKO_INLINE u64 word_less(u64 a, u64 b)
 {
-#ifdef OKO_UPSTREAM
     return oko_less(a >> 1, b >> 1) | (oko_equal(a >> 1, b >> 1) & oko_less(a & 1, b & 1));
-#else
-    return a < b;
-#endif
 }
 
-/* Fills the key, and returns 1 if the packet's source is its high end. */
-OKO_INLINE u64 make_key(struct flow_key *key, const struct oko_packet *packet, u64 source_port, u64 destination_port)
+/* Puts the ends into the key, and returns 1 if `from` is the high one. */
+OKO_INLINE u64 sort_ends(struct flow_key *key, oko_ip from, oko_ip to, u64 source_port, u64 destination_port)
 {
-    oko_ip from = packet->source, to = packet->destination;
     u64 in_first = oko_any(from.words[0] ^ to.words[0]), in_second = oko_any(from.words[1] ^ to.words[1]);
     u64 from_high = word_less(
         oko_select(in_first, to.words[0], oko_select(in_second, to.words[1], destination_port)),
@@ -38,6 +35,39 @@ OKO_INLINE u64 make_key(struct flow_key *key, const struct oko_packet *packet, u
     key->high.words[1] = oko_select(from_high, from.words[1], to.words[1]);
     key->low_port = oko_select(from_high, destination_port, source_port);
     key->high_port = oko_select(from_high, source_port, destination_port);
+    return from_high;
+}
+
+#else
+
+OKO_INLINE void put_ends(struct flow_key *key, oko_ip low, oko_ip high, u64 low_port, u64 high_port)
+{
+    key->low = low;
+    key->high = high;
+    key->low_port = low_port;
+    key->high_port = high_port;
+}
+
+/* The same with one branch. The barriers keep clang from making a branch of each word. */
+OKO_INLINE u64 sort_ends(struct flow_key *key, oko_ip from, oko_ip to, u64 source_port, u64 destination_port)
+{
+    if (from.words[0] != to.words[0] ? oko_opaque(to.words[0]) < from.words[0]
+        : from.words[1] != to.words[1] ? oko_opaque(to.words[1]) < from.words[1] : destination_port < source_port) {
+        put_ends(key, to, from, destination_port, source_port);
+        asm volatile("# from high" ::: "memory");
+        return 1;
+    }
+    put_ends(key, from, to, source_port, destination_port);
+    asm volatile("# from low" ::: "memory");
+    return 0;
+}
+
+#endif
+
+/* Fills the key, and returns 1 if the packet's source is its high end. */
+OKO_INLINE u64 make_key(struct flow_key *key, const struct oko_packet *packet, u64 source_port, u64 destination_port)
+{
+    u64 from_high = sort_ends(key, packet->source, packet->destination, source_port, destination_port);
     key->protocol = packet->protocol;
     key->high_asks = 0;
     key->unused = 0;

@@ -229,9 +229,36 @@ OKO_INLINE u64 oko_parse_ethernet(struct oko_packet *packet, const void *frame, 
     return oko_ntohs(type);
 }
 
+/* The usual frame, at fixed offsets: no tag, and a whole IPv4 packet without options. */
+OKO_INLINE int oko_parse_plain_(struct oko_packet *packet, const void *frame, u64 length)
+{
+    /* The first word holds the EtherType, the version and the header's length. */
+    if (length < 34 || (oko_raw32(frame, 12) & 0xffffff) != 0x450008 || oko_raw16(frame, 20) & oko_htons(0x3fff)
+        || oko_u16(frame, 16) < 20) {
+        return 0;
+    }
+    packet->frame = frame;
+    packet->length = length;
+    packet->ip = 14;
+    packet->transport = 34;
+    packet->end = 14 + oko_u16(frame, 16);
+    packet->version = 4;
+    packet->protocol = oko_u8(frame, 23);
+    packet->ttl = oko_u8(frame, 22);
+    packet->fragment = packet->later_fragment = packet->oversized = 0;
+    packet->source = oko_ip_from_ipv4(oko_raw32(frame, 26));
+    packet->destination = oko_ip_from_ipv4(oko_raw32(frame, 30));
+    return 1;
+}
+
 /* Parses a frame up to its transport header. Returns 0 unless it holds a well-formed IPv4 or IPv6 header. */
 OKO_INLINE int oko_parse(struct oko_packet *packet, const void *frame, u64 length)
 {
+#ifndef OKO_UPSTREAM
+    if (__builtin_expect(oko_parse_plain_(packet, frame, length), 1)) {
+        return 1;
+    }
+#endif
     u64 type = oko_parse_ethernet(packet, frame, length);
     if (type == 0x0800) {
         return oko_parse_ipv4(packet, packet->ip);
