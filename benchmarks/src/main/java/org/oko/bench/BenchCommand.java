@@ -5,6 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.oko.bench.compile.CompileBenchmark;
+import org.oko.bench.dapper.DapperBenchmark;
+import org.oko.bench.firewall.FirewallBenchmark;
+import org.oko.bench.kernel.KernelBenchmark;
+import org.oko.bench.mitigation.MitigationBenchmark;
+import org.oko.bench.plugin.PluginBenchmark;
+import org.oko.bench.scale.ScaleBenchmark;
+import org.oko.bench.vswitch.SwitchBenchmark;
 import org.oko.cli.BadInputException;
 import org.oko.cli.FailedException;
 import org.oko.cli.Output;
@@ -16,12 +24,12 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
 public final class BenchCommand implements Callable<Integer> {
     private static final List<String> NAMES =
-        List.of("compile", "plugin", "switch", "mitigation", "firewall", "dapper", "kernel", "scale");
+        List.of("compile", "plugin", "switch", "mitigation", "floods", "firewall", "dapper", "kernel", "scale");
 
     @Mixin
     private final Output output = new Output();
     @Parameters(paramLabel = "NAME",
-        description = "compile, plugin, switch, mitigation, firewall, dapper, kernel or scale. Default: all.")
+        description = "compile, plugin, switch, mitigation, floods, firewall, dapper, kernel or scale. Default: all.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
     private boolean quick;
@@ -48,10 +56,18 @@ public final class BenchCommand implements Callable<Integer> {
         return status;
     }
 
-    private static Benchmark load(String name) throws ReflectiveOperationException {
-        String folder = name.equals("switch") ? "vswitch" : name;
-        String type = Character.toUpperCase(name.charAt(0)) + name.substring(1) + "Benchmark";
-        return Class.forName("org.oko.bench." + folder + "." + type).asSubclass(Benchmark.class)
-            .getConstructor().newInstance();
+    private static Benchmark load(String name) {
+        return switch (name) {
+            case "compile" -> new CompileBenchmark();
+            case "plugin" -> new PluginBenchmark();
+            case "switch" -> new SwitchBenchmark();
+            case "mitigation" -> MitigationBenchmark.race();
+            case "floods" -> MitigationBenchmark.floods();
+            case "firewall" -> new FirewallBenchmark();
+            case "dapper" -> new DapperBenchmark();
+            case "kernel" -> new KernelBenchmark();
+            case "scale" -> new ScaleBenchmark();
+            default -> throw new IllegalArgumentException(name);
+        };
     }
 }

@@ -18,7 +18,6 @@ import org.oko.lab.OpenVSwitch;
 import org.oko.lab.SwitchKind;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
-import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.linux.Cable;
 
 /** One datapath between a client and a server, in a lab of its own. */
@@ -35,16 +34,9 @@ final class Contender implements AutoCloseable {
         return this;
     }
 
-    /**
-     * Has the server drop XDP frames as they come. It must poll to take them at all, and would otherwise spend more
-     * on turning each into a socket buffer than the switch spends on it. The other contenders hand it socket buffers.
-     */
-    Contender xdpSink() throws IOException {
-        Path source = Files.writeString(lab.folder().resolve("sink.c"),
-            "__attribute__((section(\"xdp\"))) int sink(void *context) { return " + Hook.XDP.drop() + "; }");
-        String object = lab.folder().resolve("sink.o").toString();
-        Child.check("clang", "-target", "bpf", "-O2", "-c", source.toString(), "-o", object);
-        server.check("ip", "link", "set", "eth0", "xdpdrv", "obj", object, "sec", "xdp");
+    /** The receiver of every packet rate. A veth takes XDP frames only while it polls, which GRO makes it do. */
+    Contender polling() {
+        server.check("ethtool", "-K", "eth0", "gro", "on");
         return this;
     }
 

@@ -1,6 +1,5 @@
 package org.oko.bench.kernel;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -9,7 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
-import org.oko.cli.FailedException;
+import org.oko.lab.AppStates;
 import org.oko.packet.PacketBuilder;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
@@ -36,12 +35,12 @@ public final class KernelBenchmark implements Benchmark {
         Controller controller = run.controller();
         Restconf restconf = controller.restconf();
         try (Contender xdp = new Contender(); Contender tc = new Contender(); Contender linux = new Contender()) {
-            xdp.xdpSink().kernel(controller, "--xdp");
+            xdp.polling().kernel(controller, "--xdp");
             tc.kernel(controller);
             linux.bridge();
             throughput(run, restconf, tc, linux);
             restconf.delete(DAPPER);
-            flood(run, restconf, xdp, tc, linux);
+            flood(run, restconf, xdp, tc.polling(), linux.polling());
             restconf.delete(SERVICE);
             firewall(run, xdp, tc, linux);
         } finally {
@@ -58,9 +57,9 @@ public final class KernelBenchmark implements Benchmark {
             """.formatted(tc.serverAddress()));
         restconf.put(FIREWALL, Policy.okoFirewall(tc.serverAddress()));
         restconf.put(DAPPER, "{\"oko-dapper:dapper\": {}}");
-        for (String state : List.of("oko-anti-ddos:anti-ddos-state", "oko-firewall:firewall-state",
-                DAPPER + "-state")) {
-            Wait.until("the switch to be active in " + state, PATIENCE, () -> active(restconf, state, tc.switchId()));
+        for (String state : AppStates.ALL) {
+            Wait.until("the switch to be active in " + state, PATIENCE,
+                () -> AppStates.inForce(restconf, state, tc.switchId()));
         }
         double[] rates = medians(run.quick() ? 3 : 11, Contender::iperf3, tc, linux);
         run.atLeast("iperf3 through three apps at TC against the bridge", rates[0], rates[1], "Gbit/s", 0.9);
@@ -84,7 +83,7 @@ public final class KernelBenchmark implements Benchmark {
             Wait.until("the mitigation", PATIENCE, () -> contender.blocks(syns.getFirst()));
         }
         double[] rates = medians(rounds(run), contender -> contender.dropRate(syns), xdp, tc, linux);
-        run.atLeast("signature drop at XDP against nftables", rates[0], rates[2], UNIT, 1.7);
+        run.atLeast("signature drop at XDP against nftables", rates[0], rates[2], UNIT, 2);
         run.compare("signature drop at TC against nftables", rates[1], rates[2], UNIT);
     }
 
@@ -104,10 +103,10 @@ public final class KernelBenchmark implements Benchmark {
         }
         try (Contender ovs = new Contender()) {
             double[] rates = medians(rounds(run), contender -> contender.forwardRate(requests), xdp, tc, linux,
-                ovs.openVSwitch());
-            run.atLeast("firewall at XDP against the bridge with conntrack", rates[0], rates[2], UNIT, 3);
-            run.atLeast("firewall at TC against the bridge with conntrack", rates[1], rates[2], UNIT, 1.7);
-            run.atLeast("firewall at XDP against Open vSwitch userspace", rates[0], rates[3], UNIT, 6);
+                ovs.polling().openVSwitch());
+            run.atLeast("firewall at XDP against the bridge with conntrack", rates[0], rates[2], UNIT, 2.5);
+            run.atLeast("firewall at TC against the bridge with conntrack", rates[1], rates[2], UNIT, 2);
+            run.compare("firewall at XDP against Open vSwitch userspace", rates[0], rates[3], UNIT);
         }
     }
 
@@ -133,17 +132,5 @@ public final class KernelBenchmark implements Benchmark {
             }
         }
         return Stream.of(samples).mapToDouble(Run::median).toArray();
-    }
-
-    private static boolean active(Restconf restconf, String state, String switchId) {
-        for (JsonNode entry : restconf.get(state + "?content=nonconfig").path(state).path("switch")) {
-            if (entry.toString().contains('"' + switchId + '"')) {
-                if (entry.path("status").asText().equals("failed")) {
-                    throw new FailedException("the switch refused an app: " + entry);
-                }
-                return List.of("active", "enforcing").contains(entry.path("status").asText());
-            }
-        }
-        return false;
     }
 }

@@ -7,10 +7,12 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.oko.cli.FailedException;
 import org.oko.lab.Lab;
+import org.oko.packet.IpAddress;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Wait;
 
@@ -53,13 +55,15 @@ final class FastNetMon implements AutoCloseable {
     }
 
     /** When it first logged an attack on the address, in nanoseconds since the epoch. */
-    long alarm(String victim) {
-        Matcher line = Pattern.compile("(?mi)^(\\d\\S+ \\S+) .*(?:attack|ban).* " + Pattern.quote(victim) + "\\b")
-            .matcher(logged());
-        if (!line.find()) {
-            throw new FailedException("FastNetMon raised no alarm for " + victim + ":\n" + logged());
-        }
-        return LocalDateTime.parse(line.group(1), STAMP).toInstant(ZoneOffset.UTC).toEpochMilli() * 1_000_000;
+    OptionalLong alarm(IpAddress victim) {
+        Matcher line = Pattern.compile("(?mi)^(\\d\\S+ \\S+) .*(?:attack|ban).* " + Pattern.quote(victim.toString())
+            + "\\b").matcher(logged());
+        return !line.find() ? OptionalLong.empty() : OptionalLong.of(
+            LocalDateTime.parse(line.group(1), STAMP).toInstant(ZoneOffset.UTC).toEpochMilli() * 1_000_000);
+    }
+
+    FailedException silence(IpAddress victim) {
+        return new FailedException("FastNetMon raised no alarm for " + victim + ":\n" + logged());
     }
 
     private String logged() {

@@ -4,77 +4,162 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bench.Run;
 import org.oko.cli.FailedException;
+import org.oko.lab.AppStates;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
-import org.oko.lab.LabSwitch;
 import org.oko.lab.SwitchKind;
+import org.oko.lab.firewall.SamplePolicy;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
+import org.oko.packet.IpPrefix;
 import org.oko.packet.PcapWriter;
 import org.oko.tools.run.Child;
+import org.oko.tools.run.Restconf;
 import org.oko.tools.run.Wait;
 
-/** Both watch the same floods at once: our first drop against FastNetMon's alarm. */
-record Race(Run run, App app) {
+/**
+ * Both watch the same floods at once: our first drop on the kernel datapath against FastNetMon's alarm. The firewall
+ * and Dapper are in force for the first and the last quarter of the floods, so that drift hits both halves alike.
+ */
+final class Race {
     private static final int THRESHOLD = 1000;
     private static final int RATE = 10_000;
-    private static final int PACKETS = 3 * RATE;
-    private static final double TARGET = 0.25;
-    private static final String NETWORK = "10.0.0.0/24";
+    private static final int MOST_PACKETS = 10 * RATE;
+    /** Asking the controller any sooner would slow it down in the time that is measured. */
+    private static final Duration UNDISTURBED = Duration.ofMillis(600);
+    private static final int RULES = 10_000;
+    private static final String FIREWALL = "oko-firewall:firewall/policy=race";
+    private static final String DAPPER = "oko-dapper:dapper";
+    /** The rule that lets the floods through the firewall. */
+    private static final SamplePolicy.Entry OPEN = SamplePolicy.of(1).entries().getFirst();
+    private static final IpPrefix NETWORK = new IpPrefix(OPEN.destination().address(), 24);
+
+    /** One flood's events, in milliseconds from its first packet. The alarm is awaited only among all apps. */
+    private record Trial(double detected, double dropped, double alarm) {
+        double installing() {
+            return dropped - detected;
+        }
+    }
+
+    private final Run run;
+    private final App app;
+    private final Restconf restconf;
+    private final Random random = new Random(1);
+    private int floods;
+
+    Race(Run run, App app) {
+        this.run = run;
+        this.app = app;
+        restconf = app.controller().restconf();
+    }
 
     void measure() throws IOException {
-        int trials = run.quick() ? 3 : 7;
-        double[] ours = new double[trials];
-        double[] peer = new double[trials];
-        Random random = new Random(1);
-        try (Lab lab = Lab.create("attacker", "server");
-                var fastNetMon = new FastNetMon(lab, lab.host("attacker").switchPort(), NETWORK, THRESHOLD)) {
-            LabSwitch device = lab.startSwitch(SwitchKind.JVM, app.controller().okoPort());
-            for (int trial = 0; trial < trials; trial++) {
-                // FastNetMon alarms once for an address, and we would remember a signature.
-                String victim = "10.0.0." + (100 + trial);
-                Path flood = flood(lab, victim, 512 + trial, random);
-                app.protect(device.id(), List.of("{'name':'race','prefix':['" + NETWORK + "'],'cold-start-threshold':"
-                    + THRESHOLD + "}"));
-                Child sender = record(lab, lab.host("attacker"));
-                Child receiver = record(lab, lab.host("server"));
-                // FastNetMon looks once a second, so the flood starts at a random point of that second.
-                Wait.pause(Duration.ofMillis(random.nextInt(1000)));
-                lab.host("attacker").check("tcpreplay", "-q", "-T", "nano", "-i", "eth0", flood.toString());
-                NavigableMap<Long, Long> sent = times(lab, lab.host("attacker"), sender);
-                NavigableMap<Long, Long> arrived = times(lab, lab.host("server"), receiver);
-                if (arrived.isEmpty() || sent.higherEntry(arrived.lastKey()) == null) {
-                    throw new FailedException(arrived.isEmpty() ? "nothing crossed the switch"
-                        : "the flood was not stopped");
-                }
-                long start = sent.firstEntry().getValue();
-                ours[trial] = (sent.higherEntry(arrived.lastKey()).getValue() - start) / 1e6;
-                peer[trial] = (fastNetMon.alarm(victim) - start) / 1e6;
-                run.progress(String.format(Locale.ROOT,
-                    "flood %d: detected at %d ms, dropped from %.0f ms, FastNetMon's alarm at %.0f ms", trial + 1,
-                    Instant.parse(app.state().findPath("detected").asText()).toEpochMilli() - start / 1_000_000,
-                    ours[trial], peer[trial]));
+        int quarter = run.quick() ? 2 : 5;
+        List<Trial> crowded = new ArrayList<>();
+        List<Trial> alone = new ArrayList<>();
+        Trial first;
+        try (Lab lab = Lab.create("attacker", "server"); var fastNetMon =
+                new FastNetMon(lab, lab.host("attacker").switchPort(), NETWORK.toString(), THRESHOLD)) {
+            String device = lab.startSwitch(SwitchKind.KERNEL, app.controller().okoPort()).id();
+            addOtherApps(device);
+            first = trial(lab, device, fastNetMon);
+            while (crowded.size() < quarter) {
+                crowded.add(trial(lab, device, fastNetMon));
             }
+            removeOtherApps(device);
+            while (alone.size() < 2 * quarter) {
+                alone.add(trial(lab, device, null));
+            }
+            addOtherApps(device);
+            while (crowded.size() < 2 * quarter) {
+                crowded.add(trial(lab, device, fastNetMon));
+            }
+        } finally {
+            List.of(FIREWALL, DAPPER).forEach(restconf::delete);
         }
-        run.atMost("first drop / FastNetMon's alarm, median", Run.median(ours), Run.median(peer), "ms", TARGET);
-        run.atMost("first drop after boot / FastNetMon's median", ours[0], Run.median(peer), "ms", TARGET);
+        double alarm = median(crowded, Trial::alarm);
+        run.atMost("first drop / FastNetMon's alarm, median", median(crowded, Trial::dropped), alarm, "ms", 0.15);
+        run.atMost("first drop after boot / FastNetMon's median", first.dropped(), alarm, "ms", 0.25);
+        run.atMost("installing with 10,000 rules and Dapper / alone", median(crowded, Trial::installing),
+            median(alone, Trial::installing), "ms", 1.2);
+    }
+
+    private static double median(List<Trial> trials, ToDoubleFunction<Trial> figure) {
+        return Run.median(trials.stream().mapToDouble(figure).toArray());
+    }
+
+    private void addOtherApps(String device) {
+        run.progress("Adding Dapper and a policy of " + RULES + " rules");
+        restconf.put(FIREWALL, SamplePolicy.of(RULES).json("race", device));
+        restconf.put(DAPPER, "{\"" + DAPPER + "\": {}}");
+        for (String state : List.of(AppStates.FIREWALL, AppStates.DAPPER)) {
+            Wait.until(state, App.LIMIT, () -> AppStates.inForce(restconf, state, device));
+        }
+    }
+
+    private void removeOtherApps(String device) {
+        run.progress("Removing them");
+        List.of(FIREWALL, DAPPER).forEach(restconf::delete);
+        for (String state : List.of(AppStates.FIREWALL, AppStates.DAPPER)) {
+            Wait.until(state, App.LIMIT, () -> !AppStates.inForce(restconf, state, device));
+        }
+    }
+
+    private Trial trial(Lab lab, String device, @Nullable FastNetMon peer) throws IOException {
+        // FastNetMon alarms once for an address, and we would remember a signature.
+        IpAddress victim = NETWORK.address().plus(++floods);
+        Path flood = flood(lab, victim);
+        app.protect(device, List.of("{'name':'race','prefix':['" + NETWORK + "'],'cold-start-threshold':" + THRESHOLD
+            + "}"));
+        Child sender = record(lab, lab.host("attacker"));
+        Child receiver = record(lab, lab.host("server"));
+        // FastNetMon looks once a second, so the flood starts at a random point of that second.
+        Wait.pause(Duration.ofMillis(random.nextInt(1000)));
+        try (Child attacker = lab.host("attacker").start("tcpreplay", "-q", "-T", "nano", "-i", "eth0",
+                flood.toString())) {
+            do {
+                Wait.pause(UNDISTURBED);
+            } while (attacker.alive() && (peer != null && peer.alarm(victim).isEmpty()
+                || app.state().findValue("mitigated") == null));
+        }
+        // A recorder loses what the kernel has not handed over, which it does once a second.
+        Wait.pause(Duration.ofMillis(1100));
+        NavigableMap<Long, Long> sent = times(lab, lab.host("attacker"), sender);
+        NavigableMap<Long, Long> arrived = times(lab, lab.host("server"), receiver);
+        if (arrived.isEmpty() || sent.higherEntry(arrived.lastKey()) == null) {
+            throw new FailedException(arrived.isEmpty() ? "nothing crossed the switch" : "the flood was not stopped");
+        }
+        long start = sent.firstEntry().getValue();
+        Trial trial = new Trial(
+            (Instant.parse(app.state().findPath("detected").asText()).toEpochMilli() * 1_000_000 - start) / 1e6,
+            (sent.higherEntry(arrived.lastKey()).getValue() - start) / 1e6,
+            peer == null ? Double.NaN : (peer.alarm(victim).orElseThrow(() -> peer.silence(victim)) - start) / 1e6);
+        run.progress(String.format(Locale.ROOT, "flood %d: detected at %.0f ms, dropped from %.0f ms%s", floods,
+            trial.detected(), trial.dropped(),
+            peer == null ? "" : ", FastNetMon's alarm at " + Math.round(trial.alarm()) + " ms"));
+        return trial;
     }
 
     /** The sequence number counts the packets. */
-    private static Path flood(Lab lab, String victim, int window, Random random) throws IOException {
+    private Path flood(Lab lab, IpAddress victim) throws IOException {
         Path file = lab.folder().resolve("flood.pcap");
         try (PcapWriter writer = PcapWriter.create(file)) {
-            for (long number = 1; number <= PACKETS; number++) {
-                writer.write(number * 1_000_000_000 / RATE, App.syn(random, IpAddress.parse(victim)).seq(number)
-                    .window(window).macs(App.mac(lab.host("attacker")), App.mac(lab.host("server"))).build());
+            for (long number = 1; number <= MOST_PACKETS; number++) {
+                writer.write(number * 1_000_000_000 / RATE, App.syn(random, victim)
+                    .source(OPEN.source().address().plus(random.nextInt(1 << 16)))
+                    .ports(1024 + random.nextInt(60_000), OPEN.port()).seq(number).window(512 + floods)
+                    .macs(App.mac(lab.host("attacker")), App.mac(lab.host("server"))).build());
             }
         }
         return file;
