@@ -102,6 +102,23 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- The oko script and "oko package" read these class paths. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>runtime-class-path</id>
+            <phase>package</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <!-- A module opts in to each build step by having the file or folder that the step reads. -->
@@ -212,6 +229,16 @@
       </build>
     </profile>
 
+    <!-- bootstrap/test.sh keeps this stamp. -->
+    <profile>
+      <id>unchanged-since-lint</id>
+      <activation>
+        <property><name>oko.quick</name></property>
+        <file><exists>target/linted</exists></file>
+      </activation>
+      <properties><spotbugs.skip>true</spotbugs.skip></properties>
+    </profile>
+
     <profile>
       <id>lint</id>
       <build>
@@ -240,7 +267,7 @@
             <configuration>
               <excludeFilterFile>${oko.root}/config/spotbugs-exclude.xml</excludeFilterFile>
               <onlyAnalyze>org.oko.-</onlyAnalyze>
-              <jvmArgs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</jvmArgs>
+              <jvmArgs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms768m</jvmArgs>
               <maxHeap>1536</maxHeap>
             </configuration>
             <executions>

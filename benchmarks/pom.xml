@@ -7,23 +7,4 @@
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-lab</artifactId><version>${project.version}</version></dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <!-- The oko script reads this class path. -->
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals><goal>build-classpath</goal></goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

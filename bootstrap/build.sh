@@ -65,6 +65,7 @@ prepare() {
     [ -z "${OKO_NO_BUILD:-}" ] || return 0
     case $command in
         bench) need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}" "${bench_packages[@]}" ;;
+        package) ! can_install || need dpkg-shlibdeps:dpkg-dev ;;
         demo | lab) [ "$(id -u)" != 0 ] || need "${build_packages[@]}" "${lab_packages[@]}" ;;
     esac
     case $command in

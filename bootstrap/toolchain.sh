@@ -1,6 +1,6 @@
 # Finds or installs JDK 21 and system packages. Sourced by the oko script; prints only to standard error.
 
-cache=${OKO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/oko}
+cache=${OKO_CACHE:-${XDG_CACHE_HOME:-~/.cache}/oko}
 PATH=$PATH:/usr/sbin:/sbin
 
 say() { echo "oko: $*" >&2; }

@@ -23,13 +23,15 @@ import org.oko.tools.run.Installation;
 import org.oko.tools.run.Wait;
 
 /**
- * A machine with two processors in the place of a lab's switch. Its NICs are {@code eth0} upwards in the order given,
+ * A machine in the place of a lab's switch. Its NICs are {@code eth0} upwards in the order given,
  * and start down and without addresses. Their cables are its only way out; {@link Lab#relay(Host,
  * java.net.InetSocketAddress)} puts a controller at the end of one.
  */
 public final class Guest implements AutoCloseable {
     /** Only ends a wait that would hang: emulated code runs ten to thirty times slower. */
     static final Duration LIMIT = Duration.ofMinutes(15);
+    private static final String DEBIAN_OPTIONS = " files=disk systemd.getty_auto=no systemd.mask=getty.target"
+        + " systemd.mask=ldconfig.service systemd.mask=e2scrub_reap.service systemd.mask=timers.target";
 
     private final Host outside;
     private final List<Nic> nics;
@@ -54,12 +56,12 @@ public final class Guest implements AutoCloseable {
         powerOn();
     }
 
-    /** Boots on this machine's files, with no init system. What the guest writes stays in its memory. */
+    /** Boots two processors on this machine's files, with no init system. What it writes stays in its memory. */
     public static Guest boot(Lab lab, GuestKernel kernel, Nic... nics) {
         return new Guest(lab, kernel, false, List.of(nics));
     }
 
-    /** Boots a minimal Debian 12 with systemd, on a disk of its own that lasts through reboots. It has no Java. */
+    /** Boots one processor into a minimal Debian 12 with systemd and no Java, on a disk that lasts through reboots. */
     public static Guest bootDebian(Lab lab, GuestKernel kernel, Nic... nics) {
         return new Guest(lab, kernel, true, List.of(nics));
     }
@@ -168,16 +170,17 @@ public final class Guest implements AutoCloseable {
         drivers.addAll(disk ? List.of("virtio_blk", "ext4") : List.of("overlay"));
         nics.forEach(nic -> drivers.add(nic.model().driver));
         // The processor has no AVX and no five-level paging, which are slow to emulate.
-        add("qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "Nehalem,+rdrand", "-smp", "2", "-m", "4G",
-            "-nodefaults", "-display", "none", "-no-reboot", "-serial", "file:" + folder.resolve("console"),
-            "-serial", "stdio", "-monitor", "unix:" + folder.resolve("monitor") + ",server,nowait",
+        add("qemu-system-x86_64", "-accel", "tcg,thread=multi", "-cpu", "Nehalem,+rdrand", "-m", "4G",
+            "-smp", disk ? "1" : "2", "-nodefaults", "-display", "none", "-no-reboot",
+            "-serial", "file:" + folder.resolve("console"), "-serial", "stdio",
+            "-monitor", "unix:" + folder.resolve("monitor") + ",server,nowait",
             "-kernel", files.resolve("vmlinux").toString(), "-initrd", kernel.writeInitrd(folder).toString(),
             "-append", "console=ttyS0 quiet panic=-1 net.ifnames=0 cryptomgr.notests no_timer_check tsc=reliable "
-                + "init_on_alloc=0 drivers=" + String.join(",", drivers) + " files=" + (disk ? "disk" : "machine"));
+                + "init_on_alloc=0 drivers=" + String.join(",", drivers) + (disk ? DEBIAN_OPTIONS : " files=machine"));
         export("lab", shared, "");
         export("modules", files.resolve("lib/modules"), ",readonly=on");
         if (disk) {
-            GuestDisk.copyTo(folder.resolve("disk.img"));
+            MinimalDebian.copyDisk(folder.resolve("disk.img"));
             add("-drive", "file=" + folder.resolve("disk.img") + ",format=raw,if=virtio,cache=unsafe");
         } else {
             export("machine", Path.of("/"), ",readonly=on,multidevs=remap");

@@ -18,7 +18,7 @@ import org.oko.vswitch.wire.Out;
 
 /** A controller's end of one connection, for one thread at a time. It answers echo requests by itself. */
 public final class WireClient implements AutoCloseable {
-    static final int PATIENCE_MILLISECONDS = 60_000;
+    static final int PATIENCE_MILLISECONDS = 300_000;
 
     private static final int BARRIER_XID = 0x7fba11e7;
     private static final Reply END = new Reply(new byte[0]);

@@ -5,10 +5,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.Stream;
 import org.oko.cli.FailedException;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Folders;
@@ -16,9 +19,11 @@ import org.oko.tools.run.Installation;
 
 /** The offline archive and the KAR. */
 public final class Packages {
+    static final List<String> SCRIPTS = List.of("oko", "bootstrap/toolchain.sh");
+    static final List<String> MANUAL =
+        List.of("README.md", "LICENSE", "docs", "examples", "apps/firewall/examples", "packaging/monitoring");
+
     private static final String NAME = "oko";
-    private static final List<String> SHIPPED = List.of("oko", "bootstrap/toolchain.sh", "README.md", "LICENSE",
-        "docs", "examples", "apps/firewall/examples", "packaging");
 
     private Packages() {
     }
@@ -26,19 +31,15 @@ public final class Packages {
     /** Writes {@code oko.tar.gz}: controller, sidecar, switch, the {@code oko} script and the manual. */
     public static Path archive(Path folder) throws IOException {
         Path root = Installation.root();
-        Path classPath = root.resolve("benchmarks/target/classpath.txt");
-        if (!Files.exists(classPath)) {
-            throw new FailedException("packages are made from a source checkout, and " + root + " is none");
-        }
+        Map<String, Path> jars = jars("lab");
         Path staging = Folders.temporary("oko-package");
         Path top = staging.resolve(NAME);
-        for (String name : SHIPPED) {
+        for (String name : Stream.of(SCRIPTS, MANUAL, List.of("packaging/systemd")).flatMap(List::stream).toList()) {
             link(root.resolve(name), top.resolve(name));
         }
         link(Installation.karafHome(), top.resolve("controller"));
-        for (String jar : Files.readString(classPath).strip().split(File.pathSeparator)) {
-            String name = jar.substring(jar.lastIndexOf('/') + 1).replaceFirst("^(oko-[a-z0-9-]+?)-\\d.*", "$1.jar");
-            link(Path.of(jar), top.resolve("lib").resolve(name));
+        for (var jar : jars.entrySet()) {
+            link(jar.getValue(), top.resolve("lib").resolve(jar.getKey()));
         }
         Path archive = Files.createDirectories(folder).resolve(NAME + ".tar.gz").toAbsolutePath();
         // Nearly all of it is jars, which harder compression does not shrink.
@@ -62,6 +63,22 @@ public final class Packages {
             }
         }
         return kar;
+    }
+
+    /** A module's jar and those that it needs to run, by the names that they have in a package. */
+    static Map<String, Path> jars(String module) throws IOException {
+        Path target = Installation.root().resolve(module).resolve("target");
+        if (!Files.exists(target.resolve("classpath.txt"))) {
+            throw new FailedException("packages are made from a built checkout, and " + Installation.root()
+                + " is none");
+        }
+        var jars = new TreeMap<String, Path>();
+        jars.put("oko-" + module + ".jar", target.resolve("oko-" + module + ".jar"));
+        for (String jar : Files.readString(target.resolve("classpath.txt")).strip().split(File.pathSeparator)) {
+            jars.put(jar.substring(jar.lastIndexOf('/') + 1).replaceFirst("^(oko-[a-z0-9-]+?)-\\d.*", "$1.jar"),
+                Path.of(jar));
+        }
+        return jars;
     }
 
     private static void link(Path target, Path name) throws IOException {

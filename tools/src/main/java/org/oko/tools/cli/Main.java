@@ -27,7 +27,7 @@ public final class Main {
         new Entry("diagnose", "dapper.cli.DiagnoseCommand", "Say what limits each TCP connection of a capture"),
         new Entry("backup", "tools.backup.BackupCommand", "Save configuration and history to a file"),
         new Entry("restore", "tools.backup.RestoreCommand", "Load them back"),
-        new Entry("package", "tools.build.PackageCommand", "Make the offline archive and the KAR"),
+        new Entry("package", "tools.build.PackageCommand", "Make the archive, the KAR and the Debian packages"),
         new Entry("bench", "bench.BenchCommand", "Run benchmarks beside their peers"));
 
     private Main() {
@@ -62,7 +62,7 @@ public final class Main {
         try {
             return Commands.run(name, Class.forName("org.oko." + entry.className()), out, err, args);
         } catch (ClassNotFoundException e) {
-            err.println(name + ": not part of this installation; run it from a source checkout");
+            err.println(name + ": not part of this installation; a source checkout has every command");
             return 1;
         }
     }
