@@ -1,29 +1,48 @@
-# "oko test": one Maven run that builds, lints and tests everything. Sourced by the oko script.
+# "oko test": one Maven run that builds, lints and tests. Sourced by the oko script.
+
+# A quick run spares SpotBugs the modules that have passed it since they and its rules last changed.
+forget_outdated_lint() {
+    local stamp module
+    for stamp in $(find . -name node_modules -prune -o -path '*/target/linted' -print); do
+        module=${stamp%/target/linted}
+        [ -z "$(find "$module/pom.xml" "$module/src/main" pom.xml config -newer "$stamp" -print -quit 2> /dev/null)" ] \
+            || rm "$stamp"
+    done
+}
 
 run_tests() {
-    local argument long=false status=0 log=$root/target/test.log
+    local argument form=default status=0 log=$root/target/test.log goal=(install)
     for argument; do
-        case $argument in
-            --long) long=true ;;
-            --help | -h)
-                echo "Usage: oko test [--long]"
+        case $argument:$form in
+            --help:* | -h:*)
+                echo "Usage: oko test [--quick | --long]"
                 echo "Install what is missing, then build and run the linters, the unit tests and the system tests."
-                echo "  --long   Run the full counts of the seeded tests, the fuzzers and the soak."
+                echo "  --quick  Only the linters, the unit tests and the tests of the switch. Boots no controller."
+                echo "  --long   Add the full counts of the seeded tests, the fuzzers, the soak and the guests."
                 return 0 ;;
+            --quick:long | --long:quick) say "test: give either --quick or --long"; return 2 ;;
+            --quick:* | --long:*) form=${argument#--} ;;
             *) say "test: unknown option '$argument'; try 'oko test --help'"; return 2 ;;
         esac
     done
-    need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}" "${guest_packages[@]}"
-    [ $long = false ] || need mmdebstrap:mmdebstrap mke2fs:e2fsprogs
+    need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}"
+    [ $form = quick ] || need "${guest_packages[@]}" dpkg-shlibdeps:dpkg-dev git:git
+    [ $form != long ] || need mmdebstrap:mmdebstrap mke2fs:e2fsprogs
     use_maven
     cd "$root"
     mkdir -p target
     find . -name node_modules -prune -o -type d -name surefire-reports -prune -exec rm -r {} +
+    forget_outdated_lint
+    case $form in
+        quick) goal=(-Doko.quick -pl '!features/karaf' package) ;;
+        long) goal=(-Doko.long=true install) ;;
+    esac
     echo "$root" > target/started
-    "$OKO_MAVEN" -B -ntp -nsu -T 2 -Plint --fail-at-end -Doko.long=$long install 2>&1 < /dev/null | tee "$log" || status=1
+    "$OKO_MAVEN" -B -ntp -nsu -T 2 -Plint --fail-at-end "${goal[@]}" 2>&1 < /dev/null | tee "$log" || status=1
     if [ $status = 0 ]; then
         cp -p target/started target/built-tools
-        cp -p target/started target/built-all
+        [ $form = quick ] || cp -p target/started target/built-all
+        find . -name node_modules -prune -o -type d -name target -prune -exec cp -p target/started {}/linted \;
     fi
     awk -F '[:,] *' '/Tests run: .*Skipped: [0-9]+$/ { run += $2; failed += $4 + $6; skipped += $8 }
         END { printf "%d tests: %d passed, %d failed, %d skipped\n", run, run - failed - skipped, failed, skipped }' "$log"

@@ -6,11 +6,7 @@
 
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-lab</artifactId><version>${project.version}</version></dependency>
-    <!-- These two only order the build, so that the tests have the distribution, and the machine to themselves. -->
-    <dependency>
-      <groupId>org.oko</groupId><artifactId>oko-karaf</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-    </dependency>
+    <!-- It only orders the build, so that the tests have the machine to themselves. -->
     <dependency><groupId>org.oko</groupId><artifactId>oko-benchmarks</artifactId><version>${project.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.4.1</version><scope>test</scope></dependency>
   </dependencies>
@@ -30,4 +26,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>distribution</id>
+      <activation><property><name>!oko.quick</name></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.oko</groupId><artifactId>oko-karaf</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>quick</id>
+      <activation><property><name>oko.quick</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/vswitch/*Test.java</include>
+                <include>**/FirewallReplayTest.java</include>
+                <include>**/TwoCpusTest.java</include>
+              </includes>
+              <excludes><exclude>**/OpenDaylightAcceptsUsTest.java</exclude></excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,7 +1,6 @@
-package org.oko.lab.guest;
+package org.oko.systemtests.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
@@ -16,6 +15,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
+import org.oko.lab.guest.Guest;
+import org.oko.lab.guest.GuestKernel;
+import org.oko.lab.guest.Nic;
+import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
 
 class GuestTest {
@@ -26,7 +29,7 @@ class GuestTest {
     @ParameterizedTest
     @MethodSource("kernels")
     void aGuestRunsCommandsAndIsCabledToTheLabOnly(GuestKernel kernel) throws IOException {
-        assumeTrue(Lab.permitted(), "network namespaces need root");
+        SharedController.assumeRoot();
         try (Lab lab = Lab.create("left", "right")) {
             Host left = lab.host("left");
             Host right = lab.host("right");
