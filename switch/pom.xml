@@ -30,6 +30,22 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The lab depends on this module, so the tests compile the part of it that they need themselves. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals><goal>add-test-source</goal></goals>
+            <configuration>
+              <sources>
+                <source>${oko.root}/lab/src/main/java/org/oko/bpf</source>
+                <source>${oko.root}/lab/src/main/java/org/oko/vswitch</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

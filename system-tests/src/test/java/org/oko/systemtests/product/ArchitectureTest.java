@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -84,6 +85,15 @@ class ArchitectureTest {
         assertThat(uses.keySet().stream().flatMap(from -> uses.get(from).stream()
             .filter(to -> !packageOf(to).equals(packageOf(from)) && reaches(uses, to, from, new HashSet<>()))
             .map(to -> from + " -> " + to))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lib/bpf/target/oko-bpf.jar", "switch/target/oko-switch.jar"})
+    void theProductsJarsHoldNothingOfTheLab(String file) throws IOException {
+        try (var jar = new JarFile(Installation.root().resolve(file).toFile())) {
+            assertThat(jar.stream().map(JarEntry::getName)).isNotEmpty()
+                .noneMatch(entry -> entry.matches("org/oko/(bpf/random|vswitch/client|lab)/.*class"));
+        }
     }
 
     private static boolean reaches(Map<String, Set<String>> uses, String from, String goal, Set<String> seen) {
