@@ -31,7 +31,8 @@ public final class Guest implements AutoCloseable {
     /** Only ends a wait that would hang: emulated code runs ten to thirty times slower. */
     static final Duration LIMIT = Duration.ofMinutes(15);
     private static final String DEBIAN_OPTIONS = " files=disk systemd.getty_auto=no systemd.mask=getty.target"
-        + " systemd.mask=ldconfig.service systemd.mask=e2scrub_reap.service systemd.mask=timers.target";
+        + " systemd.mask=ldconfig.service systemd.mask=e2scrub_reap.service systemd.mask=timers.target"
+        + " modprobe.blacklist=ata_piix,ata_generic,floppy,psmouse,pcspkr,i2c_piix4,evdev,joydev,serio_raw";
 
     private final Host outside;
     private final List<Nic> nics;
@@ -176,7 +177,9 @@ public final class Guest implements AutoCloseable {
             "-monitor", "unix:" + folder.resolve("monitor") + ",server,nowait",
             "-kernel", files.resolve("vmlinux").toString(), "-initrd", kernel.writeInitrd(folder).toString(),
             "-append", "console=ttyS0 quiet panic=-1 net.ifnames=0 cryptomgr.notests no_timer_check tsc=reliable "
-                + "init_on_alloc=0 drivers=" + String.join(",", drivers) + (disk ? DEBIAN_OPTIONS : " files=machine"));
+                // Isolating the kernel's page tables would empty the emulated TLB at each system call.
+                + "mitigations=off init_on_alloc=0 drivers=" + String.join(",", drivers)
+                + (disk ? DEBIAN_OPTIONS : " files=machine"));
         export("lab", shared, "");
         export("modules", files.resolve("lib/modules"), ",readonly=on");
         if (disk) {

@@ -28,7 +28,7 @@ public enum GuestKernel {
     /** Most of the package, which would only slow unpacking and depmod down. */
     private static final List<String> UNUSED = List.of("sound", "drivers/gpu", "drivers/media", "drivers/scsi",
         "drivers/infiniband", "drivers/staging", "drivers/iio", "drivers/usb", "drivers/net/wireless",
-        "drivers/net/ethernet/[!i]*", "fs/[bcgux]*");
+        "drivers/net/ethernet/[!i]*", "drivers/ata", "fs/[bcgux]*");
     private static final Duration FETCH_LIMIT = Duration.ofMinutes(10);
 
     private final String series;
