@@ -16,6 +16,7 @@
     <module>lib/packet</module>
     <module>lib/p0f</module>
     <module>lib/pipeline</module>
+    <module>lib/app</module>
     <module>compiler-service/core</module>
     <module>compiler-service/client</module>
     <module>compiler-service/server</module>
@@ -24,7 +25,9 @@
     <module>oko-plugin/odl</module>
     <module>oko-plugin/openflow</module>
     <module>oko-plugin/impl</module>
-    <module>oko-plugin/northbound</module>
+    <module>oko-plugin/host</module>
+    <module>oko-plugin/testkit</module>
+    <module>oko-plugin/admin</module>
     <module>oko-plugin/web</module>
     <module>apps/anti-ddos/core</module>
     <module>apps/anti-ddos/odl</module>
@@ -32,6 +35,7 @@
     <module>apps/firewall/odl</module>
     <module>apps/dapper/core</module>
     <module>apps/dapper/odl</module>
+    <module>apps/deployments</module>
     <module>dashboard</module>
     <module>features/repository</module>
     <module>features/karaf</module>

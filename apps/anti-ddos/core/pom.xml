@@ -5,10 +5,7 @@
   <artifactId>oko-anti-ddos-core</artifactId>
 
   <dependencies>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-pipeline</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-app</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-p0f</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
-    <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId></dependency>
   </dependencies>
 </project>

@@ -3,17 +3,13 @@
   <modelVersion>4.0.0</modelVersion>
   <parent><groupId>org.oko</groupId><artifactId>oko-parent</artifactId><version>1.0.0</version><relativePath>../../../pom.xml</relativePath></parent>
   <artifactId>oko-anti-ddos-odl</artifactId>
-
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-anti-ddos-core</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-api</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-host</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-compiler-client</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-inet-types</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-yang-types</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
-    <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.framework</artifactId><scope>provided</scope></dependency>
-    <dependency><groupId>org.apache.karaf.shell</groupId><artifactId>org.apache.karaf.shell.core</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-testkit</artifactId><version>${project.version}</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -6,9 +6,7 @@
 
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-cli</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-pipeline</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
-    <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-app</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -3,20 +3,12 @@
   <modelVersion>4.0.0</modelVersion>
   <parent><groupId>org.oko</groupId><artifactId>oko-parent</artifactId><version>1.0.0</version><relativePath>../../../pom.xml</relativePath></parent>
   <artifactId>oko-firewall-odl</artifactId>
-
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-firewall-core</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-api</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-host</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-inet-types</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal.binding.model.ietf</groupId><artifactId>rfc6991-ietf-yang-types</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-spi</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>binding-data-codec-api</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-gson</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-impl</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
-    <dependency><groupId>org.apache.karaf.shell</groupId><artifactId>org.apache.karaf.shell.core</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-testkit</artifactId><version>${project.version}</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -26,6 +26,7 @@ export interface Rule {
 
 export interface Stage {
   name: string;
+  'app-stage'?: string;
   status?: string;
   reason?: string;
   bypassed?: boolean;
@@ -60,8 +61,16 @@ export interface MapPage {
   entry?: { key: string; value?: string }[];
 }
 
+const BUILT_IN = ['anti-ddos', 'firewall', 'deployments', 'dapper', 'forwarding'];
+
+// The model names a stage that an app has registered in a leaf of its own.
+const named = (one: Switch): Switch =>
+  ({ ...one, stage: one.stage?.map((stage) => ({ ...stage, name: stage['app-stage'] ?? stage.name })) });
+
 export const plugin = {
-  pipelines: (id?: string) => rpc<{ switch?: Switch[] }>('oko:get-pipelines', { switch: id }),
+  pipelines: (id?: string) => rpc<{ switch?: Switch[] }>('oko:get-pipelines', { switch: id })
+    .then((answer) => ({ switch: answer.switch?.map(named) })),
   programs: () => rpc<{ program?: Program[] }>('oko:list-programs'),
-  entries: (input: Record<string, unknown>) => rpc<MapPage>('oko:list-map-entries', input),
+  entries: ({ stage, ...input }: Record<string, unknown>) => rpc<MapPage>('oko:list-map-entries',
+    { ...input, [BUILT_IN.includes(String(stage)) ? 'stage' : 'app-stage']: stage }),
 };

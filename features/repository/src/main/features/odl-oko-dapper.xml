@@ -3,7 +3,6 @@
   <repository>mvn:org.oko/oko-features/${project.version}/xml/odl-oko-plugin</repository>
   <feature name="odl-oko-dapper" description="Oko :: Dapper TCP diagnostics" version="${project.version}">
     <feature>odl-oko-plugin</feature>
-    <bundle dependency="true">mvn:com.h2database/h2/2.3.232</bundle>
     <bundle>mvn:org.oko/oko-dapper-core/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-dapper-odl/${project.version}</bundle>
   </feature>

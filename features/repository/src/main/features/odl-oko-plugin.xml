@@ -12,17 +12,21 @@
     <feature>odl-restconf-openapi</feature>
     <feature>odl-jackson-2</feature>
     <bundle>mvn:org.ow2.asm/asm/9.8</bundle>
+    <bundle dependency="true">mvn:com.h2database/h2/2.3.232</bundle>
     <bundle>mvn:org.oko/oko-bpf/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-packet/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-p0f/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-pipeline/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-app/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-compiler-client/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-api/${project.version}</bundle>
     <!-- It starts before MD-SAL, whose components keep the codec that they are given first. -->
     <bundle start-level="70">mvn:org.oko/oko-plugin-odl/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-openflow/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-impl/${project.version}</bundle>
-    <bundle>mvn:org.oko/oko-plugin-northbound/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-host/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-admin/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-deployments/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-web/${project.version}</bundle>
   </feature>
 </features>

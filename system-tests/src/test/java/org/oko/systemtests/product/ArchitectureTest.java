@@ -27,8 +27,9 @@ import org.oko.tools.run.Installation;
 /** Imports point one way, in the bundles that the distribution really holds. */
 class ArchitectureTest {
     private static final String[] LIBRARIES = {"org.oko.bpf..", "org.oko.packet..", "org.oko.p0f..",
-        "org.oko.pipeline.."};
-    private static final String[] APPS = {"org.oko.antiddos..", "org.oko.firewall..", "org.oko.dapper.."};
+        "org.oko.pipeline..", "org.oko.app.."};
+    private static final String[] APPS = {"org.oko.antiddos..", "org.oko.firewall..", "org.oko.dapper..",
+        "org.oko.deployments.."};
     private static final String[] CONTAINER = {"org.opendaylight..", "org.osgi..", "org.apache.karaf.."};
 
     private static JavaClasses bundles;
@@ -58,12 +59,20 @@ class ArchitectureTest {
         forbid(new String[] {"org.oko.plugin.."}, APPS);
     }
 
+    @Test
+    void theHostAndWhatRunsOnItUseOnlyThePluginsApi() {
+        forbid(new String[] {"org.oko.plugin.host..", "org.oko.plugin.admin..", "org.oko.deployments.."},
+            "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.web..");
+        forbid(new String[] {"org.oko.plugin.host.."}, "org.oko.plugin.admin..");
+        assertThat(bundles.containPackage("org.oko.plugin.testkit")).isFalse();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"org.oko.antiddos", "org.oko.firewall", "org.oko.dapper"})
     void anAppUsesOnlyItsCoreAndThePluginsApi(String app) {
         String[] whole = {app + ".."};
         forbid(whole, Stream.of(APPS).filter(other -> !other.startsWith(app)).toArray(String[]::new));
-        forbid(whole, "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.northbound..",
+        forbid(whole, "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.admin..",
             "org.opendaylight.openflow..", "org.opendaylight.openflowplugin..", "org.opendaylight.openflowjava..");
         String[] core = {app + ".core.."};
         forbid(core, CONTAINER);

@@ -30,7 +30,7 @@ public interface OkoService {
     Registration watchStatus(Consumer<SwitchStatus> listener);
 
     /**
-     * Gives the operator's pipeline settings for each switch. Only the plugin's northbound module calls this. No switch
+     * Gives the operator's pipeline settings for each switch. Only the plugin's admin module calls this. No switch
      * is changed before the first call, so that a restart never undoes a bypass or moves a table.
      */
     void configure(Function<SwitchId, PipelineSettings> settings);

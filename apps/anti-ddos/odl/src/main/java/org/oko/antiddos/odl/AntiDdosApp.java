@@ -1,178 +1,167 @@
 package org.oko.antiddos.odl;
 
+import static org.oko.plugin.api.Rpcs.required;
+
 import java.io.IOException;
-import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.antiddos.core.engine.Engine;
 import org.oko.antiddos.core.engine.FilterCompiler;
-import org.oko.antiddos.core.engine.Observer;
+import org.oko.antiddos.core.engine.Operator;
 import org.oko.antiddos.core.engine.Rehearsal;
-import org.oko.antiddos.core.history.Store;
-import org.oko.antiddos.core.history.Webhooks;
-import org.oko.antiddos.core.model.Event;
-import org.oko.antiddos.core.model.Mitigation;
-import org.oko.antiddos.core.model.Names;
+import org.oko.antiddos.core.history.AttackStore;
+import org.oko.antiddos.core.model.Attack;
+import org.oko.antiddos.core.model.AttackQuery;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Settings;
+import org.oko.antiddos.core.model.Status;
+import org.oko.app.Json;
+import org.oko.app.Leaves;
+import org.oko.app.Paging;
+import org.oko.app.history.Period;
 import org.oko.compiler.client.CompiledProgram;
 import org.oko.compiler.client.CompilerClient;
 import org.oko.p0f.Database;
-import org.oko.plugin.api.Datastore;
-import org.oko.plugin.api.Members;
-import org.oko.plugin.api.Metrics;
-import org.oko.plugin.api.OkoService;
-import org.oko.plugin.api.OkoSwitch;
-import org.oko.plugin.api.SwitchListener;
-import org.opendaylight.mdsal.binding.api.NotificationPublishService;
-import org.opendaylight.mdsal.binding.api.RpcProviderService;
+import org.oko.pipeline.Stage;
+import org.oko.plugin.host.AppHost;
+import org.oko.plugin.host.AppThread;
+import org.oko.plugin.host.ClusterQuery;
+import org.oko.plugin.host.HostedApp;
 import org.opendaylight.yang.gen.v1.urn.oko.anti.ddos.rev261225.AntiDdos;
-import org.opendaylight.yangtools.binding.DataObjectIdentifier;
-import org.opendaylight.yangtools.concepts.Registration;
-import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Starts the engine and connects it to the controller. */
-@Component(service = {}, immediate = true)
-public final class AntiDdosApp {
-    private static final Logger LOG = LoggerFactory.getLogger(AntiDdosApp.class);
-    private static final DataObjectIdentifier<AntiDdos> CONFIG = DataObjectIdentifier.builder(AntiDdos.class).build();
-    private static final long EXCHANGE_MS = 500;
+/** Reads from the engines of all members, and changes through this node's, whose ledger reaches the others. */
+@Component(service = {})
+public final class AntiDdosApp extends HostedApp {
+    private static final Duration EXCHANGE = Duration.ofMillis(500);
 
-    private final EngineThread thread = new EngineThread();
-    private final List<Registration> registrations = new ArrayList<>();
-    private final NotificationPublishService notifications;
-    private final Store store;
-    private final Webhooks webhooks;
+    private final AppThread thread;
     private final Ledger ledger;
     private final Engine engine;
-    private final ClusterView cluster;
-    private final StateWriter state;
-    private final Meters meters;
-    private boolean exchanging;
+    private final ClusterQuery<byte[], Status> statuses;
+    private final ClusterQuery<AttackQuery, Attack[]> attacks;
+    private final ClusterQuery<byte[], byte[]> captures;
+
+    /** The input of {@code add-mitigation}. The duration is in seconds, and a rate limit of 0 drops. */
+    record Order(String service, Kind kind, @Nullable String signature, long rateLimit, long duration) {
+    }
+
+    record Named(String id) {
+    }
+
+    record Search(@Nullable String service, @Nullable String address, @Nullable Instant from, @Nullable Instant to,
+            long offset, int limit) {
+    }
 
     @Activate
-    public AntiDdosApp(BundleContext context, @Reference OkoService oko, @Reference Datastore datastore,
-            @Reference Members members, @Reference Metrics metrics, @Reference CompilerClient sidecar,
-            @Reference RpcProviderService rpcs, @Reference NotificationPublishService notifications)
-            throws IOException {
-        this.notifications = notifications;
+    public AntiDdosApp(@Reference AppHost host, @Reference CompilerClient sidecar) {
+        super(host.open("anti-ddos", AntiDdos.QNAME));
+        thread = app.thread();
         FilterCompiler compiler = (signature, rate, target) -> sidecar
             .compileSignatures(List.of(new CompilerClient.Entry(signature.toString(), (int) rate)), false, target)
             .thenApply(CompiledProgram::object);
         Database systems = systems();
-        store = Store.open(Path.of(System.getProperty("karaf.base", "."), "oko-data", "anti-ddos"));
-        webhooks = new Webhooks(Duration.ofSeconds(1));
-        ledger = new Ledger(datastore);
-        state = new StateWriter(datastore);
-        meters = new Meters(metrics, webhooks::lost);
-        engine = new Engine(InstantSource.system(), thread, compiler, store, systems, new Herald());
-        cluster = new ClusterView(engine, thread, members, ledger);
+        AttackStore store = AttackStore.open(app.folder(), app.newThread("history"));
+        app.onClose(store::close);
+        ledger = new Ledger(app);
+        Reporter reporter = new Reporter(app, ledger);
+        engine = new Engine(InstantSource.system(), thread, compiler, store, systems, reporter);
+        app.onClose(() -> thread.run(engine::close));
+        Rehearsal.run(thread, compiler, systems).thenAccept(Outputs::event);
 
-        Rehearsal.run(thread, compiler, systems).thenAccept(Fields::of);
-        registrations.add(ledger.validate());
-        registrations.add(datastore.validate(CONFIG, config -> {
-            ConfigReader.settings(config);
-            ConfigReader.webhooks(config);
-        }));
-        registrations.add(ledger.listen(stored -> thread.execute(() -> engine.restore(stored))));
-        registrations.add(datastore.listen(CONFIG, config -> thread.execute(() -> configure(config))));
-        registrations.add(oko.watch(new Switches()));
-        registrations.addAll(cluster.serve());
-        registrations.add(new AntiDdosRpcs(cluster).register(rpcs));
-        registrations.add(context.registerService(AntiDdosService.class, cluster, null)::unregister);
-        thread.every(Engine.TICK_MS, engine::tick);
-        thread.every(EXCHANGE_MS, this::exchange);
-    }
-
-    /** The switches keep their rules. */
-    @Deactivate
-    void stop() {
-        registrations.reversed().forEach(Registration::close);
-        thread.execute(() -> {
-            engine.close();
-            meters.close();
+        ledger.follow(engine::restore);
+        app.config("anti-ddos", Config.class).map(Config::checked).follow(config -> {
+            engine.configure(config.map(Config.Checked::settings).orElse(Settings.NONE));
+            reporter.postTo(config.map(Config.Checked::webhooks).orElse(Set.of()));
         });
-        thread.close();
-        webhooks.close();
-        store.close();
+        app.follow(Stage.ANTI_DDOS.definition(), engine::attach, engine::detach);
+        statuses = app.query("anti-ddos/status", Json.FIELDS, byte[].class, Status.class,
+            none -> thread.call(engine::status));
+        attacks = app.query("anti-ddos/attacks", Json.FIELDS, AttackQuery.class, Attack[].class,
+            query -> thread.call(() -> engine.attacks(query)).toArray(Attack[]::new));
+        captures = app.query("anti-ddos/capture", Json.FIELDS, byte[].class, byte[].class,
+            id -> thread.call(() -> engine.capture(new String(id, StandardCharsets.UTF_8))).orElse(new byte[0]));
+
+        app.rpc("add-mitigation", Order.class, order -> Outputs.mitigation(add(order)));
+        app.action("approve-mitigation", Named.class, named -> decide(named, Operator::approve));
+        app.action("withdraw-mitigation", Named.class, named -> decide(named, Operator::withdraw));
+        app.rpc("list-mitigations", () -> Map.of("mitigation", Outputs.mitigations(status().mitigations())));
+        app.rpc("list-attacks", Search.class, this::search);
+        app.rpc("get-attack-capture", Named.class, named -> Leaves.of("pcap", capture(required(named.id, "id"))));
+        new Commands(this).addTo(app);
+        thread.every(Duration.ofMillis(Engine.TICK_MS), engine::tick);
+        app.newThread("exchange").every(EXCHANGE, () -> exchange(reporter));
     }
 
-    private static Database systems() {
+    Status status() {
+        return merged(statuses.askAll(new byte[0]).all());
+    }
+
+    /** A pcap file of an attack's samples. */
+    byte[] capture(String attack) {
+        return captures.askAll(attack.strip().getBytes(StandardCharsets.UTF_8)).all().stream()
+            .filter(pcap -> pcap.length > 0).max(Comparator.comparingInt(pcap -> pcap.length))
+            .orElseThrow(() -> new NoSuchElementException("There are no samples of an attack '" + attack + "'"));
+    }
+
+    private MitigationReport add(Order order) {
+        MitigationReport added = thread.call(() -> engine.operator().add(required(order.service, "service"),
+            order.kind, order.signature, order.rateLimit, Duration.ofSeconds(order.duration)));
+        ledger.tree().awaitWritten();
+        return added;
+    }
+
+    private void decide(Named named, BiConsumer<Operator, String> decision) {
+        thread.run(() -> decision.accept(engine.operator(), required(named.id, "id")));
+        ledger.tree().awaitWritten();
+    }
+
+    private Leaves search(Search search) {
+        Period period = Period.between(search.from, search.to);
+        var query = new AttackQuery(search.service, search.address, period.fromMillis(), period.toMillis());
+        List<Attack> found = attacks.askAll(query).all().stream().map(List::of).reduce(List.of(), Attack::merge)
+            .stream().sorted(Comparator.comparingLong(Attack::detected).reversed().thenComparing(Attack::id)).toList();
+        return Leaves.of("total", found.size())
+            .with("attack", new Paging(search.offset, search.limit).cut(found).stream().map(Outputs::attack).toList());
+    }
+
+    private void exchange(Reporter reporter) {
+        Map<String, Status> byNode = new TreeMap<>(statuses.askAll(new byte[0]).byNode());
+        Status own = Objects.requireNonNullElse(byNode.remove(app.members().self()), Status.EMPTY);
+        Status others = merged(byNode.values());
+        thread.execute(() -> engine.hearFromOthers(others));
+        reporter.report(own, own.merge(others));
+    }
+
+    private static Status merged(Collection<Status> nodes) {
+        return nodes.stream().reduce(Status.EMPTY, Status::merge);
+    }
+
+    private Database systems() {
         try {
             Database installed = Database.installed();
             if (installed.entries().isEmpty()) {
-                LOG.warn("p0f's database is missing, so every SYN with usual options counts as an ordinary system");
+                app.log().warn("p0f's database is missing, so any SYN with usual options counts as ordinary");
             }
             return installed;
         } catch (IOException e) {
-            LOG.warn("p0f's database cannot be read, so every SYN with usual options counts as an ordinary system", e);
+            app.log().warn("p0f's database is unreadable, so any SYN with usual options counts as ordinary", e);
             return Database.EMPTY;
-        }
-    }
-
-    private void configure(Optional<AntiDdos> config) {
-        engine.configure(config.map(ConfigReader::settings).orElse(Settings.NONE));
-        webhooks.configure(config.map(ConfigReader::webhooks).orElse(Set.of()));
-    }
-
-    private void exchange() {
-        if (exchanging) {
-            return;
-        }
-        exchanging = true;
-        cluster.statuses().whenComplete((statuses, failure) -> thread.execute(() -> {
-            exchanging = false;
-            if (failure != null) {
-                LOG.debug("The members' status was not gathered", failure);
-                return;
-            }
-            engine.hearFromOthers(statuses.others());
-            meters.update(statuses.own());
-            state.write(statuses.all(), cluster.members().isLeader());
-        }));
-    }
-
-    private final class Switches implements SwitchListener {
-        @Override
-        public void attached(OkoSwitch device) {
-            thread.execute(() -> engine.attach(new SwitchDevice(device, thread)));
-        }
-
-        @Override
-        public void detached(OkoSwitch device) {
-            thread.execute(() -> engine.detach(device.id().toString()));
-        }
-    }
-
-    private final class Herald implements Observer {
-        @Override
-        public void announce(Event event) {
-            meters.count(event);
-            webhooks.post(event);
-            // Logging and encoding can wait until the rule that the event is about is on its way.
-            thread.later(() -> {
-                LOG.info("{}: {}", Names.of(event.type()), event.message());
-                notifications.offerNotification(Fields.of(event));
-            });
-        }
-
-        @Override
-        public void save(Mitigation mitigation) {
-            ledger.save(mitigation);
-        }
-
-        @Override
-        public void erase(Mitigation mitigation) {
-            ledger.erase(mitigation);
         }
     }
 }

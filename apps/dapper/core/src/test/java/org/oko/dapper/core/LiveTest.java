@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oko.app.history.Period;
 import org.oko.dapper.core.diagnosis.Cause;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Limit;
@@ -22,7 +23,7 @@ import org.oko.dapper.core.program.DapperProgram;
 import org.oko.dapper.core.program.OneTable;
 import org.oko.dapper.core.program.Settings;
 import org.oko.dapper.core.query.Filter;
-import org.oko.dapper.core.query.Page;
+import org.oko.dapper.core.query.FlowPage;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Rollups;
 import org.oko.dapper.core.query.Sort;
@@ -45,7 +46,7 @@ class LiveTest {
 
     private static Filter between(long fromMillis, long toMillis) {
         return new Filter(IpPrefix.parse("192.0.2.0/24"), null, null, null, false,
-            new Filter.Period(fromMillis, toMillis));
+            new Period(fromMillis, toMillis));
     }
 
     private Rig rig(Config config) {
@@ -200,7 +201,7 @@ class LiveTest {
                 for (Filter filter : List.of(Filter.LIVE, some)) {
                     Query query = new Query(filter, sort, random.nextBoolean(), 7);
                     assertThat(rig.dapper.list(query).join())
-                        .isEqualTo(Page.of(filter == some ? matching : all, query, false));
+                        .isEqualTo(FlowPage.of(filter == some ? matching : all, query, false));
                 }
             }
             List<Rollups.Group> groups = rig.dapper.rollups(new Rollups.Request(Rollups.By.CLIENT_PREFIX, Filter.LIVE))

@@ -1,25 +1,29 @@
 package org.oko.dapper.core;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.oko.app.history.History;
+import org.oko.app.stage.StageHandle;
 import org.oko.dapper.core.diagnosis.Summary;
-import org.oko.dapper.core.history.History;
+import org.oko.dapper.core.history.Chunks;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.live.Dapper;
-import org.oko.dapper.core.live.Device;
 import org.oko.dapper.core.program.DapperProgram;
 import org.oko.dapper.core.query.Filter;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Sort;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
+import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
 
 /** Dapper and a switch in one thread, on a clock that the frames move. */
-final class Rig implements Device, AutoCloseable {
+final class Rig implements StageHandle, AutoCloseable {
     private final Capabilities capabilities;
     private final Path folder;
     private final StageRunner runner;
@@ -43,7 +47,7 @@ final class Rig implements Device, AutoCloseable {
     }
 
     void start(Config config) {
-        dapper = new Dapper(this::millis, new History(folder), Runnable::run);
+        dapper = new Dapper(this::millis, new History<>(folder, Chunks.FORMAT), Runnable::run, Runnable::run);
         dapper.attach(this);
         dapper.configure(Optional.of(config));
     }
@@ -94,8 +98,17 @@ final class Rig implements Device, AutoCloseable {
     }
 
     @Override
-    public MapAccess map(String name) {
-        return runner.map(DapperProgram.INSTANCE, name);
+    public MapAccess map(String instance, String name) {
+        return runner.map(instance, name);
+    }
+
+    MapAccess map(String name) {
+        return map(DapperProgram.INSTANCE, name);
+    }
+
+    @Override
+    public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
+        throw new UnsupportedOperationException("Dapper hears every push of its stage");
     }
 
     @Override

@@ -1,149 +1,75 @@
 package org.oko.dapper.odl;
 
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import org.oko.dapper.core.history.History;
+import org.oko.app.Leaves;
+import org.oko.app.history.History;
+import org.oko.dapper.core.history.Chunks;
 import org.oko.dapper.core.live.Dapper;
-import org.oko.dapper.core.live.Device;
+import org.oko.dapper.core.live.Dapper.Report;
+import org.oko.dapper.core.live.SwitchState;
 import org.oko.dapper.core.program.DapperProgram;
-import org.oko.pipeline.Capabilities;
-import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.Stage;
-import org.oko.pipeline.StageSpec;
-import org.oko.plugin.api.Datastore;
-import org.oko.plugin.api.Members;
-import org.oko.plugin.api.Metrics;
-import org.oko.plugin.api.OkoService;
-import org.oko.plugin.api.OkoSwitch;
-import org.oko.plugin.api.SwitchListener;
-import org.opendaylight.mdsal.binding.api.NotificationPublishService;
-import org.opendaylight.mdsal.binding.api.RpcProviderService;
+import org.oko.plugin.host.AppHost;
+import org.oko.plugin.host.HostedApp;
+import org.oko.plugin.host.Meters;
+import org.oko.plugin.host.StateList;
 import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.DapperState;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.DapperStateBuilder;
-import org.opendaylight.yangtools.binding.DataObjectIdentifier;
-import org.opendaylight.yangtools.concepts.Registration;
-import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Starts Dapper and connects it to the controller. */
-@Component(service = {}, immediate = true)
-public final class DapperApp {
-    private static final Logger LOG = LoggerFactory.getLogger(DapperApp.class);
-    private static final int WAITING_UPLOADS = 3;
-
-    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(named("tick"));
-    private final ExecutorService disk = Executors.newSingleThreadExecutor(named("history"));
-    private final ExecutorService uploads = new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES,
-        new ArrayBlockingQueue<>(WAITING_UPLOADS), named("upload"), (task, executor) -> {
-            throw new IllegalArgumentException("Other captures are being diagnosed; try again in a moment");
-        });
-    private final List<Registration> registrations = new ArrayList<>();
-    private final Map<OkoSwitch, Registration> subscriptions = new ConcurrentHashMap<>();
-    private final Dapper dapper;
-    private final Publisher publisher;
-
-    private record SwitchDevice(OkoSwitch device) implements Device {
-        @Override
-        public String id() {
-            return device.id().toString();
-        }
-
-        @Override
-        public Capabilities capabilities() {
-            return device.capabilities();
-        }
-
-        @Override
-        public CompletableFuture<?> declare(StageSpec stage) {
-            return device.declare(Stage.DAPPER, stage);
-        }
-
-        @Override
-        public MapAccess map(String name) {
-            return device.map(Stage.DAPPER, DapperProgram.INSTANCE, name);
-        }
-    }
-
-    private final class Switches implements SwitchListener {
-        @Override
-        public void attached(OkoSwitch device) {
-            String id = device.id().toString();
-            dapper.attach(new SwitchDevice(device));
-            subscriptions.put(device, device.onPush(Stage.DAPPER, push -> {
-                // Others may poll the tables, and those entries come this way too.
-                if (DapperProgram.QUEUES.contains(push.map())) {
-                    dapper.pushed(id, push.entries());
-                }
-            }));
-        }
-
-        @Override
-        public void detached(OkoSwitch device) {
-            subscriptions.remove(device);
-            dapper.detach(device.id().toString());
-        }
-    }
+/** Runs Dapper on the host, and turns each tick's report into state, metrics and notifications. */
+@Component(service = {})
+public final class DapperApp extends HostedApp {
+    private static final String PREFIX = "oko_dapper_";
 
     @Activate
-    public DapperApp(BundleContext context, @Reference OkoService oko, @Reference Datastore datastore,
-            @Reference Members members, @Reference Metrics metrics, @Reference RpcProviderService rpcs,
-            @Reference NotificationPublishService notifications) {
-        dapper = new Dapper(System::currentTimeMillis,
-            new History(Path.of(System.getProperty("karaf.base", "."), "oko-data", "dapper")), disk);
-        publisher = new Publisher(datastore, metrics, notifications);
-        datastore.mergeState(DataObjectIdentifier.builder(DapperState.class).build(), new DapperStateBuilder().build());
-        Questions questions = new Questions(members);
-        Tracker tracker = new Tracker(datastore);
-        registrations.add(datastore.validate(Tracker.CONFIG, Inputs::config));
-        registrations.add(datastore.listen(Tracker.CONFIG, config -> dapper.configure(config.map(Inputs::config))));
-        registrations.add(oko.watch(new Switches()));
-        registrations.addAll(questions.serve(dapper));
-        registrations.add(new DapperRpcs(dapper, questions, tracker, uploads).register(rpcs));
-        registrations.add(context.registerService(Questions.class, questions, null)::unregister);
-        registrations.add(context.registerService(Tracker.class, tracker, null)::unregister);
-        Duration tick = Dapper.TICK;
-        ticker.scheduleWithFixedDelay(this::tick, tick.toMillis(), tick.toMillis(), TimeUnit.MILLISECONDS);
+    public DapperApp(@Reference AppHost host) {
+        super(host.open("dapper", DapperState.QNAME));
+        Dapper dapper = new Dapper(System::currentTimeMillis, new History<>(app.folder(), Chunks.FORMAT),
+            app.newThread("history"), app.thread());
+        app.onClose(dapper::stop);
+        app.config("dapper", Inputs.Stored.class).map(Inputs.Stored::toConfig).follow(dapper::configure);
+        app.follow(Stage.DAPPER.definition(), stage -> {
+            dapper.attach(stage);
+            stage.onPush(push -> {
+                // Others may poll the tables, and those entries come this way too.
+                if (DapperProgram.QUEUES.contains(push.map())) {
+                    dapper.pushed(stage.id(), push.entries());
+                }
+            });
+        }, dapper::detach);
+        new Commands(new FlowQueries(app, dapper)).addTo(app);
+        Tracker tracker = new Tracker(app.config("dapper", Inputs.Stored.class));
+        app.rpc("track-address", Tracker.Order.class, order -> Leaves.of("until", tracker.track(order)));
+        report(dapper);
     }
 
-    private void tick() {
-        try {
-            publisher.publish(dapper.tick());
-        } catch (RuntimeException e) {
-            // An exception would end the schedule without a word.
-            LOG.error("Dapper's tick failed", e);
-        }
-    }
-
-    /** The switches keep their rules. */
-    @Deactivate
-    void stop() {
-        registrations.reversed().forEach(Registration::close);
-        subscriptions.values().forEach(Registration::close);
-        ticker.close();
-        uploads.shutdown();
-        dapper.stop();
-        disk.close();
-        publisher.close();
-    }
-
-    private static ThreadFactory named(String job) {
-        return Thread.ofPlatform().name("oko-dapper-" + job).daemon().factory();
+    private void report(Dapper dapper) {
+        StateList state = app.state("dapper-state").owned("switch");
+        String slow = "Flows that are slow now, by what limits them.";
+        Meters<Report> node = app.<Report>meters(PREFIX, report -> "")
+            .gauge("live_flows", "Flows of open connections.", report -> report.overview().liveFlows())
+            .gauge("slow_flows", slow, Map.of("limit", "sender"), report -> report.overview().slowBySender())
+            .gauge("slow_flows", slow, Map.of("limit", "network"), report -> report.overview().slowByNetwork())
+            .gauge("slow_flows", slow, Map.of("limit", "receiver"), report -> report.overview().slowByReceiver())
+            .gauge("history_bytes", "The size of the history on this node's disk.", Report::historyBytes)
+            .counter("table_overflows", "Records that found the live table full.", Report::overflows)
+            .counter("lost_history_chunks", "Pieces of history that could not be written.", Report::lostChunks);
+        Meters<SwitchState> switches = app.meters(PREFIX, SwitchState::id)
+            .counter("records", "Interval records received.", SwitchState::records)
+            .counter("lost_records", "Records that found a switch's queue full.", one -> one.totals().lostRecords())
+            .counter("untracked_packets", "Packets of connections that found no room in a switch.",
+                one -> one.totals().untrackedPackets())
+            .counter("refused_promotions", "Times that full tracking found no room in a switch.",
+                one -> one.totals().refusedPromotions());
+        app.thread().every(Dapper.TICK, () -> {
+            Report report = dapper.tick();
+            node.update(List.of(report));
+            switches.update(report.switches());
+            state.set(report.switches().stream().map(Outputs::state).toList());
+            report.newlySlow().forEach(flow -> app.publish("flow-slow", Outputs.flow(flow)));
+        });
     }
 }

@@ -2,9 +2,8 @@ package org.oko.dapper.odl;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
-import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Leaves;
+import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Ends;
 import org.oko.dapper.core.diagnosis.Figures;
 import org.oko.dapper.core.diagnosis.Limit;
@@ -12,112 +11,66 @@ import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.live.SwitchState;
 import org.oko.dapper.core.query.Rollups;
-import org.opendaylight.yang.gen.v1.urn.ietf.params.xml.ns.yang.ietf.yang.types.rev130715.DateAndTime;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.Percent;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.Shares;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.dapper.state.Switch;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.dapper.state.SwitchBuilder;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.list.flows.output.Flow;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.list.flows.output.FlowBuilder;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.list.rollups.output.Rollup;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.list.rollups.output.RollupBuilder;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.series.Sample;
-import org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.series.SampleBuilder;
-import org.opendaylight.yangtools.yang.common.Uint16;
-import org.opendaylight.yangtools.yang.common.Uint32;
-import org.opendaylight.yangtools.yang.common.Uint64;
-import org.opendaylight.yangtools.yang.common.Uint8;
 
-/** From the core's types to the YANG model. */
+/** The core's values as the model has them. */
 final class Outputs {
     private Outputs() {
     }
 
-    static Flow flow(Summary flow) {
+    static Leaves flow(Summary flow) {
         Ends ends = flow.ends();
         Figures figures = flow.figures();
-        Tally tally = flow.tally();
-        return new FlowBuilder(shares(tally)).setId(flow.idText()).setSwitch(text(ends.place()))
-            .setSrc(ends.src().toString()).setSport(Uint16.valueOf(ends.sport()))
-            .setDst(ends.dst().toString()).setDport(Uint16.valueOf(ends.dport()))
-            .setVlan(ends.vlan() == 0 ? null : Uint16.valueOf(ends.vlan())).setSenderIsServer(ends.senderIsServer())
-            .setLive(flow.live()).setFullTracking(flow.fullTracking())
-            .setFirstSeen(time(figures.firstSeenMillis())).setLastSeen(time(figures.lastSeenMillis()))
-            .setLimit(limit(tally.limit())).setEvidence(tally.verdict().sentence())
-            .setCurrentLimit(limit(flow.current().limit())).setCurrentEvidence(flow.current().sentence())
-            .setSlow(flow.slow()).setSlowMs(u64(tally.slowTime() / 1000)).setBytes(u64(figures.bytes()))
-            .setGoodputBps(u64(tally.goodputBps())).setCurrentGoodputBps(u64(flow.currentGoodputBps()))
-            .setRttUs(known(figures.rtt())).setSenderSideRttUs(known(figures.nearRtt()))
-            .setReceiverSideRttUs(known(figures.farRtt())).setReactionUs(known(figures.reaction()))
-            .setMss(figures.mss() == 0 ? null : Uint16.valueOf(figures.mss()))
-            .setWindowScale(figures.windowScale() < 0 ? null : Uint8.valueOf(figures.windowScale()))
-            .setRetransmissions(u32(figures.retransmissions()))
-            .setFastRetransmissions(u32(figures.fastRetransmissions()))
-            .setTimeoutRetransmissions(u32(figures.timeoutRetransmissions()))
-            .setSpuriousRetransmissions(u32(figures.spuriousRetransmissions())).setReordered(u32(figures.reordered()))
-            .setDuplicateAcks(u32(figures.duplicateAcks())).setZeroWindows(u32(figures.zeroWindows())).build();
+        return verdicts(flow.tally()).with("id", flow.idText()).with("switch", ends.place())
+            .with("src", ends.src().toString()).with("sport", ends.sport())
+            .with("dst", ends.dst().toString()).with("dport", ends.dport())
+            .withKnown("vlan", ends.vlan()).with("sender-is-server", ends.senderIsServer())
+            .with("live", flow.live()).with("full-tracking", flow.fullTracking())
+            .with("first-seen", Instant.ofEpochMilli(figures.firstSeenMillis()))
+            .with("last-seen", Instant.ofEpochMilli(figures.lastSeenMillis()))
+            .with("evidence", flow.tally().verdict().sentence()).with("current-limit", flow.current().limit())
+            .with("current-evidence", flow.current().sentence()).with("slow", flow.slow())
+            .with("bytes", figures.bytes()).with("goodput-bps", flow.tally().goodputBps())
+            .with("current-goodput-bps", flow.currentGoodputBps()).withKnown("rtt-us", figures.rtt())
+            .withKnown("sender-side-rtt-us", figures.nearRtt()).withKnown("receiver-side-rtt-us", figures.farRtt())
+            .withKnown("reaction-us", figures.reaction()).withKnown("mss", figures.mss())
+            .with("window-scale", figures.windowScale() < 0 ? null : figures.windowScale())
+            .with("retransmissions", figures.retransmissions())
+            .with("fast-retransmissions", figures.fastRetransmissions())
+            .with("timeout-retransmissions", figures.timeoutRetransmissions())
+            .with("spurious-retransmissions", figures.spuriousRetransmissions()).with("reordered", figures.reordered())
+            .with("duplicate-acks", figures.duplicateAcks()).with("zero-windows", figures.zeroWindows());
     }
 
-    static List<Sample> samples(List<org.oko.dapper.core.diagnosis.Sample> samples) {
-        return samples.stream().map(sample -> new SampleBuilder().setTime(time(sample.endMillis()))
-            .setDurationMs(u32(sample.duration() / 1000)).setLimit(limit(sample.verdict().limit()))
-            .setCause(sample.verdict().cause().label()).setFlightBytes(u32(sample.flight()))
-            .setCongestionWindowBytes(u32(sample.congestionWindow()))
-            .setReceiveWindowBytes(sample.receiveWindow() < 0 ? null : u32(sample.receiveWindow()))
-            .setRttUs(known(sample.rtt())).setGoodputBps(u64(sample.goodputBps()))
-            .setRetransmissions(u32(sample.retransmissions())).setZeroWindows(u32(sample.zeroWindows())).build())
-            .toList();
+    static List<Leaves> samples(Detail flow) {
+        return flow.samples().stream().map(sample -> Leaves.of("time", Instant.ofEpochMilli(sample.endMillis()))
+            .with("duration-ms", sample.duration() / 1000).with("limit", sample.verdict().limit())
+            .with("cause", sample.verdict().cause().label()).with("flight-bytes", sample.flight())
+            .with("congestion-window-bytes", sample.congestionWindow())
+            .with("receive-window-bytes", sample.receiveWindow() < 0 ? null : sample.receiveWindow())
+            .withKnown("rtt-us", sample.rtt()).with("goodput-bps", sample.goodputBps())
+            .with("retransmissions", sample.retransmissions()).with("zero-windows", sample.zeroWindows())).toList();
     }
 
-    static Rollup rollup(Rollups.Group group) {
-        return new RollupBuilder(shares(group.tally())).setName(group.name()).setFlows(u32(group.flows()))
-            .setSlowFlows(u32(group.slowFlows())).setSlowMs(u64(group.tally().slowTime() / 1000))
-            .setLimit(limit(group.tally().limit())).setBytes(u64(group.bytes()))
-            .setRetransmissions(u64(group.retransmissions())).setRttUs(known(group.rtt())).build();
+    static Leaves rollup(Rollups.Group group) {
+        return verdicts(group.tally()).with("name", group.name()).with("flows", group.flows())
+            .with("slow-flows", group.slowFlows()).with("bytes", group.bytes())
+            .with("retransmissions", group.retransmissions()).withKnown("rtt-us", group.rtt());
     }
 
-    static Switch state(SwitchState state) {
-        return new SwitchBuilder().setId(state.id()).setStatus(state.status().name().toLowerCase(Locale.ROOT))
-            .setReason(text(state.reason())).setDelivery(state.polled() ? "poll" : "push")
-            .setCapacity(u32(state.capacity())).setIntervalMs(u32(state.interval().toMillis()))
-            .setConnections(u32(state.connections())).setRecords(u64(state.records()))
-            .setLostRecords(u64(state.totals().lostRecords()))
-            .setUntrackedPackets(u64(state.totals().untrackedPackets()))
-            .setRefusedPromotions(u64(state.totals().refusedPromotions()))
-            .setSwitchedOff(state.switchedOff().isEmpty() ? null : Set.copyOf(state.switchedOff())).build();
+    static Leaves state(SwitchState state) {
+        return Leaves.of("id", state.id()).with("status", state.status()).with("reason", state.reason())
+            .with("delivery", state.polled() ? "poll" : "push").with("capacity", state.capacity())
+            .with("interval-ms", state.interval().toMillis()).with("connections", state.connections())
+            .with("records", state.records()).with("lost-records", state.totals().lostRecords())
+            .with("untracked-packets", state.totals().untrackedPackets())
+            .with("refused-promotions", state.totals().refusedPromotions()).with("switched-off", state.switchedOff());
     }
 
-    private static Shares shares(Tally tally) {
-        return new RollupBuilder().setSenderPercent(percent(tally, Limit.SENDER))
-            .setNetworkPercent(percent(tally, Limit.NETWORK)).setReceiverPercent(percent(tally, Limit.RECEIVER))
-            .setUnknownPercent(percent(tally, Limit.UNKNOWN)).build();
-    }
-
-    private static Percent percent(Tally tally, Limit limit) {
-        return new Percent(Uint8.valueOf(tally.percent(limit)));
-    }
-
-    private static org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.Limit limit(Limit limit) {
-        return org.opendaylight.yang.gen.v1.urn.oko.dapper.rev261225.Limit.ofName(limit.label());
-    }
-
-    static DateAndTime time(long millis) {
-        return new DateAndTime(Instant.ofEpochMilli(millis).toString());
-    }
-
-    static @Nullable String text(String text) {
-        return text == null || text.isEmpty() ? null : text;
-    }
-
-    static Uint32 u32(long value) {
-        return Uint32.saturatedOf(value);
-    }
-
-    static Uint64 u64(long value) {
-        return Uint64.saturatedOf(value);
-    }
-
-    private static @Nullable Uint32 known(long value) {
-        return value == 0 ? null : u32(value);
+    private static Leaves verdicts(Tally tally) {
+        Leaves leaves = Leaves.of("limit", tally.limit()).with("slow-ms", tally.slowTime() / 1000);
+        for (Limit limit : Limit.values()) {
+            leaves.with(limit.label() + "-percent", tally.percent(limit));
+        }
+        return leaves;
     }
 }

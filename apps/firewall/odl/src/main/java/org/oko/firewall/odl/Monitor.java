@@ -1,12 +1,8 @@
 package org.oko.firewall.odl;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,12 +10,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.oko.app.Futures;
+import org.oko.app.Leaves;
 import org.oko.firewall.core.history.DenialLog.Denial;
-import org.oko.firewall.core.policy.Zone;
 import org.oko.firewall.core.state.Alarms;
 import org.oko.firewall.core.state.Judgement;
 import org.oko.firewall.core.state.Tally;
 import org.oko.firewall.core.state.ZoneMaps;
+import org.oko.firewall.odl.PolicyKeeper.InForce;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +28,7 @@ final class Monitor {
     private static final int COUNTING_SHARE = 30;
     private static final Duration BELIEVABLE_AGE = Duration.ofDays(30);
 
-    /** What is known of one zone. */
-    private static final class Watch {
+    private static final class ZoneFigures {
         private final Alarms alarms = new Alarms();
         private List<Alarms.Alarm> raised = List.of();
         private Map<String, Long> denied = Map.of();
@@ -40,72 +37,69 @@ final class Monitor {
     }
 
     private final Executor thread;
-    private final Clock clock;
     private final Function<List<Denial>, CompletableFuture<Void>> log;
-    private final Map<String, Watch> watches = new HashMap<>();
+    private final Map<String, ZoneFigures> zones = new TreeMap<>();
     private Instant nextCount = Instant.MIN;
     private boolean busy;
 
-    Monitor(Executor thread, Clock clock, Function<List<Denial>, CompletableFuture<Void>> log) {
+    Monitor(Executor thread, Function<List<Denial>, CompletableFuture<Void>> log) {
         this.thread = thread;
-        this.clock = clock;
         this.log = log;
     }
 
-    /** Starts a round of reading unless one is under way, and says when it is over. */
-    void poll(InForce firewall, Runnable onDone) {
+    void retain(List<ZoneMaps> inForce) {
+        zones.keySet().retainAll(inForce.stream().map(ZoneMaps::zone).toList());
+        inForce.forEach(zone -> zones.computeIfAbsent(zone.zone(), name -> new ZoneFigures()));
+    }
+
+    /** Starts a round of reading unless one is under way. */
+    void poll(InForce firewall) {
         if (busy) {
             return;
         }
         busy = true;
-        watches.keySet().retainAll(firewall.policy().zones().stream().map(Zone::name).toList());
-        InForce.inTurn(firewall.zones(), zone -> zone.tally()
+        Futures.inTurn(firewall.zones(), zone -> zone.tally()
                 .thenComposeAsync(tally -> observe(firewall, zone, tally), thread))
             .thenComposeAsync(read -> count(firewall), thread)
             .whenCompleteAsync((done, error) -> {
                 if (error != null) {
                     // A change of policy or a lost connection does this, and the next round puts it right.
-                    LOG.debug("The firewall of {} was not read", firewall.id(), error);
+                    LOG.debug("The firewall of {} was not read", firewall.stage().id(), error);
                 }
                 busy = false;
-                onDone.run();
             }, thread);
     }
 
-    /** Adds the counters and alarms to a switch's operational state, if the switch has any. */
-    void describe(ObjectNode state) {
-        if (watches.isEmpty()) {
-            return;
-        }
+    /** The counters and alarms of the switch's state, if it has been read. */
+    Leaves counts() {
         Map<String, Long> denied = new TreeMap<>();
-        ArrayNode alarms = state.putArray("alarm");
-        watches.forEach((zone, watch) -> {
-            watch.denied.forEach((reason, packets) -> denied.merge(reason, packets, Long::sum));
-            watch.raised.forEach(alarm -> alarms.addObject().put("type", alarm.type()).put("zone", zone)
-                .put("since", alarm.since().toString()).put("text", alarm.text()));
+        List<Leaves> alarms = new ArrayList<>();
+        zones.forEach((name, zone) -> {
+            zone.denied.forEach((reason, packets) -> denied.merge(reason, packets, Long::sum));
+            zone.raised.forEach(alarm -> alarms.add(Leaves.of(alarm).with("zone", name)));
         });
-        state.put("connections", watches.values().stream().mapToLong(watch -> watch.connections).sum())
-            .put("opened", watches.values().stream().mapToLong(watch -> watch.opened).sum())
-            .put("denied", denied.values().stream().mapToLong(Long::longValue).sum());
-        denied.values().removeIf(packets -> packets == 0);
-        ArrayNode reasons = state.putArray("denied-by-reason");
-        denied.forEach((reason, packets) -> reasons.addObject().put("reason", reason).put("packets", packets));
+        return denied.isEmpty() ? new Leaves() : Leaves.of("alarm", alarms)
+            .with("connections", zones.values().stream().mapToLong(zone -> zone.connections).sum())
+            .with("opened", zones.values().stream().mapToLong(zone -> zone.opened).sum())
+            .with("denied", denied.values().stream().mapToLong(Long::longValue).sum())
+            .with("denied-by-reason", denied.entrySet().stream().filter(reason -> reason.getValue() > 0)
+                .map(reason -> Leaves.of("reason", reason.getKey()).with("packets", reason.getValue())).toList());
     }
 
-    private CompletableFuture<Void> observe(InForce firewall, ZoneMaps zone, Tally tally) {
-        Watch watch = watch(zone);
-        List<Alarms.Alarm> raised = watch.alarms.observe(now(), tally);
-        raised.stream().filter(alarm -> !watch.raised.contains(alarm))
-            .forEach(alarm -> LOG.warn("Firewall of {}, zone {}: {}", firewall.id(), zone.zone(), alarm.text()));
-        watch.raised = raised;
-        watch.opened = tally.opened();
-        watch.denied = tally.denied();
-        return zone.drainRecords().thenCompose(records -> records.isEmpty() ? CompletableFuture.completedFuture(null)
-            : log.apply(records.stream().map(record -> denial(firewall, zone.zone(), record)).toList()));
+    private CompletableFuture<Void> observe(InForce firewall, ZoneMaps maps, Tally tally) {
+        ZoneFigures zone = figures(maps);
+        List<Alarms.Alarm> raised = zone.alarms.observe(Instant.now(), tally);
+        raised.stream().filter(alarm -> !zone.raised.contains(alarm))
+            .forEach(up -> LOG.warn("Firewall of {}, zone {}: {}", firewall.stage().id(), maps.zone(), up.text()));
+        zone.raised = raised;
+        zone.opened = tally.opened();
+        zone.denied = tally.denied();
+        return maps.drainRecords().thenCompose(records -> records.isEmpty() ? CompletableFuture.completedFuture(null)
+            : log.apply(records.stream().map(record -> denial(firewall, maps.zone(), record)).toList()));
     }
 
-    private Denial denial(InForce firewall, String zone, Judgement record) {
-        Instant now = now();
+    private static Denial denial(InForce firewall, String zone, Judgement record) {
+        Instant now = Instant.now();
         // A switch's clock may be wrong, or count from its boot.
         boolean believable = !record.time().isAfter(now) && record.time().isAfter(now.minus(BELIEVABLE_AGE));
         String rule = null;
@@ -114,28 +108,25 @@ final class Monitor {
             // If it accepts, an earlier policy denied the packet.
             rule = decision.accepts() ? null : decision.rule();
         }
-        return new Denial(believable ? record.time() : now, firewall.id(), zone, record.flow(), record.reason(), rule,
-            record.enforced());
+        return new Denial(believable ? record.time() : now, firewall.stage().id(), zone, record.flow(),
+            record.reason(), rule, record.enforced());
     }
 
     private CompletableFuture<Void> count(InForce firewall) {
-        Instant start = now();
+        Instant start = Instant.now();
         if (start.isBefore(nextCount)) {
             return CompletableFuture.completedFuture(null);
         }
-        return InForce.inTurn(firewall.zones(), zone -> {
+        return Futures.inTurn(firewall.zones(), zone -> {
             AtomicLong connections = new AtomicLong();
             return zone.forEach(connection -> connections.incrementAndGet())
-                .thenRunAsync(() -> watch(zone).connections = connections.get(), thread);
-        }).thenRunAsync(() -> nextCount = start.plus(Duration.between(start, now()).multipliedBy(COUNTING_SHARE)),
-            thread);
+                .thenRunAsync(() -> figures(zone).connections = connections.get(), thread);
+        }).thenRunAsync(
+            () -> nextCount = start.plus(Duration.between(start, Instant.now()).multipliedBy(COUNTING_SHARE)), thread);
     }
 
-    private Watch watch(ZoneMaps zone) {
-        return watches.computeIfAbsent(zone.zone(), name -> new Watch());
-    }
-
-    private Instant now() {
-        return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    /** A zone may have gone while it was being read. */
+    private ZoneFigures figures(ZoneMaps zone) {
+        return zones.getOrDefault(zone.zone(), new ZoneFigures());
     }
 }

@@ -1,58 +1,85 @@
 package org.oko.firewall.odl;
 
+import static org.oko.plugin.api.Rpcs.required;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
+import org.oko.app.Json;
+import org.oko.app.Leaves;
+import org.oko.app.Paging;
 import org.oko.firewall.core.history.Revisions;
 import org.oko.firewall.core.policy.Assignments;
-import org.oko.firewall.core.policy.JsonFields;
 import org.oko.firewall.core.policy.PolicyDiff;
 import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.policy.Shadows;
-import org.oko.plugin.api.Audit;
-import org.oko.plugin.api.Datastore;
-import org.opendaylight.yang.gen.v1.urn.oko.firewall.policy.rev261225.Name;
-import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallHistory;
-import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.Policy;
-import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.firewall.PolicyKey;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.oko.plugin.host.App;
+import org.oko.plugin.host.AppThread;
+import org.oko.plugin.host.ConfigTree;
+import org.oko.plugin.host.Edit;
 
-/** Commits, revisions and rollback. Its methods block, and all but {@link #current} belong to one thread. */
+/** Commits, revisions and rollback, one after the other on a thread of their own. */
 final class Policies {
-    private static final Logger LOG = LoggerFactory.getLogger(Policies.class);
-
-    private final Datastore datastore;
-    private final YangJson yang;
-    private final HistoryStore history;
-    private final Audit audit;
-    private final Clock clock;
+    private final App app;
+    private final AppThread thread;
+    private final ConfigTree<Assignments> config;
+    private final RevisionStore history;
     /** The fingerprint of each policy when {@link #record} last saw it. */
     private final Map<String, String> recorded = new HashMap<>();
+    private Optional<Assignments> followed = Optional.empty();
 
-    Policies(Datastore datastore, YangJson yang, Audit audit, Clock clock) {
-        this.datastore = datastore;
-        this.yang = yang;
-        this.audit = audit;
-        this.clock = clock;
-        history = new HistoryStore(datastore);
+    /** The input of {@code commit-policy} and of {@code get-preview}. */
+    record Candidate(JsonNode policy, String comment, Long confirmWithin, Long offset, Integer limit) {
+        PolicyDocument document() {
+            return PolicyDocument.of(required(policy == null || policy.isNull() ? null : policy, "policy"));
+        }
+
+        Paging paging() {
+            return Paging.of(offset, limit, 100);
+        }
     }
 
-    /** From the datastore, since a listener may lag behind the write that the caller has just made. */
+    /** The input of the RPCs about one policy's revisions. */
+    record Choice(String policy, Long revision, Long from, Long to) {
+    }
+
+    Policies(App app, ConfigTree<Assignments> config) {
+        this.app = app;
+        this.config = config;
+        thread = app.newThread("policies");
+        history = new RevisionStore(app);
+        app.rpc("commit-policy", Candidate.class, candidate -> thread.call(() -> commit(candidate)));
+        app.action("confirm-policy", Choice.class, choice -> thread.run(() -> confirm(known(choice).policy())));
+        app.rpc("rollback-policy", Choice.class, choice -> thread.call(() -> rollBack(choice)));
+        app.rpc("list-revisions", Choice.class, choice -> thread.call(() -> list(known(choice))));
+        app.rpc("get-revision-diff", Choice.class, choice -> thread.call(() -> diff(choice)));
+        thread.every(Duration.ofSeconds(1), this::keepHistory);
+    }
+
+    /** Any thread may call this and {@link #changed}. */
     Assignments current() {
-        return datastore.readConfig(YangJson.FIREWALL).join().map(yang::read).orElse(new Assignments(List.of()));
+        return config.read().orElse(Assignments.NONE);
+    }
+
+    void changed(Assignments seen) {
+        thread.execute(() -> followed = Optional.of(seen));
+        thread.execute(this::keepHistory);
+    }
+
+    private void keepHistory() {
+        if (app.members().isLeader()) {
+            history.overdue(Instant.now()).forEach(this::endTrial);
+            followed.ifPresent(this::record);
+        }
     }
 
     /** Makes revisions of the changes that were written straight to the datastore. */
-    void record(Assignments seen, FirewallHistory stored) {
+    private void record(Assignments seen) {
         recorded.keySet().removeIf(name -> seen.named(name).isEmpty());
         for (PolicyDocument document : seen.documents()) {
             String name = document.policy().name();
@@ -63,134 +90,103 @@ final class Policies {
             // A commit records its own revision, and may have overtaken what was seen.
             if (!revisions.endsWith(document.text()) && (revisions.list().isEmpty()
                     || current().named(name).filter(latest -> revisions.endsWith(latest.text())).isEmpty())) {
-                history.edit(name, latest -> latest.recording(document.text(), "", now()));
+                history.edit(name, latest -> latest.recording(document.text(), "", Instant.now()));
             }
             recorded.put(name, document.policy().fingerprint());
         }
-        history.forgetOldest(stored, name -> seen.named(name).isEmpty());
+        history.forgetOldest(name -> seen.named(name).isEmpty());
     }
 
-    void rollBackOverdue(FirewallHistory stored) {
-        for (String name : HistoryStore.overdue(stored, now())) {
-            Revisions revisions = history.read(name);
-            Revisions.Trial trial = revisions.trial();
-            if (trial == null || trial.confirmBy().isAfter(now())) {
-                continue;
-            }
-            LOG.warn("The commit of policy '{}' was not confirmed, and is rolled back", name);
-            if (trial.fallBackTo() == 0) {
-                write(name, Optional.empty());
-                history.edit(name, latest -> latest.withTrial(null));
-            } else {
-                restore(revisions.get(trial.fallBackTo()), "Not confirmed: back to revision ");
-            }
-            audit.record("firewall: rolled back the unconfirmed commit of policy " + name);
+    private void endTrial(String name) {
+        Revisions revisions = history.read(name);
+        Revisions.Trial trial = revisions.trial();
+        if (trial == null || trial.confirmBy().isAfter(Instant.now())) {
+            return;
         }
+        app.log().warn("The commit of policy '{}' was not confirmed, and is rolled back", name);
+        if (trial.fallBackTo() == 0) {
+            config.write(Edit.delete("policy", name));
+            history.edit(name, latest -> latest.withTrial(null));
+        } else {
+            restore(revisions.get(trial.fallBackTo()), "Not confirmed: back to revision ");
+        }
+        app.audit().record("firewall: rolled back the unconfirmed commit of policy " + name);
     }
 
-    JsonNode commit(JsonNode input) {
-        JsonFields fields = new JsonFields(input, "");
-        PolicyDocument document = candidate(input);
+    private Leaves commit(Candidate candidate) {
+        PolicyDocument document = candidate.document();
         String name = document.policy().name();
-        Optional<Instant> confirmBy = fields.number("confirm-within", 1, 86_400).map(now()::plusSeconds);
-        Assignments config = current();
-        config.requireRoomFor(document);
-        Optional<PolicyDocument> old = config.named(name);
+        Optional<Instant> confirmBy = Optional.ofNullable(candidate.confirmWithin).map(Instant.now()::plusSeconds);
+        Optional<PolicyDocument> old = current().named(name);
         Revisions.Trial earlier = history.read(name).trial();
         // The way back is stored first, so that no crash can leave the new policy without it.
         history.edit(name, revisions -> {
-            Revisions known = old.map(previous -> revisions.recording(previous.text(), "", now())).orElse(revisions);
+            Revisions known = old.map(was -> revisions.recording(was.text(), "", Instant.now())).orElse(revisions);
             return confirmBy.map(time -> known.onTrial(time, old.isPresent())).orElse(known);
         });
         try {
-            write(name, Optional.of(document));
-        } catch (RuntimeException e) {
+            write(document);
+        } catch (IllegalArgumentException e) {
+            // Only after a refusal: any other failure may have left the new policy in the datastore.
             history.edit(name, revisions -> revisions.withTrial(earlier));
             throw e;
         }
         // As the datastore has it, which leaves out empty containers.
         PolicyDocument stored = current().named(name).orElse(document);
-        Revisions after = history.edit(name, revisions -> (confirmBy.isPresent() ? revisions
-            : revisions.withTrial(null)).recording(stored.text(), fields.text("comment").orElse(""), now()));
-        ObjectNode output = Json.object().put("revision", after.newest())
-            .put("fingerprint", stored.policy().fingerprint());
-        confirmBy.ifPresent(time -> output.put("confirm-by", time.toString()));
-        return output.set("shadowed-rule", Json.of(Shadows.in(document.policy())));
+        Revisions after = history.edit(name, all -> (confirmBy.isPresent() ? all : all.withTrial(null))
+            .recording(stored.text(), Objects.toString(candidate.comment, ""), Instant.now()));
+        return Leaves.of("revision", after.newest()).with("fingerprint", stored.policy().fingerprint())
+            .with("confirm-by", confirmBy.orElse(null)).with("shadowed-rule", Shadows.in(document.policy()));
     }
 
-    JsonNode confirm(JsonNode input) {
-        history.edit(known(input).policy(), revisions -> {
+    private void confirm(String policy) {
+        history.edit(policy, revisions -> {
             if (revisions.trial() == null) {
-                throw new NoSuchElementException("No commit of policy '" + revisions.policy()
+                throw new NoSuchElementException("No commit of policy '" + policy
                     + "' waits to be confirmed; list-revisions shows whether it was rolled back");
             }
             return revisions.withTrial(null);
         });
-        return Json.object();
     }
 
-    JsonNode rollBack(JsonNode input) {
-        Revisions revisions = known(input);
+    private Leaves rollBack(Choice choice) {
+        Revisions revisions = known(choice);
         long previous = revisions.newest() - (current().named(revisions.policy()).isPresent() ? 1 : 0);
-        return Json.object().put("revision",
-            restore(revisions.get(number(input, "revision", previous)), "Back to revision ").newest());
+        return Leaves.of("revision", restore(revisions.get(Objects.requireNonNullElse(choice.revision, previous)),
+            "Back to revision ").newest());
     }
 
-    JsonNode listRevisions(JsonNode input) {
-        Revisions revisions = known(input);
-        ObjectNode output = Json.object();
-        Optional.ofNullable(revisions.trial())
-            .ifPresent(trial -> output.put("confirm-by", trial.confirmBy().toString()));
-        ArrayNode list = output.putArray("revision");
-        revisions.list().forEach(revision -> list.addObject().put("number", revision.number())
-            .put("time", revision.time().toString()).put("comment", revision.comment()));
-        return output;
+    private static Leaves list(Revisions revisions) {
+        return Leaves.of("revision", revisions.list().stream()
+                .map(each -> new Revisions.Revision(each.number(), each.time(), each.comment(), null)).toList())
+            .with("confirm-by", Optional.ofNullable(revisions.trial()).map(Revisions.Trial::confirmBy).orElse(null));
     }
 
-    JsonNode diff(JsonNode input) {
-        Revisions revisions = known(input);
-        long to = number(input, "to", revisions.newest());
-        PolicyDocument later = PolicyDocument.parse(revisions.get(to).document());
-        long from = number(input, "from", to - 1);
-        PolicyDocument earlier = from == 0 ? null : PolicyDocument.parse(revisions.get(from).document());
-        return Json.object().set("change", Json.of(PolicyDiff.between(earlier, later)));
-    }
-
-    /** The policy in an RPC's input. */
-    static PolicyDocument candidate(JsonNode input) {
-        if (!input.has("policy")) {
-            throw new IllegalArgumentException("'policy' is required");
-        }
-        return PolicyDocument.of(input.get("policy"));
+    private Leaves diff(Choice choice) {
+        Revisions revisions = known(choice);
+        long to = Objects.requireNonNullElse(choice.to, revisions.newest());
+        PolicyDocument later = PolicyDocument.parse(revisions.get(to).text());
+        long from = Objects.requireNonNullElse(choice.from, to - 1);
+        return Leaves.of("change",
+            PolicyDiff.between(from == 0 ? null : PolicyDocument.parse(revisions.get(from).text()), later));
     }
 
     private Revisions restore(Revisions.Revision revision, String why) {
-        PolicyDocument document = PolicyDocument.parse(revision.document());
-        String name = document.policy().name();
-        write(name, Optional.of(document));
-        return history.edit(name,
-            revisions -> revisions.withTrial(null).recording(document.text(), why + revision.number(), now()));
+        PolicyDocument document = PolicyDocument.parse(revision.text());
+        write(document);
+        return history.edit(document.policy().name(),
+            all -> all.withTrial(null).recording(document.text(), why + revision.number(), Instant.now()));
     }
 
-    private void write(String name, Optional<PolicyDocument> document) {
-        Optional<Policy> entry = document.map(yang::toPolicy);
-        PolicyKey key = new PolicyKey(new Name(name));
-        datastore.editConfig(YangJson.FIREWALL.toBuilder().child(Policy.class, key).build(), old -> entry).join();
+    private void write(PolicyDocument document) {
+        config.write(Edit.put(Json.YANG.read(document.text(), JsonNode.class), "policy", document.policy().name()));
     }
 
-    private Revisions known(JsonNode input) {
-        Revisions revisions = history.read(new JsonFields(input, "").required("policy"));
+    private Revisions known(Choice choice) {
+        Revisions revisions = history.read(required(choice.policy, "policy").strip());
         if (revisions.list().isEmpty()) {
             throw new NoSuchElementException("There is no policy '" + revisions.policy() + "'");
         }
         return revisions;
-    }
-
-    private static long number(JsonNode input, String leaf, long absent) {
-        return new JsonFields(input, "").number(leaf, 0, 0xffffffffL).orElse(absent);
-    }
-
-    private Instant now() {
-        return clock.instant().truncatedTo(ChronoUnit.MILLIS);
     }
 }

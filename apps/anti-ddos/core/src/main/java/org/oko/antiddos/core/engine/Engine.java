@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Event;
@@ -22,7 +22,12 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.antiddos.core.stage.Blueprint;
+import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
+import org.oko.antiddos.core.stage.Slots;
+import org.oko.antiddos.core.stage.StageBuilder;
+import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.StageKeepers;
 import org.oko.p0f.Database;
 import org.oko.pipeline.MapEntry;
 
@@ -40,14 +45,14 @@ public final class Engine implements AutoCloseable {
 
     private final InstantSource clock;
     private final Executor thread;
-    private final Store store;
+    private final AttackStore store;
     private final Database systems;
     private final Observer observer;
-    private final Book book;
+    private final MitigationStore mitigations;
     private final Lifecycle lifecycle;
     private final Filters filters;
     private final Map<String, Guard> guards = new TreeMap<>();
-    private final Map<String, Link> links = new TreeMap<>();
+    private final StageKeepers<DefenceKeeper> switches;
     private @Nullable Settings settings;
     private boolean restored;
     private boolean started;
@@ -56,16 +61,17 @@ public final class Engine implements AutoCloseable {
     private long lastReview;
     private long reviews;
 
-    public Engine(InstantSource clock, Executor thread, FilterCompiler compiler, Store store, Database systems,
+    public Engine(InstantSource clock, Executor thread, FilterCompiler compiler, AttackStore store, Database systems,
             Observer observer) {
         this.clock = clock;
         this.thread = thread;
         this.store = store;
         this.systems = systems;
         this.observer = observer;
-        book = new Book(observer, this::syncSoon,
+        mitigations = new MitigationStore(observer, this::syncSoon,
             tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, true)));
-        lifecycle = new Lifecycle(book, observer);
+        switches = new StageKeepers<>(clock::millis, thread, () -> { });
+        lifecycle = new Lifecycle(mitigations, observer);
         filters = new Filters(compiler, clock, thread, this::syncSoon);
     }
 
@@ -75,7 +81,7 @@ public final class Engine implements AutoCloseable {
         Set<String> names = changed.services().stream().map(Service::name).collect(Collectors.toSet());
         for (Guard guard : List.copyOf(guards.values())) {
             if (!names.contains(guard.service().name())) {
-                book.of(guard.service().name())
+                mitigations.of(guard.service().name())
                     .forEach(tracked -> lifecycle.withdraw(tracked, now, "its service is gone"));
                 List.of(Kind.values()).forEach(kind -> guard.incidents().end(kind, now, true));
                 guards.remove(guard.service().name());
@@ -91,23 +97,20 @@ public final class Engine implements AutoCloseable {
 
     /** Takes the stored mitigations: at the start, and whenever any member changes them. */
     public void restore(Collection<Mitigation> stored) {
-        book.restore(stored, clock.millis());
+        mitigations.restore(stored, clock.millis());
         if (!restored) {
             restored = true;
             syncSoon();
         }
     }
 
-    public void attach(Device device) {
-        detach(device.id());
-        var link = new Link(device, thread, new Sink());
-        links.put(device.id(), link);
-        book.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
-        syncSoon(link);
+    public void attach(StageHandle device) {
+        mitigations.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
+        switches.attach(new DefenceKeeper(device, new Defence()));
     }
 
     public void detach(String id) {
-        Optional.ofNullable(links.remove(id)).ifPresent(Link::close);
+        switches.detach(id);
     }
 
     /** Takes the merged status of the other members, so that a flood over their switches and ours is one flood. */
@@ -116,7 +119,7 @@ public final class Engine implements AutoCloseable {
         others.services().forEach(service -> rates.put(service.name(), service.unmitigatedRate()));
         guards.forEach((name, guard) -> guard.rateElsewhere(rates.getOrDefault(name, 0L)));
         for (MitigationReport report : others.mitigations()) {
-            book.find(report.mitigation().id()).ifPresent(tracked -> tracked.activeAt(report.lastActive()));
+            mitigations.find(report.mitigation().id()).ifPresent(tracked -> tracked.activeAt(report.lastActive()));
         }
     }
 
@@ -129,7 +132,7 @@ public final class Engine implements AutoCloseable {
         guards.values().forEach(guard -> guard.detect(now));
         if (Math.abs(now - lastReview) >= Guard.REVIEW_MS) {
             lastReview = now;
-            guards.values().forEach(guard -> guard.review(now, !links.isEmpty()));
+            guards.values().forEach(guard -> guard.review(now, !switches.isEmpty()));
             if (++reviews % REVIEWS_A_SECOND == 0) {
                 everySecond(now, reviews / REVIEWS_A_SECOND);
             }
@@ -137,12 +140,12 @@ public final class Engine implements AutoCloseable {
     }
 
     private void everySecond(long now, long second) {
-        guards.values().forEach(guard -> guard.age(now, !links.isEmpty()));
+        guards.values().forEach(guard -> guard.age(now, !switches.isEmpty()));
         // A mitigation can reach this member a moment before its service does.
-        book.all().stream()
+        mitigations.all().stream()
             .filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > ORPHAN_MS)
             .forEach(orphan -> lifecycle.withdraw(orphan, now, "its service is gone"));
-        links.values().stream().filter(Link::hasFailed).forEach(this::syncSoon);
+        switches.tick();
         if (second % SECONDS_BETWEEN_ATTACK_SAVES == 0) {
             saveAttacks();
         }
@@ -159,8 +162,8 @@ public final class Engine implements AutoCloseable {
         long now = clock.millis();
         noteAll();
         return new Status(guards.values().stream().map(guard -> guard.status(now)).toList(),
-            links.values().stream().map(Link::status).toList(),
-            book.all().stream().map(tracked -> tracked.report(false)).toList(),
+            switches.all().stream().map(DefenceKeeper::status).toList(),
+            mitigations.all().stream().map(tracked -> tracked.report(false)).toList(),
             guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList());
     }
 
@@ -180,23 +183,13 @@ public final class Engine implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        List.copyOf(links.keySet()).forEach(this::detach);
+        switches.close();
         saveAttacks();
         saveBaselines();
     }
 
-    private void syncSoon() {
-        links.values().forEach(Link::outdate);
-        queueSync();
-    }
-
-    private void syncSoon(Link link) {
-        link.outdate();
-        queueSync();
-    }
-
     /** Changes made in one go reach a switch in one go. */
-    private void queueSync() {
+    private void syncSoon() {
         if (!syncQueued) {
             syncQueued = true;
             thread.execute(this::sync);
@@ -205,25 +198,18 @@ public final class Engine implements AutoCloseable {
 
     private void sync() {
         syncQueued = false;
-        Settings present = settings;
-        if (present == null || !restored || closed) {
+        if (settings == null || !restored || closed) {
             return;
         }
         long now = clock.millis();
-        guards.values().forEach(guard -> guard.followBook(now));
+        guards.values().forEach(guard -> guard.followMitigations(now));
         if (!started) {
             started = true;
             guards.values().forEach(guard -> lifecycle.follow(guard.service(), now));
             closeAbandonedAttacks();
         }
-        List<Mitigation> mitigations = book.mitigations();
-        filters.retain(mitigations);
-        for (Link link : links.values().stream().filter(Link::isOutdated).toList()) {
-            Blueprint blueprint = link.plan(present, mitigations, filters);
-            if (!filters.isAwaited()) {
-                link.apply(blueprint);
-            }
-        }
+        filters.retain(mitigations.present());
+        switches.replan();
     }
 
     /** Attacks that were under way when this node stopped, and have no mitigation now. */
@@ -234,7 +220,8 @@ public final class Engine implements AutoCloseable {
     }
 
     private void noteAll() {
-        book.all().forEach(tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, false)));
+        mitigations.all()
+            .forEach(tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, false)));
     }
 
     private void saveAttacks() {
@@ -250,7 +237,19 @@ public final class Engine implements AutoCloseable {
         return Optional.ofNullable(guards.get(mitigation.service()));
     }
 
-    private final class Sink implements Link.Sink {
+    private final class Defence implements DefenceKeeper.Defence {
+        @Override
+        public Optional<Settings> settings() {
+            return Optional.ofNullable(started && !syncQueued ? settings : null);
+        }
+
+        @Override
+        public Optional<Blueprint> plan(Profile profile, Settings wanted, Slots slots) {
+            Blueprint blueprint = StageBuilder.build(profile, wanted.services(), mitigations.present(), slots,
+                remedy -> filters.get(remedy, profile.target()));
+            return filters.isAwaited() ? Optional.empty() : Optional.of(blueprint);
+        }
+
         @Override
         public void samples(String service, SampleReader reader, List<MapEntry> entries) {
             Guard guard = guards.get(service);
@@ -263,7 +262,7 @@ public final class Engine implements AutoCloseable {
 
         @Override
         public void drops(String id, String source, long count) {
-            book.find(id).map(Tracked::drops).or(() -> guards.values().stream()
+            mitigations.find(id).map(Tracked::drops).or(() -> guards.values().stream()
                 .filter(guard -> id.equals(Blueprint.synLimitId(guard.service().name()))).map(Guard::synLimitDrops)
                 .findAny()).ifPresent(meter -> meter.read(source, count));
         }
@@ -271,7 +270,7 @@ public final class Engine implements AutoCloseable {
         @Override
         public void confirmed(Mitigation mitigation) {
             long now = clock.millis();
-            if (book.find(mitigation.id()).filter(tracked -> tracked.confirm(now)).isPresent()) {
+            if (mitigations.find(mitigation.id()).filter(tracked -> tracked.confirm(now)).isPresent()) {
                 observer.announce(Event.about(mitigation, Event.Type.MITIGATION_INSTALLED, now,
                     mitigation.remedy().describe()));
             }

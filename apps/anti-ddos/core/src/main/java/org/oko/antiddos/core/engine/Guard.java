@@ -6,7 +6,7 @@ import java.util.Map;
 import org.oko.antiddos.core.detect.RateAlarm;
 import org.oko.antiddos.core.detect.Sample;
 import org.oko.antiddos.core.detect.SynWatch;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Mitigation;
@@ -28,7 +28,7 @@ final class Guard {
     private static final int SAMPLES_OF_A_SIGNATURE = 32;
 
     private final Lifecycle lifecycle;
-    private final Book book;
+    private final MitigationStore mitigations;
     private final SynWatch syns;
     private final Map<Kind, RateAlarm> alarms = new EnumMap<>(Kind.class);
     private final Incidents incidents;
@@ -39,10 +39,10 @@ final class Guard {
     private long droppedByWithdrawn;
     private boolean crowded;
 
-    Guard(Service service, Lifecycle lifecycle, Store store, Database systems) {
+    Guard(Service service, Lifecycle lifecycle, AttackStore store, Database systems) {
         this.service = service;
         this.lifecycle = lifecycle;
-        this.book = lifecycle.book();
+        this.mitigations = lifecycle.mitigations();
         this.syns = new SynWatch(systems, store.baseline(service.name()));
         this.incidents = new Incidents(store, lifecycle.observer());
         List.of(Kind.UDP, Kind.ACK, Kind.FRAGMENT).forEach(kind -> alarms.put(kind, new RateAlarm()));
@@ -93,16 +93,17 @@ final class Guard {
     }
 
     private void respond(Remedy remedy, double rate, long now) {
-        if (book.find(Mitigation.id(service.name(), remedy, false)).isEmpty() && lifecycle.makeRoom(service, now)) {
+        if (mitigations.find(Mitigation.id(service.name(), remedy, false)).isEmpty()
+                && lifecycle.makeRoom(service, now)) {
             Incident incident = incidents.start(service, Kind.SYN, now, rate);
             incident.witness(syns.unanswered(Signature.parse(remedy.signature()), 0), SAMPLES_OF_A_SIGNATURE);
             lifecycle.propose(service, remedy, incident.id(), now);
         }
     }
 
-    /** Brings detection and the attack records in line with the book. */
-    void followBook(long now) {
-        List<Tracked> held = book.of(service.name());
+    /** Brings detection and the attack records in line with the mitigations. */
+    void followMitigations(long now) {
+        List<Tracked> held = mitigations.of(service.name());
         syns.cover(held.stream().map(tracked -> tracked.mitigation().remedy()).toList());
         held.stream().map(Tracked::mitigation).filter(mitigation -> !mitigation.manual()).findFirst().ifPresentOrElse(
             first -> incidents.join(first.attack(), service, Kind.SYN, first.created()),
@@ -119,7 +120,7 @@ final class Guard {
     /** Call every {@link #REVIEW_MS}. */
     void review(long now, boolean watching) {
         boolean underAttack = incidents.of(Kind.SYN).isPresent();
-        for (Tracked tracked : book.of(service.name())) {
+        for (Tracked tracked : mitigations.of(service.name())) {
             tracked.drops().measure(now, REVIEW_MS);
             if (isFlooded(tracked, now)) {
                 tracked.activeAt(now);
@@ -128,7 +129,7 @@ final class Guard {
             lifecycle.expire(service, tracked, now, watching);
         }
         incidents.of(Kind.SYN).ifPresent(incident -> incident.activeAt(0, synRate(now)));
-        if (underAttack && book.of(service.name()).stream().allMatch(tracked -> tracked.mitigation().manual())) {
+        if (underAttack && mitigations.of(service.name()).stream().allMatch(tracked -> tracked.mitigation().manual())) {
             incidents.end(Kind.SYN, now, true);
         }
         alarms.forEach((kind, alarm) -> review(kind, alarm, now));
@@ -187,12 +188,12 @@ final class Guard {
         return new Status.OfService(service.name(), condition, Math.round(synRate(now)),
             Math.round(syns.unmitigatedRate(now)), Math.round(syns.baseline().rate()), Math.round(threshold()),
             synLimitDrops.total(), synLimitDrops.total() + droppedByWithdrawn
-                + book.of(service.name()).stream().mapToLong(tracked -> tracked.drops().total()).sum());
+                + mitigations.of(service.name()).stream().mapToLong(tracked -> tracked.drops().total()).sum());
     }
 
     /** A flood is sampled until its drop is in force, and must not count twice in that second. */
     private double synRate(long now) {
-        double dropped = book.of(service.name()).stream()
+        double dropped = mitigations.of(service.name()).stream()
             .filter(tracked -> tracked.mitigation().remedy().signature() != null && tracked.mitigation().remedy()
                 .drops())
             .mapToDouble(tracked -> tracked.drops().rate()).sum();

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.oko.antiddos.core.detect.Sample;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.MitigationReport;
@@ -39,7 +39,7 @@ final class Incident {
     private long peakRate;
 
     /** Goes on from a stored record if there is one. */
-    Incident(String id, Service service, Kind kind, long now, Store store) {
+    Incident(String id, Service service, Kind kind, long now, AttackStore store) {
         opening = store.attack(id).orElseGet(() -> new Attack(id, service.name(),
             service.prefixes().stream().map(IpPrefix::toString).toList(), kind, now, now, 0, 0, List.of(), List.of(),
             List.of()));
@@ -105,7 +105,7 @@ final class Incident {
             List.copyOf(mitigations.values()));
     }
 
-    void save(Store store, boolean over) {
+    void save(AttackStore store, boolean over) {
         store.save(snapshot(over));
         if (samples.size() > savedSamples) {
             savedSamples = samples.size();

@@ -7,23 +7,23 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Kind;
-import org.oko.antiddos.core.model.Names;
 import org.oko.antiddos.core.model.Service;
+import org.oko.app.Names;
 
 /** The attacks under way on one service: at most one of each kind. */
 final class Incidents {
     private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss.SSS")
         .withZone(ZoneOffset.UTC);
 
-    private final Store store;
+    private final AttackStore store;
     private final Observer observer;
     private final Map<Kind, Incident> open = new EnumMap<>(Kind.class);
 
-    Incidents(Store store, Observer observer) {
+    Incidents(AttackStore store, Observer observer) {
         this.store = store;
         this.observer = observer;
     }

@@ -12,7 +12,7 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.stage.Matcher;
 
 /** How a mitigation is proposed, decided and withdrawn. */
-record Lifecycle(Book book, Observer observer) {
+record Lifecycle(MitigationStore mitigations, Observer observer) {
     /** A flood that returns within this many of its waits is pulsing, and the next wait is twice as long. */
     private static final int PULSE_WINDOW = 10;
     private static final int MAX_PATIENCE = 16;
@@ -21,7 +21,7 @@ record Lifecycle(Book book, Observer observer) {
 
     /** Whether there is room for one more, if need be at the cost of the one that has been idle the longest. */
     boolean makeRoom(Service service, long now) {
-        List<Tracked> held = book.of(service.name());
+        List<Tracked> held = mitigations.of(service.name());
         if (held.size() < Matcher.SLOTS) {
             return true;
         }
@@ -34,11 +34,11 @@ record Lifecycle(Book book, Observer observer) {
 
     Tracked propose(Service service, Remedy remedy, String attack, long now) {
         String id = Mitigation.id(service.name(), remedy, false);
-        int patience = book.gone(id)
+        int patience = mitigations.gone(id)
             .filter(gone -> now - gone.time() < PULSE_WINDOW * wait(service, gone.mitigation()))
             .map(gone -> Math.min(MAX_PATIENCE, 2 * gone.mitigation().patience())).orElse(1);
         return record(new Mitigation(service.name(), remedy, attack, decisionOf(service.response()), now, 0, patience,
-            book.nextRevision(id, now)), now);
+            mitigations.nextRevision(id, now)), now);
     }
 
     void decide(Tracked tracked, Decision decision, long now) {
@@ -48,7 +48,7 @@ record Lifecycle(Book book, Observer observer) {
     /** Applies a change of mode to what no operator has decided. */
     void follow(Service service, long now) {
         Decision wanted = decisionOf(service.response());
-        for (Tracked tracked : book.of(service.name())) {
+        for (Tracked tracked : mitigations.of(service.name())) {
             Decision decision = tracked.mitigation().decision();
             boolean settled = decision == Decision.APPROVED || decision == Decision.REJECTED
                 || decision == Decision.ENFORCED && wanted == Decision.AWAITING_APPROVAL;
@@ -77,12 +77,12 @@ record Lifecycle(Book book, Observer observer) {
     void withdraw(Tracked tracked, long now, String why) {
         observer.announce(Event.about(tracked.mitigation(), Event.Type.MITIGATION_WITHDRAWN, now,
             tracked.id() + " is withdrawn after " + tracked.drops().total() + " drops: " + why));
-        book.remove(tracked, now);
+        mitigations.remove(tracked, now);
     }
 
     /** One that is enforced is announced later, when a switch has it. */
     private Tracked record(Mitigation mitigation, long now) {
-        Tracked tracked = book.put(mitigation, now);
+        Tracked tracked = mitigations.put(mitigation, now);
         Optional<Event.Type> news = switch (mitigation.decision()) {
             case MONITORED -> Optional.of(Event.Type.MITIGATION_PROPOSED);
             case AWAITING_APPROVAL -> Optional.of(Event.Type.APPROVAL_NEEDED);

@@ -44,14 +44,14 @@ public final class Operator {
             "an operator asked for it");
         long now = clock.millis();
         String id = Mitigation.id(service, remedy, true);
-        Book book = lifecycle.book();
-        if (book.find(id).isEmpty() && !lifecycle.makeRoom(guard.service(), now)) {
+        MitigationStore mitigations = lifecycle.mitigations();
+        if (mitigations.find(id).isEmpty() && !lifecycle.makeRoom(guard.service(), now)) {
             throw new IllegalArgumentException("Service '" + service + "' has " + Matcher.SLOTS
                 + " mitigations, which is the limit");
         }
-        long created = book.find(id).map(earlier -> earlier.mitigation().created()).orElse(now);
-        return book.put(new Mitigation(service, remedy, null, Decision.APPROVED, created, now + duration.toMillis(), 1,
-            book.nextRevision(id, now)), now).report(false);
+        long created = mitigations.find(id).map(earlier -> earlier.mitigation().created()).orElse(now);
+        return mitigations.put(new Mitigation(service, remedy, null, Decision.APPROVED, created,
+            now + duration.toMillis(), 1, mitigations.nextRevision(id, now)), now).report(false);
     }
 
     public void approve(String id) {
@@ -69,7 +69,7 @@ public final class Operator {
     }
 
     private Tracked find(String id) {
-        return lifecycle.book().find(id.strip())
+        return lifecycle.mitigations().find(id.strip())
             .orElseThrow(() -> new NoSuchElementException("There is no mitigation '" + id + "'"));
     }
 }

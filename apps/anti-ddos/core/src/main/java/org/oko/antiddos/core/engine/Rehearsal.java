@@ -7,17 +7,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.oko.antiddos.core.history.Json;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.stage.SampleReader;
+import org.oko.app.Json;
+import org.oko.app.stage.StageHandle;
 import org.oko.p0f.Database;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageSpec;
 
@@ -37,9 +39,9 @@ public final class Rehearsal {
     public static CompletableFuture<Event> run(Executor thread, FilterCompiler compiler, Database systems) {
         CompletableFuture<Event> last = CompletableFuture.completedFuture(null);
         for (int round = 1; round <= ROUNDS; round++) {
-            var stage = new Understudy(thread, round);
+            var stage = new FloodedSwitch(thread, round);
             last = last.thenComposeAsync(earlier -> {
-                Store store = Store.inMemory();
+                AttackStore store = AttackStore.inMemory();
                 var engine = new Engine(InstantSource.system(), thread, compiler, store, systems, stage);
                 engine.configure(Settings.of(Service.of("rehearsal", "192.0.2.0/24")));
                 engine.restore(List.of());
@@ -54,12 +56,12 @@ public final class Rehearsal {
     }
 
     /** A switch that reports one flood, and takes whatever it is given. */
-    private static final class Understudy implements Device, Observer {
+    private static final class FloodedSwitch implements StageHandle, Observer {
         private final CompletableFuture<Event> installed = new CompletableFuture<>();
         private final Executor thread;
         private final int window;
 
-        Understudy(Executor thread, int window) {
+        FloodedSwitch(Executor thread, int window) {
             this.thread = thread;
             this.window = window;
         }
@@ -77,6 +79,11 @@ public final class Rehearsal {
         @Override
         public CompletableFuture<?> declare(StageSpec spec) {
             return CompletableFuture.completedFuture(spec);
+        }
+
+        @Override
+        public MapAccess map(String instance, String map) {
+            throw new UnsupportedOperationException("the engine only subscribes to maps");
         }
 
         @Override
@@ -99,7 +106,7 @@ public final class Rehearsal {
 
         @Override
         public void save(Mitigation mitigation) {
-            Json.read(Json.write(mitigation), Mitigation.class);
+            Json.FIELDS.read(Json.FIELDS.text(mitigation), Mitigation.class);
         }
 
         @Override

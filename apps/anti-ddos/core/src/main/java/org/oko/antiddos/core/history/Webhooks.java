@@ -18,7 +18,8 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.oko.antiddos.core.model.Event;
-import org.oko.antiddos.core.model.Names;
+import org.oko.app.Json;
+import org.oko.app.Names;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,7 +95,7 @@ public final class Webhooks implements AutoCloseable {
         fields.put("attack-id", event.attack());
         fields.put("mitigation-id", event.mitigation());
         fields.put("message", event.message());
-        return Json.write(fields);
+        return Json.FIELDS.text(fields);
     }
 
     private void serve(URI url, BlockingQueue<String> queue) {

@@ -1,6 +1,7 @@
 package org.oko.antiddos.core.model;
 
 import java.util.List;
+import org.oko.packet.IpPrefix;
 
 /**
  * One attack on one service, under way or past.
@@ -20,6 +21,11 @@ public record Attack(String id, String service, List<String> prefixes, Kind kind
 
     public long dropped() {
         return mitigations.stream().mapToLong(MitigationReport::dropped).sum();
+    }
+
+    /** Whether the service held some of this prefix. */
+    public boolean concerns(IpPrefix prefix) {
+        return prefixes.stream().map(IpPrefix::parse).anyMatch(prefix::overlaps);
     }
 
     /** Ends an attack that nobody watched to its end, at the last time that is known of it. */

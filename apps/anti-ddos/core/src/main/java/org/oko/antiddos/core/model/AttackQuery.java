@@ -1,6 +1,8 @@
 package org.oko.antiddos.core.model;
 
+import java.util.function.Predicate;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.history.Period;
 import org.oko.packet.IpPrefix;
 
 /** Which attacks to list: those of a service, on an address or prefix, and under way between two times. */
@@ -16,10 +18,11 @@ public record AttackQuery(@Nullable String service, @Nullable String address, lo
         }
     }
 
-    public boolean accepts(Attack attack) {
-        return (service == null || service.equals(attack.service()))
-            && attack.start() <= to && (attack.end() == 0 || attack.end() >= from)
-            && (address == null
-                || attack.prefixes().stream().map(IpPrefix::parse).anyMatch(IpPrefix.parse(address)::overlaps));
+    public Predicate<Attack> matcher() {
+        Period period = new Period(from, to);
+        IpPrefix prefix = address == null ? null : IpPrefix.parse(address);
+        return attack -> (service == null || service.equals(attack.service()))
+            && period.overlaps(attack.start(), attack.end() == 0 ? Long.MAX_VALUE : attack.end())
+            && (prefix == null || attack.concerns(prefix));
     }
 }

@@ -1,6 +1,7 @@
 package org.oko.antiddos.core.model;
 
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Names;
 import org.oko.p0f.Signature;
 
 /**

@@ -2,6 +2,7 @@ package org.oko.antiddos.core.model;
 
 import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.stage.Progress;
 
 /** Everything that is going on now, on one member of the cluster or, merged, on all. */
 public record Status(List<OfService> services, List<OfSwitch> switches, List<MitigationReport> mitigations,
@@ -11,11 +12,6 @@ public record Status(List<OfService> services, List<OfSwitch> switches, List<Mit
     /** From the least to the most alarming. */
     public enum Condition {
         LEARNING, NORMAL, FLASH_CROWD, UNDER_ATTACK
-    }
-
-    /** How far a switch is with the latest change. */
-    public enum Progress {
-        PENDING, ACTIVE, FAILED
     }
 
     /**

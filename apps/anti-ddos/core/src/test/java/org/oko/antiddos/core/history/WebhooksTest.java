@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.antiddos.core.model.Event;
+import org.oko.app.Json;
 
 class WebhooksTest {
     private final List<String> bodies = new CopyOnWriteArrayList<>();
@@ -57,7 +58,7 @@ class WebhooksTest {
         post("second");
         await().until(() -> bodies.size() == 4);
         assertThat(bodies.subList(0, 3)).containsOnly(bodies.getFirst());
-        Map<?, ?> fields = Json.read(bodies.getFirst(), Map.class);
+        Map<?, ?> fields = Json.FIELDS.read(bodies.getFirst(), Map.class);
         assertThat(fields.get("event")).isEqualTo("attack-started");
         assertThat(fields.get("message")).isEqualTo("first \"quoted\"\n");
         assertThat(bodies.getLast()).contains("second");

@@ -20,6 +20,7 @@ import org.oko.antiddos.core.model.Response.Mode;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
+import org.oko.app.stage.Progress;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Capabilities;
@@ -245,7 +246,7 @@ class LifecycleTest {
         world.device().refuse(true);
         Traffic flood = flood(world);
         Status.OfSwitch status = world.engine().status().switches().getFirst();
-        assertThat(status.progress()).isEqualTo(Status.Progress.FAILED);
+        assertThat(status.progress()).isEqualTo(Progress.FAILED);
         assertThat(status.error()).isEqualTo("the table is full");
         assertThat(only(world).state()).isEqualTo(State.INSTALLING);
         world.device().refuse(false);

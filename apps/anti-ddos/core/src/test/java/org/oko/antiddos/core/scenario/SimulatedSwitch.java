@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.oko.antiddos.core.engine.Device;
+import org.oko.app.stage.StageHandle;
 import org.oko.pipeline.Action;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.Rule;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
 
 /** The real bytecode and classifier behind a control channel with a fixed delay. */
-final class SimulatedSwitch implements Device {
+final class SimulatedSwitch implements StageHandle {
     private static final long DELAY_MS = 10;
 
     private final String id;
@@ -119,6 +120,11 @@ final class SimulatedSwitch implements Device {
         return new Rule(rule.name(), rule.table(), rule.priority(), rule.match(), rule.instance(),
             rule.actions().stream().filter(action -> !(action instanceof Action.SendMaps)).toList(), rule.next(),
             rule.expiry());
+    }
+
+    @Override
+    public MapAccess map(String instance, String map) {
+        return runner.map(instance, map);
     }
 
     @Override

@@ -14,8 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.oko.antiddos.core.engine.Engine;
 import org.oko.antiddos.core.engine.Observer;
-import org.oko.antiddos.core.history.Json;
-import org.oko.antiddos.core.history.Store;
+import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Event;
@@ -23,6 +22,7 @@ import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
+import org.oko.app.Json;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Target;
 import org.oko.compiler.core.CompileException;
@@ -47,7 +47,7 @@ final class World {
     private final List<Engine> engines = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
     private final Map<String, String> ledger = new LinkedHashMap<>();
-    private final Store store = Store.inMemory();
+    private final AttackStore store = AttackStore.inMemory();
     private final SimulatedSwitch device;
     private Settings settings;
     private long nanos = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli() * MILLI;
@@ -118,7 +118,7 @@ final class World {
     }
 
     Engine addMember() {
-        return boot(Store.inMemory());
+        return boot(AttackStore.inMemory());
     }
 
     void stopController() {
@@ -152,7 +152,7 @@ final class World {
         nanos = end;
     }
 
-    private Engine boot(Store history) {
+    private Engine boot(AttackStore history) {
         var engine = new Engine(() -> Instant.ofEpochMilli(nanos / MILLI), work -> after(0, work), this::compile,
             history, SYSTEMS, new Cluster());
         engines.add(engine);
@@ -174,7 +174,7 @@ final class World {
     }
 
     private List<Mitigation> stored() {
-        return ledger.values().stream().map(text -> Json.read(text, Mitigation.class)).toList();
+        return ledger.values().stream().map(text -> Json.FIELDS.read(text, Mitigation.class)).toList();
     }
 
     private CompletableFuture<BpfObject> compile(Signature signature, long rate, Target target) {
@@ -206,7 +206,7 @@ final class World {
 
         @Override
         public void save(Mitigation mitigation) {
-            commit(() -> ledger.put(mitigation.id(), Json.write(mitigation)));
+            commit(() -> ledger.put(mitigation.id(), Json.FIELDS.text(mitigation)));
         }
 
         @Override

@@ -5,7 +5,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import org.h2.mvstore.DataUtils;
+import org.oko.app.history.RecordFormat;
 import org.oko.dapper.core.diagnosis.Cause;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Ends;
@@ -15,19 +17,43 @@ import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.diagnosis.Verdict;
 import org.oko.packet.IpAddress;
+import org.oko.packet.IpPrefix;
 
 /**
  * The stored form of some samples of a flow, all in numbers of variable length. The ends come first, so that a search
  * can pass over a chunk without reading the rest.
  */
-final class Chunks {
+public final class Chunks implements RecordFormat<Detail> {
+    public static final Chunks FORMAT = new Chunks();
+
     private static final Cause[] CAUSES = Cause.values();
     private static final int LONGEST_NUMBER = 10;
 
     private Chunks() {
     }
 
-    static byte[] write(Detail chunk) {
+    @Override
+    public long startMillis(Detail chunk) {
+        return chunk.samples().getFirst().startMillis();
+    }
+
+    @Override
+    public long endMillis(Detail chunk) {
+        return chunk.samples().getLast().endMillis();
+    }
+
+    @Override
+    public boolean concerns(Detail chunk, IpPrefix prefix) {
+        return prefix.contains(chunk.summary().ends().src()) || prefix.contains(chunk.summary().ends().dst());
+    }
+
+    @Override
+    public OptionalLong id(Detail chunk) {
+        return OptionalLong.of(chunk.summary().id());
+    }
+
+    @Override
+    public byte[] write(Detail chunk) {
         Summary flow = chunk.summary();
         Ends ends = flow.ends();
         byte[] place = ends.place().getBytes(StandardCharsets.UTF_8);
@@ -51,15 +77,17 @@ final class Chunks {
         return Arrays.copyOf(out.array(), out.position());
     }
 
-    static Ends readEnds(ByteBuffer in) {
+    public static Ends readEnds(ByteBuffer in) {
         byte[] place = new byte[(int) next(in)];
         in.get(place);
         return new Ends(new String(place, StandardCharsets.UTF_8), new IpAddress(next(in), next(in)), (int) next(in),
             new IpAddress(next(in), next(in)), (int) next(in), (int) next(in), next(in) == 1);
     }
 
-    /** What follows {@link #readEnds}. The summary's verdicts are those of the chunk's own samples. */
-    static Detail readRest(Ends ends, ByteBuffer in) {
+    /** The summary's verdicts are those of the chunk's own samples. */
+    @Override
+    public Detail read(ByteBuffer in) {
+        Ends ends = readEnds(in);
         long id = next(in);
         boolean full = next(in) == 1;
         Figures figures = new Figures(next(in), next(in), next(in), next(in), next(in), next(in), next(in),

@@ -1,2 +1,2 @@
-/** Finished intervals on disk, in H2's store, bounded by age and size. */
+/** The form in which the history keeps finished intervals. */
 package org.oko.dapper.core.history;

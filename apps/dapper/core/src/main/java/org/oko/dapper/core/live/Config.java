@@ -3,7 +3,7 @@ package org.oko.dapper.core.live;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.oko.dapper.core.history.Retention;
+import org.oko.app.history.Retention;
 import org.oko.dapper.core.program.Settings;
 import org.oko.packet.IpPrefix;
 

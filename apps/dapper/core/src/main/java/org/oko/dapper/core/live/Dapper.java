@@ -7,18 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.history.History;
+import org.oko.app.history.Retention;
+import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.StageKeepers;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Summary;
-import org.oko.dapper.core.history.History;
-import org.oko.dapper.core.history.Retention;
 import org.oko.dapper.core.query.Filter;
+import org.oko.dapper.core.query.FlowPage;
 import org.oko.dapper.core.query.Overview;
-import org.oko.dapper.core.query.Page;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Rollups;
 import org.oko.pipeline.MapEntry;
@@ -39,10 +40,10 @@ public final class Dapper {
     private static final int MAX_UNWRITTEN = 500_000;
 
     private final LongSupplier clock;
-    private final History history;
+    private final History<Detail> history;
     private final Executor disk;
     private final Flows flows;
-    private final Map<String, Watch> watches = new TreeMap<>();
+    private final StageKeepers<MeasurementKeeper> keepers;
     private boolean configKnown;
     private @Nullable Config config;
     private Retention retention = Config.DEFAULT.retention();
@@ -60,12 +61,17 @@ public final class Dapper {
             long lostChunks, long historyBytes) {
     }
 
-    /** The clock gives milliseconds since the epoch. The executor must run one task at a time, in order. */
-    public Dapper(LongSupplier clock, History history, Executor disk) {
+    /** The clock gives milliseconds since the epoch. Each executor must run one task at a time, in order. */
+    public Dapper(LongSupplier clock, History<Detail> history, Executor disk, Executor thread) {
         this.clock = clock;
         this.history = history;
         this.disk = disk;
         flows = new Flows(clock.getAsLong());
+        keepers = new StageKeepers<>(clock, task -> thread.execute(() -> {
+            synchronized (this) {
+                task.run();
+            }
+        }), () -> { });
     }
 
     /** Empty takes Dapper off the switches. Until the first call they are left as they are. */
@@ -73,47 +79,35 @@ public final class Dapper {
         configKnown = true;
         config = wanted.orElse(null);
         wanted.ifPresent(present -> retention = present.retention());
-        watches.values().forEach(this::apply);
+        keepers.all().forEach(keeper -> keeper.configure(wanted));
+        keepers.replan();
     }
 
     public synchronized Optional<Config> config() {
         return Optional.ofNullable(config);
     }
 
-    public synchronized void attach(Device device) {
-        Watch watch = new Watch(device, flows, clock, task -> {
-            synchronized (this) {
-                task.run();
-            }
-        });
-        watches.put(device.id(), watch);
-        apply(watch);
+    public synchronized void attach(StageHandle device) {
+        MeasurementKeeper keeper = new MeasurementKeeper(device, flows, clock);
+        if (configKnown) {
+            keeper.configure(config());
+        }
+        keepers.attach(keeper);
     }
 
     public synchronized void detach(String id) {
-        watches.remove(id);
-    }
-
-    private void apply(Watch watch) {
-        if (config != null) {
-            watch.apply(config);
-        } else if (configKnown) {
-            watch.clear();
-        }
+        keepers.detach(id);
     }
 
     /** Takes the records that a switch pushed from one of its queues. */
     public synchronized void pushed(String id, List<MapEntry> records) {
-        Watch watch = watches.get(id);
-        if (watch != null) {
-            watch.pushed(records);
-        }
+        keepers.find(id).ifPresent(keeper -> keeper.pushed(records));
     }
 
     public synchronized Report tick() {
-        Map<String, Watch> active = config == null ? Map.of() : watches;
+        List<MeasurementKeeper> active = config == null ? List.of() : keepers.all();
         Map<String, Long> intervals = new HashMap<>();
-        active.forEach((id, watch) -> intervals.put(id, watch.intervalMillis()));
+        active.forEach(keeper -> intervals.put(keeper.id(), keeper.intervalMillis()));
         List<Detail> chunks = new ArrayList<>();
         Map<String, Flows.Census> census =
             flows.age(clock.getAsLong(), config().orElse(Config.DEFAULT), intervals, chunks::add);
@@ -121,12 +115,14 @@ public final class Dapper {
             store(chunks);
         }
         census.forEach((id, found) -> {
-            if (!active.containsKey(id)) {
+            if (!intervals.containsKey(id)) {
                 found.quiet.forEach(flows::settle);
             }
         });
-        active.forEach((id, watch) -> watch.tick(census.getOrDefault(id, new Flows.Census())));
-        return new Report(active.values().stream().map(Watch::state).toList(), flows.table.overview(),
+        active.forEach(keeper -> keeper.count(census.getOrDefault(keeper.id(), new Flows.Census())));
+        keepers.replan();
+        keepers.tick();
+        return new Report(active.stream().map(MeasurementKeeper::state).toList(), flows.table.overview(),
             flows.takeNewlySlow(), flows.overflows(), lostChunks, historyBytes);
     }
 
@@ -161,9 +157,9 @@ public final class Dapper {
         return flows.table.overview();
     }
 
-    public synchronized CompletableFuture<Page> list(Query query) {
+    public synchronized CompletableFuture<FlowPage> list(Query query) {
         return query.filter().period() == null ? CompletableFuture.completedFuture(flows.table.page(query))
-            : search(query.filter()).thenApply(found -> Page.of(found.flows(), query, found.cutShort()));
+            : search(query.filter()).thenApply(found -> FlowPage.of(found.flows(), query, found.cutShort()));
     }
 
     public synchronized CompletableFuture<Rollups> rollups(Rollups.Request request) {
@@ -189,7 +185,7 @@ public final class Dapper {
 
     /** Writes what is in memory to the history, and closes that. The switches keep their rules. */
     public synchronized CompletableFuture<Void> stop() {
-        watches.clear();
+        keepers.close();
         List<Detail> chunks = new ArrayList<>();
         flows.archiveAll(clock.getAsLong(), chunks::add);
         if (!chunks.isEmpty()) {

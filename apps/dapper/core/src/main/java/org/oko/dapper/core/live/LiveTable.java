@@ -13,8 +13,8 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.dapper.core.diagnosis.Limit;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.query.Filter;
+import org.oko.dapper.core.query.FlowPage;
 import org.oko.dapper.core.query.Overview;
-import org.oko.dapper.core.query.Page;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Sort;
 
@@ -101,7 +101,7 @@ final class LiveTable {
         return countByTag[limit.ordinal() | SLOW];
     }
 
-    Page page(Query query) {
+    FlowPage page(Query query) {
         long[] column = keys[query.sort().ordinal()];
         long sign = query.ascending() ? -1 : 1;
         Comparator<Integer> worstFirst = (a, b) -> column[a] != column[b]
@@ -131,7 +131,8 @@ final class LiveTable {
                 }
             }
         }
-        return new Page(best.stream().sorted(worstFirst.reversed()).map(slot -> rows.get(slot).flow.summary()).toList(),
+        return new FlowPage(
+            best.stream().sorted(worstFirst.reversed()).map(slot -> rows.get(slot).flow.summary()).toList(),
             total, false);
     }
 

@@ -7,10 +7,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.oko.app.history.History;
+import org.oko.app.history.Period;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Sample;
 import org.oko.dapper.core.diagnosis.Summary;
-import org.oko.dapper.core.history.History;
+import org.oko.dapper.core.history.Chunks;
 import org.oko.dapper.core.query.Filter;
 
 /** Puts flows together from their chunks in the history and their recent samples in memory. */
@@ -25,13 +27,13 @@ final class Search {
     record Found(List<Summary> flows, boolean cutShort) {
     }
 
-    static Found byPeriod(History history, List<Detail> recent, Filter filter) {
-        Filter.Period period = Objects.requireNonNull(filter.period());
+    static Found byPeriod(History<Detail> history, List<Detail> recent, Filter filter) {
+        Period period = Objects.requireNonNull(filter.period());
         Map<Long, Summary> flows = new HashMap<>();
         Consumer<Detail> add =
-            chunk -> period.cut(chunk).ifPresent(part -> flows.merge(part.id(), part, Summary::plus));
+            chunk -> chunk.within(period).ifPresent(part -> flows.merge(part.id(), part, Summary::plus));
         recent.forEach(add);
-        boolean complete = history.search(period, filter::matches, chunk -> {
+        boolean complete = history.scan(period, stored -> filter.matches(Chunks.readEnds(stored)), chunk -> {
             add.accept(chunk);
             return flows.size() < MAX_FLOWS;
         });
@@ -41,7 +43,7 @@ final class Search {
             .toList(), !complete);
     }
 
-    static Optional<Detail> byId(History history, Optional<Detail> recent, long id, int maxSamples) {
+    static Optional<Detail> byId(History<Detail> history, Optional<Detail> recent, long id, int maxSamples) {
         Map<Long, Summary> stored = new HashMap<>();
         List<Sample> samples = new ArrayList<>();
         history.read(id, chunk -> {

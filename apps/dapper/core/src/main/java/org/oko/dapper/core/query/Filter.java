@@ -1,13 +1,9 @@
 package org.oko.dapper.core.query;
 
-import java.util.List;
-import java.util.Optional;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.dapper.core.diagnosis.Detail;
+import org.oko.app.history.Period;
 import org.oko.dapper.core.diagnosis.Ends;
 import org.oko.dapper.core.diagnosis.Limit;
-import org.oko.dapper.core.diagnosis.Sample;
-import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.packet.IpPrefix;
 
 /** Which flows a question is about. What is null does not restrict; without a period, only live flows count. */
@@ -15,22 +11,6 @@ public record Filter(@Nullable IpPrefix address, @Nullable Integer port, @Nullab
         boolean slowOnly, @Nullable Period period) {
     public static final Filter LIVE = new Filter(null, null, null, null, false, null);
     public static final Filter SLOW_NOW = new Filter(null, null, null, null, true, null);
-
-    /** A stretch of time, both ends included. */
-    public record Period(long fromMillis, long toMillis) {
-        public Period {
-            if (fromMillis > toMillis) {
-                throw new IllegalArgumentException("'from' is after 'to'");
-            }
-        }
-
-        /** The flow as it was in this period, if it was active then. */
-        public Optional<Summary> cut(Detail flow) {
-            List<Sample> within = flow.samples().stream()
-                .filter(sample -> sample.endMillis() >= fromMillis && sample.startMillis() <= toMillis).toList();
-            return within.isEmpty() ? Optional.empty() : Optional.of(flow.summary().over(within));
-        }
-    }
 
     public boolean restrictsEnds() {
         return address != null || port != null || place != null;

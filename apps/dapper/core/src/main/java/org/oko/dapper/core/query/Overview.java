@@ -3,7 +3,7 @@ package org.oko.dapper.core.query;
 import java.util.List;
 
 /** What is slow now, and whose fault it is. */
-public record Overview(int liveFlows, int slowBySender, int slowByNetwork, int slowByReceiver, Page slowest) {
+public record Overview(int liveFlows, int slowBySender, int slowByNetwork, int slowByReceiver, FlowPage slowest) {
     public static final Query SLOWEST = new Query(Filter.SLOW_NOW, Sort.SLOW_TIME, false, 20);
 
     public static Overview merge(List<Overview> nodes) {
@@ -11,6 +11,6 @@ public record Overview(int liveFlows, int slowBySender, int slowByNetwork, int s
             nodes.stream().mapToInt(Overview::slowBySender).sum(),
             nodes.stream().mapToInt(Overview::slowByNetwork).sum(),
             nodes.stream().mapToInt(Overview::slowByReceiver).sum(),
-            Page.merge(nodes.stream().map(Overview::slowest).toList(), SLOWEST));
+            FlowPage.merge(nodes.stream().map(Overview::slowest).toList(), SLOWEST));
     }
 }

@@ -1,11 +1,22 @@
 package org.oko.firewall.core.history;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.firewall.core.policy.PolicyDocument;
 
 /**
  * The latest revisions of one policy, oldest first.
@@ -15,8 +26,26 @@ import org.eclipse.jdt.annotation.Nullable;
 public record Revisions(String policy, List<Revision> list, @Nullable Trial trial) {
     public static final int KEPT = 20;
 
-    /** One version of the policy's JSON. */
-    public record Revision(long number, Instant time, String comment, String document) {
+    /** One version of the policy. The document is its JSON, gzipped, and is unzipped only when it is needed. */
+    public record Revision(long number, Instant time, @JsonInclude(JsonInclude.Include.NON_NULL) String comment,
+            byte[] document) {
+        static byte[] zip(String text) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (OutputStream out = new GZIPOutputStream(bytes)) {
+                out.write(text.getBytes(StandardCharsets.UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return bytes.toByteArray();
+        }
+
+        public String text() {
+            try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(document))) {
+                return new String(in.readNBytes(PolicyDocument.MAX_BYTES), StandardCharsets.UTF_8);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     /** Unless confirmed by then, the policy goes back to that revision; 0 removes it. */
@@ -37,7 +66,7 @@ public record Revisions(String policy, List<Revision> list, @Nullable Trial tria
     }
 
     public boolean endsWith(String document) {
-        return !list.isEmpty() && list.getLast().document().equals(document);
+        return !list.isEmpty() && list.getLast().text().equals(document);
     }
 
     public Optional<Revision> find(long number) {
@@ -53,9 +82,10 @@ public record Revisions(String policy, List<Revision> list, @Nullable Trial tria
     public Revisions recording(String document, String comment, Instant now) {
         List<Revision> next = new ArrayList<>(list);
         if (!endsWith(document)) {
-            next.add(new Revision(newest() + 1, now, comment, document));
-        } else if (list.getLast().comment().isEmpty()) {
-            next.set(next.size() - 1, new Revision(newest(), list.getLast().time(), comment, document));
+            next.add(new Revision(newest() + 1, now, comment, Revision.zip(document)));
+        } else if (list.getLast().comment().isEmpty() && !comment.isEmpty()) {
+            next.set(next.size() - 1,
+                new Revision(newest(), list.getLast().time(), comment, list.getLast().document()));
         }
         if (next.size() > KEPT) {
             next.remove(trial != null && trial.fallBackTo() == next.getFirst().number() ? 1 : 0);

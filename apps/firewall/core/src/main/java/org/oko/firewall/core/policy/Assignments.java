@@ -5,13 +5,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
 /** All policies, and which of them each switch gets. */
 public final class Assignments {
     public static final int MAX_POLICIES = 1000;
+    public static final Assignments NONE = new Assignments(List.of());
 
     private final Map<String, PolicyDocument> byName = new TreeMap<>();
     private final Map<String, Policy> bySwitch = new HashMap<>();
@@ -39,11 +39,6 @@ public final class Assignments {
         List<PolicyDocument> documents = new ArrayList<>(byName.values());
         documents.add(document);
         return new Assignments(documents);
-    }
-
-    /** Throws an {@link IllegalArgumentException} if this policy cannot join the others. */
-    public void requireRoomFor(PolicyDocument document) {
-        Objects.requireNonNull(with(document));
     }
 
     public Optional<Policy> of(String switchId) {

@@ -1,8 +1,8 @@
 package org.oko.firewall.core.state;
 
+import java.util.Locale;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.firewall.core.policy.Flow;
-import org.oko.firewall.core.policy.JsonFields;
 import org.oko.firewall.core.policy.Protocols;
 import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
@@ -12,22 +12,25 @@ public record FlowFilter(@Nullable String zone, @Nullable IpPrefix address, @Nul
         @Nullable IpPrefix destination, @Nullable Integer port, @Nullable Integer protocol, @Nullable String state) {
     public static final FlowFilter ALL = new FlowFilter(null, null, null, null, null, null, null);
 
-    /** From the leaves of an RPC's input. */
-    public static FlowFilter of(JsonFields input) {
-        return new FlowFilter(input.text("zone").orElse(null), input.prefix("address"), input.prefix("source"),
-            input.prefix("destination"), input.number("port", 0, 0xffff).map(Long::intValue).orElse(null),
-            input.parsed("protocol", Protocols::parse).orElse(null),
-            input.has("state") ? input.choice("state", Connection.STATES.toArray(String[]::new)) : null);
+    public FlowFilter {
+        zone = zone == null ? null : zone.strip();
+        state = state == null ? null : state.strip().toLowerCase(Locale.ROOT);
+        if (state != null && !Connection.STATES.contains(state)) {
+            throw new IllegalArgumentException(
+                "'state' must be " + String.join(" or ", Connection.STATES) + ", not \"" + state + "\"");
+        }
     }
 
     public boolean matches(Connection connection) {
-        Flow flow = connection.flow();
-        return (zone == null || zone.equals(connection.zone()))
+        return matches(connection.zone(), connection.flow()) && (state == null || state.equals(connection.state()));
+    }
+
+    public boolean matches(String flowZone, Flow flow) {
+        return (zone == null || zone.equals(flowZone))
             && (holds(address, flow.source()) || holds(address, flow.destination()))
             && holds(source, flow.source()) && holds(destination, flow.destination())
             && (port == null || Protocols.hasPorts(flow.protocol()) && (port == flow.first() || port == flow.second()))
-            && (protocol == null || protocol == flow.protocol())
-            && (state == null || state.equals(connection.state()));
+            && (protocol == null || protocol == flow.protocol());
     }
 
     private static boolean holds(@Nullable IpPrefix prefix, IpAddress address) {

@@ -1,0 +1,117 @@
+package org.oko.antiddos.core.engine;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.Settings;
+import org.oko.antiddos.core.model.Status;
+import org.oko.antiddos.core.stage.Blueprint;
+import org.oko.antiddos.core.stage.Blueprint.Counter;
+import org.oko.antiddos.core.stage.Profile;
+import org.oko.antiddos.core.stage.SampleReader;
+import org.oko.antiddos.core.stage.Slots;
+import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.StageKeeper;
+import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.StageSpec;
+
+/** Keeps one switch's stage as the settings and mitigations say, and reads its maps. */
+final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
+    private static final Duration SAMPLE_POLL = Duration.ofMillis(100);
+    private static final Duration COUNTER_POLL = Duration.ofMillis(250);
+
+    /** What a keeper asks of the engine, and tells it. */
+    interface Defence {
+        /** Empty while the switch is to be left as it is. */
+        Optional<Settings> settings();
+
+        /** Empty while a filter is being compiled. */
+        Optional<Blueprint> plan(Profile profile, Settings settings, Slots slots);
+
+        void samples(String service, SampleReader reader, List<MapEntry> entries);
+
+        void drops(String id, String source, long count);
+
+        void confirmed(Mitigation mitigation);
+    }
+
+    record Goal(StageSpec spec, List<Mitigation> enforced) {
+    }
+
+    private final StageHandle stage;
+    private final Defence defence;
+    private final Slots slots = new Slots();
+    private final Map<String, Runnable> subscriptions = new HashMap<>();
+    private final Map<String, Counter> counters = new HashMap<>();
+    private Profile profile;
+    private Blueprint blueprint = new Blueprint(StageSpec.EMPTY, Map.of(), List.of(), List.of(), List.of());
+
+    DefenceKeeper(StageHandle stage, Defence defence) {
+        super(stage);
+        this.stage = stage;
+        this.defence = defence;
+        this.profile = Profile.of(stage.capabilities(), Settings.Method.AUTO);
+    }
+
+    @Override
+    protected Optional<Goal> goal() {
+        return defence.settings().flatMap(settings -> {
+            profile = Profile.of(stage.capabilities(), settings.method());
+            return defence.plan(profile, settings, slots);
+        }).map(planned -> {
+            blueprint = planned;
+            return new Goal(planned.spec(), planned.enforced());
+        });
+    }
+
+    @Override
+    protected CompletableFuture<?> install(Goal goal) {
+        blueprint.counters().forEach(counter -> counters.put(counter.instance(), counter));
+        blueprint.samplers().forEach((instance, service) -> subscriptions.computeIfAbsent(instance, absent -> {
+            var reader = new SampleReader(id(), !profile.followsHandshakes());
+            return stage.subscribe(instance, SampleReader.MAP, SAMPLE_POLL,
+                entries -> defence.samples(service, reader, entries));
+        }));
+        counters.forEach((instance, counter) -> subscriptions.computeIfAbsent(instance,
+            absent -> stage.subscribe(instance, counter.map(), COUNTER_POLL, entries -> count(instance, entries))));
+        return stage.declare(goal.spec());
+    }
+
+    /** Only now do subscriptions end, because until now the old programs still counted drops. */
+    @Override
+    protected void installed(Goal goal) {
+        goal.enforced().forEach(defence::confirmed);
+        counters.keySet().retainAll(blueprint.counters().stream().map(Counter::instance).toList());
+        List.copyOf(subscriptions.keySet()).stream()
+            .filter(instance -> !counters.containsKey(instance) && !blueprint.samplers().containsKey(instance))
+            .forEach(instance -> subscriptions.remove(instance).run());
+    }
+
+    /** A flood may be waiting, so a refusal is tried again at every tick. */
+    @Override
+    protected Duration longestPause() {
+        return Duration.ZERO;
+    }
+
+    @Override
+    protected void detached() {
+        subscriptions.values().forEach(Runnable::run);
+    }
+
+    private void count(String instance, List<MapEntry> entries) {
+        Counter counter = counters.get(instance);
+        if (counter != null) {
+            counter.read().apply(entries).forEach((id, count) -> defence.drops(id, id() + " " + instance, count));
+        }
+    }
+
+    Status.OfSwitch status() {
+        String problems = blueprint.problems().isEmpty() ? null : String.join("; ", blueprint.problems());
+        return new Status.OfSwitch(id(), progress(), detail().orElse(problems), profile.method(),
+            profile.switchedOff());
+    }
+}

@@ -1,0 +1,112 @@
+package org.oko.antiddos.odl;
+
+import static org.oko.plugin.host.Invocation.row;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.oko.antiddos.core.model.Remedy;
+import org.oko.antiddos.core.model.Status;
+import org.oko.app.Leaves;
+import org.oko.plugin.host.App;
+import org.oko.plugin.host.Invocation;
+
+/** The console commands {@code ddos:*}. */
+record Commands(AntiDdosApp antiDdos) {
+    void addTo(App app) {
+        app.command("ddos:status", "Show the protected services and the switches.").runs(this::status);
+        app.command("ddos:mitigations", "List the mitigations, proposed and in force.").runs(this::mitigations);
+        app.command("ddos:attacks", "List attacks, newest first.")
+            .with("--limit N", "How many to show. 20 by default.")
+            .with("[service]", "Only the attacks on this service.", typed -> services())
+            .runs(this::attacks);
+        app.command("ddos:add", "Drop or limit packets by hand, until an expiry.")
+            .with("--seconds N", "How long it lasts. 600 by default.")
+            .with("--rate-limit N", "Let this many packets through a second.")
+            .with("<service>", "The protected service.", typed -> services())
+            .with("<packets>", "A p0f signature in single quotes, or udp, ack or fragment.")
+            .runs(this::add);
+        app.command("ddos:approve", "Install a proposed mitigation.")
+            .with("<id>", "The mitigation.", typed -> ids())
+            .runs(call -> decide(call, "approve-mitigation", "Approved"));
+        app.command("ddos:withdraw", "Withdraw or reject a mitigation.")
+            .with("<id>", "The mitigation.", typed -> ids())
+            .runs(call -> decide(call, "withdraw-mitigation", "Withdrew"));
+        app.command("ddos:capture", "Save an attack's samples as a pcap file.")
+            .with("<attack>", "The attack's id.")
+            .with("<file>", "A new file on the controller's host.")
+            .runs(this::capture);
+    }
+
+    private Stream<String> services() {
+        return antiDdos.status().services().stream().map(Status.OfService::name);
+    }
+
+    private Stream<String> ids() {
+        return antiDdos.status().mitigations().stream().map(report -> report.mitigation().id());
+    }
+
+    private void status(Invocation call) {
+        Status status = antiDdos.status();
+        call.table("Service, Condition, SYN/s, Normal, Threshold, Dropped", status.services(), one ->
+            row(one.name(), one.condition(), one.synRate(), one.normalRate(), one.threshold(), one.dropped()));
+        call.say(" ");
+        call.table("Switch, Status, Method, Error, Switched off", status.switches(),
+            one -> row(one.id(), one.progress(), one.method(), one.error(), String.join("; ", one.switchedOff())));
+    }
+
+    private void mitigations(Invocation call) {
+        call.table("Id, State, Packets, OS, Treatment, Collateral, Dropped, Expires", antiDdos.status().mitigations(),
+            report -> {
+                Remedy remedy = report.mitigation().remedy();
+                return row(report.mitigation().id(), report.state(),
+                    remedy.signature() == null ? remedy.kind() : remedy.signature(), remedy.os(),
+                    remedy.drops() ? "drop" : "limit to " + remedy.rateLimit() + "/s",
+                    String.format(Locale.ROOT, "%.2f%%", 100 * remedy.collateral()), report.dropped(),
+                    Instant.ofEpochMilli(report.mitigation().expires()));
+            });
+    }
+
+    private void attacks(Invocation call) {
+        String service = call.text("service");
+        List<Leaves> found = call.set("limit", call.number("limit", 20)).rpc("list-attacks").rows("attack");
+        if (service != null && found.isEmpty() && services().noneMatch(service::equals)) {
+            throw new IllegalArgumentException("There is no service '" + service + "', nor an attack on one");
+        }
+        call.table("Id, Start, End, Peak/s, Dropped, Signatures", found, one -> row(one.text("id"), one.text("start"),
+            one.text("end"), one.text("peak-rate"), one.text("dropped"),
+            one.rows("mitigation").stream().map(by -> by.text("signature")).collect(Collectors.joining(" ")).strip()));
+    }
+
+    private void add(Invocation call) {
+        String packets = call.given().text("packets").strip();
+        boolean kind = packets.matches("(?i)udp|ack|fragment");
+        Leaves added = call.set(kind ? "kind" : "signature", kind ? packets.toLowerCase(Locale.ROOT) : packets)
+            .set("duration", call.text("seconds")).rpc("add-mitigation");
+        call.audit("added mitigation " + added.text("id") + ": " + added.text("treatment") + " " + packets);
+        call.say("Added " + added.text("id") + " until " + added.text("expires") + ".");
+    }
+
+    private static void decide(Invocation call, String rpc, String done) {
+        call.rpc(rpc);
+        call.audit(done.toLowerCase(Locale.ROOT) + " mitigation " + call.text("id"));
+        call.say(done + " " + call.text("id") + ".");
+    }
+
+    private void capture(Invocation call) {
+        Path path = Path.of(call.given().text("file")).toAbsolutePath();
+        try {
+            Files.write(path, antiDdos.capture(call.given().text("attack")), StandardOpenOption.CREATE_NEW);
+        } catch (IOException e) {
+            throw new IllegalArgumentException(path + (Files.exists(path) ? " exists already" : ": " + e), e);
+        }
+        call.audit("saved the samples of " + call.text("attack") + " to " + path);
+        call.say("Wrote " + path + ".");
+    }
+}

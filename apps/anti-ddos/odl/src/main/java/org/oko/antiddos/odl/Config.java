@@ -1,0 +1,38 @@
+package org.oko.antiddos.odl;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.oko.antiddos.core.history.Webhooks;
+import org.oko.antiddos.core.model.Response;
+import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.model.Settings;
+import org.oko.antiddos.core.model.Thresholds;
+import org.oko.packet.IpPrefix;
+
+/** The container {@code anti-ddos}, with the defaults of the model. */
+record Config(List<Protected> service, Settings.Method method, List<Webhook> webhook) {
+    record Protected(String name, List<IpPrefix> prefix, List<Integer> port, List<IpPrefix> allow, Response.Mode mode,
+            long approvalTimeout, String unansweredAction, long quietTime, long synLimit, long coldStartThreshold,
+            long minimumThreshold, int surgeFactor, long floodThreshold, double maxCollateral) {
+        Service toService() {
+            return new Service(name, prefix, port, allow,
+                new Thresholds(coldStartThreshold, minimumThreshold, surgeFactor, floodThreshold, maxCollateral / 100),
+                new Response(mode, Duration.ofSeconds(approvalTimeout), "mitigate".equals(unansweredAction),
+                    Duration.ofSeconds(quietTime), synLimit));
+        }
+    }
+
+    record Webhook(String url) {
+    }
+
+    record Checked(Settings settings, Set<URI> webhooks) {
+    }
+
+    Checked checked() {
+        return new Checked(new Settings(service.stream().map(Protected::toService).toList(), method),
+            webhook.stream().map(hook -> Webhooks.parse(hook.url)).collect(Collectors.toSet()));
+    }
+}

@@ -1,7 +1,0 @@
-package org.oko.dapper.core.history;
-
-import java.time.Duration;
-
-/** How much history is kept. Whichever bound is reached first applies. */
-public record Retention(Duration age, long bytes) {
-}

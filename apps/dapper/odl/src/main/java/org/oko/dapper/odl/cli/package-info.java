@@ -1,2 +1,0 @@
-/** The {@code dapper:} console commands. */
-package org.oko.dapper.odl.cli;

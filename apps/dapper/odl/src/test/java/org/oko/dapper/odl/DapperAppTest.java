@@ -1,0 +1,143 @@
+package org.oko.dapper.odl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.oko.packet.Headers;
+import org.oko.packet.PacketBuilder;
+import org.oko.plugin.testkit.OfflineSwitch;
+import org.oko.plugin.testkit.TestCluster;
+import org.oko.plugin.testkit.TestNode;
+import org.opendaylight.mdsal.common.api.LogicalDatastoreType;
+import org.opendaylight.yangtools.concepts.Registration;
+
+class DapperAppTest {
+    private static final String CONFIG = "oko-dapper:dapper";
+    private static final String STATE = "oko-dapper:dapper-state";
+
+    private final TestCluster cluster = new TestCluster();
+    private Path folder;
+    private TestNode node;
+
+    @BeforeEach
+    void start(@TempDir Path temporary) {
+        folder = temporary;
+        node = node("a");
+        cluster.put(CONFIG, "{'interval-ms':100,'full-tracking-after-bytes':0}");
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    private TestNode node(String name) {
+        TestNode started = cluster.node(name, folder.resolve(name));
+        started.run(new DapperApp(started.host));
+        return started;
+    }
+
+    private void awaitActive(String... ids) {
+        await().untilAsserted(() -> assertThat(cluster.state(STATE).path("switch"))
+            .filteredOn(row -> row.path("status").asText().equals("active"))
+            .extracting(row -> row.path("id").asText()).containsExactlyInAnyOrder(ids));
+    }
+
+    /** Rounds of one segment and its ACK, a tenth of a second apart, that end about now. */
+    private static void download(OfflineSwitch device, int port) {
+        device.clock.addAndGet(-TimeUnit.SECONDS.toNanos(1));
+        for (int round = 0; round < 10; round++) {
+            device.passes(PacketBuilder.tcp("192.0.2.1", port, "198.51.100.1", 40_000).flags(Headers.ACK)
+                .seq(1 + 1000L * round).ack(1).payload(new byte[1000]));
+            device.clock.addAndGet(TimeUnit.MILLISECONDS.toNanos(20));
+            device.passes(PacketBuilder.tcp("198.51.100.1", 40_000, "192.0.2.1", port).flags(Headers.ACK).seq(1)
+                .ack(1001 + 1000L * round));
+            device.clock.addAndGet(TimeUnit.MILLISECONDS.toNanos(80));
+        }
+    }
+
+    @Test
+    void theFlowsOfTwoNodesAreListedPagedSummedAndExportedAsOne() {
+        OfflineSwitch first = node.switches.attach(1);
+        OfflineSwitch second = node("b").switches.attach(2);
+        awaitActive("openflow:1", "openflow:2");
+        download(first, 80);
+        download(second, 443);
+        await().until(() -> node.rpc("oko-dapper:list-flows", "{}").path("total").asInt() == 2);
+
+        JsonNode page = node.rpc("oko-dapper:list-flows", "{'port':443,'sort':'bytes'}");
+        assertThat(page.findValuesAsText("switch")).containsExactly("openflow:2");
+        assertThat(node.rpc("oko-dapper:list-flows", "{'offset':1,'count':5}").path("flow")).hasSize(1);
+        String id = page.findValue("id").asText();
+        assertThat(node.rpc("oko-dapper:get-flow", "{'id':'" + id + "'}").path("sample")).isNotEmpty();
+        assertThat(node.rpc("oko-dapper:list-rollups", "{'by':'server'}").findValuesAsText("flows"))
+            .containsExactly("2");
+        assertThat(node.rpc("oko-dapper:get-export", "{}").path("content").asText().lines()).hasSize(3);
+        assertThat(node.rpc("oko-dapper:get-overview", "{}").path("live-flows").asInt()).isEqualTo(2);
+        assertThat(node.console("dapper:flows", "--minutes", "5", "--port", "443")).contains(id, "1 of 1.");
+        assertThat(node.console("dapper:rollups", "service-port")).contains("80", "443");
+        assertThat(node.console("dapper:show", id)).contains("Goodput");
+        await().until(() -> node.metrics().get("oko_dapper_records_total") > 0);
+        assertThatThrownBy(() -> node.console("dapper:flows", "--limit", "nobody")).hasMessageContaining("sender");
+    }
+
+    @Test
+    void anOldOwnersLateDeleteLeavesTheNewOwnersStatus() {
+        TestNode next = node("b");
+        OfflineSwitch old = node.switches.attach(1);
+        awaitActive("openflow:1");
+        try (Registration slow = cluster.stallState()) {
+            node.switches.detach(old);
+            next.switches.attach(1);
+        }
+        node.close();
+        awaitActive("openflow:1");
+        // A node of release 1.0 deletes without looking.
+        cluster.delete(LogicalDatastoreType.OPERATIONAL, STATE);
+        awaitActive("openflow:1");
+    }
+
+    @Test
+    void theRowsOfANodeThatDiedAreWithdrawnByTheLeader() {
+        TestNode doomed = node("b");
+        node.switches.attach(1);
+        doomed.switches.attach(2);
+        awaitActive("openflow:1", "openflow:2");
+        doomed.vanish();
+        await().atMost(Duration.ofSeconds(30)).until(() -> cluster.state(STATE).path("switch").size() == 1);
+        awaitActive("openflow:1");
+    }
+
+    @Test
+    void badInputIsRefusedWithItsCause() {
+        assertThatThrownBy(() -> node.rpc("oko-dapper:list-flows",
+            "{'from':'2026-02-02T00:00:00Z','to':'2026-02-01T00:00:00Z'}"))
+            .hasMessage("invalid-value: 'from' is after 'to'");
+        assertThatThrownBy(() -> node.rpc("oko-dapper:get-flow", "{'id':'0123456789abcdef'}"))
+            .hasMessageStartingWith("data-missing: There is no flow");
+        assertThatThrownBy(() -> node.rpc("oko-dapper:get-capture-diagnosis", "{'capture':'aGVsbG8='}"))
+            .hasMessageStartingWith("invalid-value").hasMessageContaining("not a pcap");
+        assertThatThrownBy(() -> cluster.put(CONFIG, "{'tracked':[{'address':'10.0.0.0/40'}]}"))
+            .hasMessageContaining("prefix length");
+    }
+
+    @Test
+    void anAddressIsTrackedInAnySpellingUntilItIsReleased() {
+        node.rpc("oko-dapper:track-address", "{'address':' 2001:DB8::1 '}");
+        node.rpc("oko-dapper:track-address", "{'address':'2001:db8:0::1','minutes':5}");
+        assertThat(cluster.config(CONFIG).findValuesAsText("address")).containsExactly("2001:db8::1/128");
+        assertThat(node.console("dapper:track", "--minutes", "0", "2001:db8::1")).contains("is not tracked");
+        assertThat(cluster.config(CONFIG).has("tracked")).isFalse();
+        cluster.delete(LogicalDatastoreType.CONFIGURATION, CONFIG);
+        assertThatThrownBy(() -> node.console("dapper:track", "192.0.2.1")).hasMessageContaining("Dapper is off");
+    }
+}

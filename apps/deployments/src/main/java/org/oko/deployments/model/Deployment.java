@@ -1,0 +1,63 @@
+package org.oko.deployments.model;
+
+import static org.oko.plugin.api.Rpcs.required;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Collections;
+import java.util.List;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Names;
+import org.oko.plugin.admin.maps.Entry;
+
+/** A program version on some switches, with its instances and the rules that run them. */
+public record Deployment(String name, @Nullable String owner, String program, @Nullable Long version,
+        @JsonProperty("switch") List<String> switches, @JsonProperty("instance") List<Instance> instances,
+        @JsonProperty("rule") List<RuleConfig> rules) {
+
+    public static final String MAIN = "main";
+
+    /** A copy of the program with constants and maps of its own. */
+    public record Instance(String name, @JsonProperty("parameter") List<Parameter> parameters,
+            @JsonProperty("map") List<MapConfig> maps) {
+        public Instance {
+            parameters = Names.sorted(parameters, Parameter::name);
+            maps = Names.sorted(maps, MapConfig::name);
+        }
+    }
+
+    /** What the config says about one map of an instance. */
+    public record MapConfig(String name, @Nullable Boolean carryOver, @JsonProperty("entry") List<Entry> entries) {
+        public MapConfig {
+            entries = Names.sorted(entries, Entry::key);
+        }
+    }
+
+    public Deployment {
+        required(name, "name");
+        required(program, "program");
+        switches = switches.stream().distinct().sorted().toList();
+        instances = Names.sorted(instances, Instance::name);
+        rules = Names.sorted(rules, RuleConfig::name);
+    }
+
+    public Deployment withVersion(long number) {
+        return new Deployment(name, owner, program, number, switches, instances, rules);
+    }
+
+    public boolean covers(String switchId) {
+        return switches.isEmpty() || Collections.binarySearch(switches, switchId) >= 0;
+    }
+
+    public boolean sharesSwitchWith(Deployment other) {
+        return switches.isEmpty() || switches.stream().anyMatch(other::covers);
+    }
+
+    public boolean uses(StoredProgram stored) {
+        return program.equals(stored.name()) && version != null && version == stored.version();
+    }
+
+    /** The name in the stage of one of this deployment's instances or rules. */
+    public static String qualify(String deployment, String part) {
+        return deployment + "/" + part;
+    }
+}

@@ -1,0 +1,2 @@
+/** Users' own programs: the library, and their deployments on switches. It shares the YANG module with the plugin. */
+package org.oko.deployments;

@@ -1,0 +1,139 @@
+package org.oko.firewall.odl;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Futures;
+import org.oko.app.Leaves;
+import org.oko.app.history.Notes;
+import org.oko.app.stage.Progress;
+import org.oko.app.stage.StageKeeper;
+import org.oko.firewall.core.history.DenialLog.Denial;
+import org.oko.firewall.core.policy.Assignments;
+import org.oko.firewall.core.policy.Evaluator;
+import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.Shadows;
+import org.oko.firewall.core.stage.Deployment;
+import org.oko.firewall.core.stage.Profile;
+import org.oko.firewall.core.state.ZoneMaps;
+import org.oko.pipeline.StageSpec;
+import org.oko.plugin.host.HostedStage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings one switch to the policy that it should have, or to none. */
+final class PolicyKeeper extends StageKeeper<Optional<Policy>> {
+    private static final Logger LOG = LoggerFactory.getLogger(PolicyKeeper.class);
+
+    private final HostedStage stage;
+    private final Supplier<Optional<Assignments>> config;
+    /** Each rule's priority, kept so that a restart sends nothing. Without it the rules get fresh ones. */
+    private final Notes<Map<String, Integer>> saved;
+    private final Monitor monitor;
+    private Optional<InForce> firewall = Optional.empty();
+
+    /** A policy that the switch has confirmed. There are no zones where the switch cannot show its connections. */
+    record InForce(HostedStage stage, Deployment deployment, Evaluator evaluator, List<ZoneMaps> zones, Leaves facts) {
+        Policy policy() {
+            return deployment.policy();
+        }
+    }
+
+    PolicyKeeper(HostedStage stage, Supplier<Optional<Assignments>> config, Notes<Map<String, Integer>> saved,
+            Function<List<Denial>, CompletableFuture<Void>> log) {
+        super(stage);
+        this.stage = stage;
+        this.config = config;
+        this.saved = saved;
+        monitor = new Monitor(this::onThread, log);
+    }
+
+    Optional<InForce> firewall() {
+        return firewall;
+    }
+
+    @Override
+    protected Optional<Optional<Policy>> goal() {
+        return config.get().map(assignments -> assignments.of(id()));
+    }
+
+    @Override
+    protected CompletableFuture<?> install(Optional<Policy> policy) {
+        if (policy.isEmpty()) {
+            return stage.declare(StageSpec.EMPTY).thenRunAsync(() -> adopt(null), this::onThread);
+        }
+        Deployment next = new Deployment(policy.orElseThrow(), stage.capabilities(),
+            firewall.map(old -> old.deployment.priorities()).or(() -> saved.read(noteName())).orElse(Map.of()));
+        return stage.declare(next.unstamped()).thenCompose(changes -> {
+            LOG.info("Policy '{}' is on {}: {} flows added, {} removed, {} programs loaded", next.policy().name(),
+                id(), changes.rulesAdded().size(), changes.rulesRemoved(), changes.programsLoaded().size());
+            // The new rules are in force, whatever becomes of their stamp.
+            return stage.declare(next.stamped()).whenCompleteAsync((done, failure) -> adopt(next), this::onThread);
+        }).thenComposeAsync(stamped -> sweep(firewall.orElseThrow()), this::onThread);
+    }
+
+    private void adopt(@Nullable Deployment deployment) {
+        saved.write(noteName(), deployment == null ? null : deployment.priorities());
+        firewall = Optional.ofNullable(deployment).map(now -> new InForce(stage, now, new Evaluator(now.policy()),
+            now.profile() != Profile.FULL ? List.of()
+                : now.policy().zones().stream().map(zone -> new ZoneMaps(zone.name(), stage::map)).toList(),
+            Leaves.of("fingerprint", now.policy().fingerprint()).with("rules", now.policy().aces().size())
+                .with("flows", now.flows()).with("max-connections", now.maxConnections())
+                .with("switched-off", now.profile().switchedOff()).with("shadowed-rule", Shadows.in(now.policy()))));
+        monitor.retain(firewall.map(InForce::zones).orElse(List.of()));
+    }
+
+    /** Removes the connections that the rules now deny. The next change must wait, or it would lose what it allows. */
+    private CompletableFuture<Void> sweep(InForce now) {
+        return Futures.inTurn(now.deployment.enforces() ? now.zones : List.of(),
+            zone -> zone.kill(connection -> !now.evaluator.atBest(connection.flow(), zone.zone()).accepts()))
+            .exceptionally(failure -> {
+                LOG.warn("The cut connections of {} stay listed until they expire", id(), failure);
+                return null;
+            });
+    }
+
+    @Override
+    protected void tick() {
+        firewall.ifPresent(monitor::poll);
+    }
+
+    /** A switch that has no firewall, and is to have none, has no row. */
+    static List<Leaves> states(List<PolicyKeeper> keepers) {
+        return keepers.stream().flatMap(keeper -> keeper.state().stream()).toList();
+    }
+
+    private Optional<Leaves> state() {
+        return firewall.map(InForce::policy).or(() -> goal().flatMap(wanted -> wanted)).map(policy ->
+            Leaves.of("id", id()).with("policy", policy.name()).with("status", status())
+                .with("detail", detail().orElseGet(this::remark)).and(monitor.counts())
+                .and(firewall.map(InForce::facts).orElseGet(Leaves::new)));
+    }
+
+    private String status() {
+        if (isBypassed()) {
+            return "bypassed";
+        }
+        if (progress() != Progress.ACTIVE || firewall.isEmpty()) {
+            return progress() == Progress.FAILED ? "failed" : "installing";
+        }
+        Deployment now = firewall.orElseThrow().deployment;
+        return now.needsAcknowledgement() ? "needs-acknowledgement" : now.enforces() ? "enforcing" : "log-only";
+    }
+
+    private String remark() {
+        if (firewall.isEmpty()) {
+            return stage.standing().map(now -> "Until it confirms the policy, " + now.effect()).orElse("");
+        }
+        return !firewall.orElseThrow().deployment.needsAcknowledgement() ? "" : "This switch sometimes skips the "
+            + "tracker and repeats an earlier verdict. Nothing is denied until the policy sets accept-stale-verdicts.";
+    }
+
+    private String noteName() {
+        return Long.toUnsignedString(stage.device().id().datapathId());
+    }
+}

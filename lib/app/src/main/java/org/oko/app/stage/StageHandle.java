@@ -1,0 +1,46 @@
+package org.oko.app.stage;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.MapAccess;
+import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.StageSpec;
+
+/** An app's stage on one connected switch. Futures complete on any thread. */
+public interface StageHandle {
+    /** The switch, such as {@code openflow:1}. */
+    String id();
+
+    Capabilities capabilities();
+
+    /** Completes once the switch holds the spec. */
+    CompletableFuture<?> declare(StageSpec spec);
+
+    MapAccess map(String instance, String map);
+
+    /**
+     * Reports a map on the app's thread, as the switch pushes it or else at the interval. Reports are dropped while
+     * that thread is far behind.
+     *
+     * @return what ends the subscription
+     */
+    Runnable subscribe(String instance, String map, Duration pollInterval, Consumer<List<MapEntry>> listener);
+
+    /** What the switch does with the stage now, or empty if nobody can say. */
+    default Optional<Standing> standing() {
+        return Optional.empty();
+    }
+
+    /**
+     * What the plugin knows of a stage, which may have changed since a declaration was confirmed.
+     *
+     * @param refusal why the switch does not hold the last declaration
+     * @param effect what happens to the stage's traffic, in the operator's words
+     */
+    record Standing(Optional<String> refusal, boolean bypassed, String effect) {
+    }
+}

@@ -1,0 +1,2 @@
+/** Any stage's maps as text. */
+package org.oko.plugin.admin.maps;

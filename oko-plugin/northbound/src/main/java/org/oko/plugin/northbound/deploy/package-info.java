@@ -1,2 +1,0 @@
-/** Keeps deployments on the switches, rolls them out, and reports their state. Imports no OpenDaylight type. */
-package org.oko.plugin.northbound.deploy;

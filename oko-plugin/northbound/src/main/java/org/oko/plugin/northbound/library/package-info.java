@@ -1,2 +1,0 @@
-/** The program library: what goes in is compiled and verified first. Imports no OpenDaylight type. */
-package org.oko.plugin.northbound.library;

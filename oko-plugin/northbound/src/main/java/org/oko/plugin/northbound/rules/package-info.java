@@ -1,2 +1,0 @@
-/** Pure translation of deployments into pipeline intent, and the checks of a config. Imports no OpenDaylight type. */
-package org.oko.plugin.northbound.rules;
