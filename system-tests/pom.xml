@@ -20,6 +20,8 @@
           <!-- A dozen short-lived controllers do not repay the work of the optimising compiler. -->
           <environmentVariables><OKO_JAVA_OPTS>-XX:TieredStopAtLevel=1</OKO_JAVA_OPTS></environmentVariables>
           <systemPropertyVariables>
+            <maven.home>${maven.home}</maven.home>
+            <oko.repository>${settings.localRepository}</oko.repository>
             <oko.logs>${project.build.directory}/surefire-reports</oko.logs>
           </systemPropertyVariables>
         </configuration>

@@ -1,0 +1,31 @@
+package org.oko.systemtests;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import org.oko.tools.run.Child;
+import org.oko.tools.run.Folders;
+import org.oko.tools.run.Installation;
+
+/** {@code examples/blocklist-app}, built once as a stranger would: in a folder of its own, against installed jars. */
+public final class ExampleApp {
+    public static final String FEATURE = "blocklist";
+
+    private static String repository;
+
+    private ExampleApp() {
+    }
+
+    /** The URL for {@code feature:repo-add}. */
+    public static synchronized String repository() {
+        if (repository == null) {
+            Path copy = Folders.temporary("oko-example").resolve("blocklist-app");
+            Child.check("cp", "-r", Installation.root().resolve("examples/blocklist-app").toString(), copy.toString());
+            ProcessBuilder maven = new ProcessBuilder(System.getProperty("maven.home") + "/bin/mvn", "-B", "-q", "-nsu",
+                "-Dmaven.repo.local=" + System.getProperty("oko.repository"), "package").directory(copy.toFile());
+            maven.environment().put("JAVA_HOME", System.getProperty("java.home"));
+            Child.start(maven).succeed(Duration.ofMinutes(10));
+            repository = copy.resolve("target/features.xml").toUri().toString();
+        }
+        return repository;
+    }
+}
