@@ -1,15 +1,18 @@
 package org.oko.lab;
 
+import static java.util.stream.Collectors.partitioningBy;
+
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Installation;
 
-/** {@code oko switch} on the lab's ports. */
+/** {@code oko switch} on the lab's ports. Options that start with {@code -X} go to its JVM. */
 final class OwnSwitch extends LabSwitch {
     private final List<String> command;
     private final Optional<List<String>> detach;
@@ -27,8 +30,11 @@ final class OwnSwitch extends LabSwitch {
             .filter(any -> kind == SwitchKind.KERNEL);
         controllers.forEach(to -> arguments.addAll(List.of("--controller", to.getHostString() + ":" + to.getPort())));
         lab.hosts().forEach(host -> arguments.addAll(List.of("--interface", host.switchPort())));
-        arguments.addAll(options);
-        command = lab.switchHost().command(Installation.oko(arguments.toArray(String[]::new)));
+        Map<Boolean, List<String>> forJava = options.stream().collect(partitioningBy(each -> each.startsWith("-X")));
+        arguments.addAll(forJava.get(false));
+        var java = new ArrayList<>(Installation.oko(arguments.toArray(String[]::new)));
+        java.addAll(java.indexOf("-cp"), forJava.get(true));
+        command = lab.switchHost().command(java);
     }
 
     @Override
