@@ -15,6 +15,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.oko.systemtests.ExampleApp;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
@@ -26,19 +27,25 @@ import org.oko.vswitch.EmbeddedSwitch;
 /** Apps come and go in the console of a controller that was started with the plugin alone. */
 class LiveInstallTest {
     private static final boolean LONG = Boolean.getBoolean("oko.long");
-    private static final List<App> APPS = List.of(new App("odl-oko-anti-ddos", "oko-anti-ddos:anti-ddos-state"),
-        new App("odl-oko-firewall", "oko-firewall:firewall-state"),
-        new App("odl-oko-dapper", "oko-dapper:dapper-state"));
+    private static final List<App> APPS = List.of(App.bundled("anti-ddos"), App.bundled("firewall"),
+        App.bundled("dapper"), new App(ExampleApp.FEATURE, "/metrics/", "oko_blocklist_switches"));
 
     private static Controller controller;
 
-    /** The state is there only while the app runs. */
-    private record App(String feature, String state) { }
+    /** The page holds the text only while the app runs. */
+    private record App(String feature, String page, String text) {
+        static App bundled(String name) {
+            return new App("odl-oko-" + name, "/rests/data/oko-%1$s:%1$s-state?content=nonconfig".formatted(name), "");
+        }
+    }
 
     @BeforeAll
     static void boot() {
         controller = Controller.temporary(
             Settings.on(SharedController.spareAddress(107)).withFeatures("odl-oko-plugin")).start();
+        if (LONG) {
+            console("feature:repo-add " + ExampleApp.repository());
+        }
     }
 
     @AfterAll
@@ -114,7 +121,8 @@ class LiveInstallTest {
     }
 
     private static boolean runs(App app) {
-        return controller.restconf().send("GET", "/rests/data/" + app.state() + "?content=nonconfig", "").ok();
+        Restconf.Answer answer = controller.restconf().send("GET", app.page(), "");
+        return answer.ok() && answer.body().contains(app.text());
     }
 
     private static void console(String command) {
