@@ -28,6 +28,7 @@ import org.oko.vswitch.flow.Ports;
 import org.oko.vswitch.jvm.JvmDatapath;
 import org.oko.vswitch.jvm.MemoryPorts;
 import org.oko.vswitch.wire.OpenFlow;
+import org.oko.vswitch.wire.Out;
 
 class PacketPathTest {
     private static final int PACKETS = 100_000;
@@ -58,6 +59,26 @@ class PacketPathTest {
             }
             assertThat(allocated).as("bytes, where one object a packet would be 16 each").isLessThan(PACKETS);
             assertThat(running.agent().status().ports().get(2).counters().sentPackets()).isEqualTo(2 * PACKETS);
+        }
+    }
+
+    @Test
+    void aControllerThatStopsReadingMissesPushesAndAnotherStillGetsThem() throws IOException {
+        List<MapEntry> entries = IntStream.range(0, 5000).mapToObj(key ->
+            new MapEntry(new Out().u32(0x0a000001 + key).toBytes(), new byte[8])).toList();
+        try (ControllerPort stalled = new ControllerPort();
+                Wired wired = Wired.start(EmbeddedSwitch.builder(1).controller(stalled.address()));
+                Socket socket = stalled.acceptSocket()) {
+            socket.getOutputStream().write(Requests.empty(OpenFlow.HELLO));
+            socket.getOutputStream().write(Requests.capabilities());
+            wired.controller().require(Requests.capabilities(),
+                Requests.loadProgram(1, SamplePrograms.countsListedSources(Target.EXTENDED, entries.size())),
+                Requests.updateMap(1, 0, entries), rule(0, 1, Match.ANY).program(1).sendMaps(1).add());
+            for (int pushes = 0; wired.device().status().counters().getOrDefault("pushes_missed", 0L) < 3; pushes++) {
+                assertThat(pushes).as("pushes of 60 kB that the stalled controller has taken").isLessThan(1000);
+                wired.device().inject(1, Wired.FRAME);
+                assertThat(wired.controller().awaitEvent(OpenFlow.EXPERIMENTER).entries()).hasSize(entries.size());
+            }
         }
     }
 

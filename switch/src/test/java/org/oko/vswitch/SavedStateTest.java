@@ -1,15 +1,22 @@
 package org.oko.vswitch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.oko.vswitch.client.RuleRequest.rule;
 
+import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.bpf.Target;
@@ -57,6 +64,61 @@ class SavedStateTest {
         try (EmbeddedSwitch alone = with("crashed").failOpen().start()) {
             assertThat(alone.forwards(1, Wired.FRAME)).isFalse();
             assertThat(alone.forwards(1, OTHER)).isTrue();
+        }
+    }
+
+    @Test
+    void whatFormatOneSavedIsEnforcedAndIsSavedAgainWhole() throws IOException {
+        Path state = Files.createDirectory(folder.resolve("old"));
+        for (String file : List.of("rules", "entries")) {
+            try (InputStream in = getClass().getResourceAsStream("/state-format-1/" + file)) {
+                Files.copy(in, state.resolve(file));
+            }
+        }
+        for (int start = 0; start < 2; start++) {
+            try (EmbeddedSwitch device = with("old").start()) {
+                assertThat(List.of(device.forwards(1, Wired.FRAME), device.forwards(1, OTHER)))
+                    .containsExactly(false, true);
+                assertThat(device.status().bypassed()).containsExactly(Stage.FIREWALL);
+                assertThat(device.status().programs()).singleElement()
+                    .matches(program -> program.label().equals("block"));
+            }
+        }
+    }
+
+    @Test
+    void onAFullDiskTheControllerIsToldAndARestartKeepsTheNewestRules() throws Exception {
+        assumeTrue(new UnixSystem().getUid() == 0, "mounting a small disk needs root");
+        Path disk = Files.createDirectory(folder.resolve("disk"));
+        assertThat(new ProcessBuilder("mount", "-t", "tmpfs", "-o", "size=256k", "disk", disk.toString()).start()
+            .waitFor())
+            .isZero();
+        try {
+            try (Wired wired = Wired.start(with("disk/state"))) {
+                wired.controller().require(Requests.capabilities(), rule(0, 1, Match.ANY).output(2).add());
+                assertThatIOException().isThrownBy(() -> Files.write(disk.resolve("filler"), new byte[1 << 20]));
+                wired.controller().require(Requests.batch(IntStream.rangeClosed(1900, 2000)
+                    .mapToObj(port -> rule(0, 2, Wired.UDP.destinationPort(port)).add()).toArray(byte[][]::new)));
+                assertThat(wired.controller().ask(Requests.counters()).bytes()).asString(StandardCharsets.ISO_8859_1)
+                    .contains("state_unsaved");
+            }
+            try (EmbeddedSwitch device = with("disk/state").start()) {
+                assertThat(List.of(device.forwards(1, Wired.FRAME), device.forwards(1, OTHER)))
+                    .containsExactly(false, true);
+                assertThat(device.status().problems()).singleElement().asString().contains("cannot be written");
+                Files.delete(disk.resolve("filler"));
+                await().until(() -> device.status().problems().isEmpty());
+            }
+            // The copy has only what is on the disk, as after a reboot.
+            assertThat(new ProcessBuilder("cp", "-r", "disk/state", "rebooted").directory(folder.toFile()).start()
+                .waitFor())
+                .isZero();
+            try (EmbeddedSwitch device = with("rebooted").start()) {
+                assertThat(List.of(device.forwards(1, Wired.FRAME), device.forwards(1, OTHER)))
+                    .containsExactly(false, true);
+            }
+        } finally {
+            new ProcessBuilder("umount", disk.toString()).start().waitFor();
         }
     }
 

@@ -9,10 +9,12 @@ import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 import org.oko.vswitch.flow.FlowFilter;
 import org.oko.vswitch.flow.Ports;
+import org.oko.vswitch.flow.StageHeader;
 import org.oko.vswitch.wire.InstructionCodec;
 import org.oko.vswitch.wire.MatchCodec;
 import org.oko.vswitch.wire.OpenFlow;
 import org.oko.vswitch.wire.Out;
+import org.oko.vswitch.wire.StageCodec;
 
 /** A controller's messages other than FLOW_MOD, with the numbers that docs/protocol.md gives them. */
 public final class Requests {
@@ -132,6 +134,22 @@ public final class Requests {
 
     public static byte[] counters() {
         return extension(13).finish();
+    }
+
+    public static byte[] setStage(StageHeader header) {
+        return extension(15).bytes(StageCodec.write(header, 0)).finish();
+    }
+
+    public static byte[] deleteStage(int stage) {
+        return extension(15).u16(stage).u16(StageCodec.DELETE).pad(16).finish();
+    }
+
+    public static byte[] listStages() {
+        return extension(16).finish();
+    }
+
+    public static byte[] stageRules(int stage) {
+        return extension(18).u16(stage).pad(2).finish();
     }
 
     public static byte[] inParts(int subtype, byte[] payload, int partBytes) {

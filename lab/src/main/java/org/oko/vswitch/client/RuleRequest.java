@@ -17,6 +17,7 @@ public final class RuleRequest {
     private final int priority;
     private final Match match;
     private final List<FlowAction> actions = new ArrayList<>();
+    private int stage;
     private int program;
     private long cookie;
     private long cookieMask;
@@ -37,6 +38,16 @@ public final class RuleRequest {
 
     public static byte[] deleteAll() {
         return rule(Flow.ALL_TABLES, 0, Match.ANY).as(FlowMod.Command.DELETE);
+    }
+
+    public RuleRequest in(int stageId) {
+        stage = stageId;
+        return this;
+    }
+
+    public RuleRequest runStages() {
+        actions.add(FlowAction.RUN_STAGES);
+        return this;
     }
 
     public RuleRequest program(int id) {
@@ -86,7 +97,7 @@ public final class RuleRequest {
     }
 
     public byte[] as(FlowMod.Command command) {
-        FlowFilter filter = new FlowFilter(table, match, cookie, cookieMask, Ports.ANY, FlowFilter.ANY_GROUP);
+        FlowFilter filter = new FlowFilter(stage, table, match, cookie, cookieMask, Ports.ANY, FlowFilter.ANY_GROUP);
         return FlowCodec.writeFlowMod(new FlowMod(command, filter, priority, program,
             new Instructions(actions, metadata, metadataMask, nextTable), options), Requests.XID);
     }

@@ -30,6 +30,7 @@ import org.oko.bpf.random.RandomPrograms;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.Normal;
+import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 import org.oko.vswitch.flow.Ports;
@@ -50,6 +51,7 @@ class DifferentialTest {
     private Datapath actual;
     private long nextMapId = 1;
     private long programMatches;
+    private long stageMatches;
     private long mapEntries;
 
     @Test
@@ -74,7 +76,7 @@ class DifferentialTest {
             }
             assertThat(kernel.losses().values()).containsOnly(0L);
         }
-        assertThat(List.of(programMatches, mapEntries, (long) expectedEvents.packetIns().size()))
+        assertThat(List.of(programMatches, stageMatches, mapEntries, (long) expectedEvents.packetIns().size()))
             .allMatch(count -> count > 50);
     }
 
@@ -86,17 +88,20 @@ class DifferentialTest {
             load(program, program(random), maps);
         }
         RandomTraffic traffic = new RandomTraffic(random);
-        Map<Integer, List<Flow>> tables = traffic.tables(PROGRAMS);
-        expected.commit(tables);
-        actual.commit(tables);
+        Pipeline first = traffic.pipeline(PROGRAMS);
+        List<Pipeline> pipelines = List.of(first, traffic.changed(first, PROGRAMS));
         for (int count = 0; count < FRAMES; count++) {
+            if (count % (FRAMES / 2) == 0) {
+                expected.commit(pipelines.get(count / (FRAMES / 2)));
+                actual.commit(pipelines.get(count / (FRAMES / 2)));
+            }
             byte[] frame = traffic.frame();
             int port = 1 + random.nextInt(Sandbox.PORTS.size());
             now.incrementAndGet();
             assertThat(outputs(actual, port, frame)).as("seed %d, frame %s", seed, HexFormat.of().formatHex(frame))
                 .isEqualTo(outputs(expected, port, frame));
         }
-        List<Flow> flows = tables.values().stream().flatMap(List::stream).toList();
+        List<Flow> flows = pipelines.stream().flatMap(Pipeline::allFlows).distinct().toList();
         assertThat(counters(actual, flows)).as("seed %d", seed).isEqualTo(counters(expected, flows));
         maps.forEach((reference, map) -> assertThat(contents(map)).as("seed %d, %s", seed, map.def().name())
             .isEqualTo(contents(reference)));
@@ -104,6 +109,8 @@ class DifferentialTest {
             .until(() -> actualEvents.packetIns().size() >= expectedEvents.packetIns().size());
         assertThat(actualEvents.packetIns()).as("seed %d", seed).isEqualTo(expectedEvents.packetIns());
         programMatches += flows.stream().filter(flow -> flow.program() != 0)
+            .mapToLong(flow -> expected.flowCounters(flow.id()).packets()).sum();
+        stageMatches += first.stages().stream().flatMap(stage -> stage.tables().values().stream()).flatMap(List::stream)
             .mapToLong(flow -> expected.flowCounters(flow.id()).packets()).sum();
         for (Datapath datapath : List.of(expected, actual)) {
             datapath.commit(Map.of());

@@ -10,6 +10,7 @@ import static org.oko.bpf.Insn.R2;
 import static org.oko.bpf.Insn.R3;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,8 +46,6 @@ import org.oko.vswitch.flow.FlowAction;
 import org.oko.vswitch.flow.Instructions;
 import org.oko.vswitch.flow.Ports;
 import org.oko.vswitch.kernel.sys.MapHandle;
-import org.oko.vswitch.kernel.sys.Wire;
-import org.oko.vswitch.linux.NetworkDevice;
 
 class KernelDatapathTest {
     private static final byte[] FRAME = PacketBuilder.udp("10.0.0.1", 1, "10.0.0.2", 2).payload(30).build();
@@ -84,13 +83,12 @@ class KernelDatapathTest {
         return Bytes.get(count.lookup(new byte[8]), 0, 8);
     }
 
+    private static byte[] from(int source) {
+        return ByteBuffer.wrap(FRAME.clone()).put(26, MapHandle.ints(source)).array();
+    }
+
     private static void send(String from, int frames) throws IOException {
-        int index = NetworkDevice.named(from).index();
-        try (Wire wire = new Wire()) {
-            for (int sent = 0; sent < frames;) {
-                sent += wire.send(index, FRAME) ? 1 : 0;
-            }
-        }
+        Sandbox.send(from, FRAME, frames);
     }
 
     @Test
@@ -165,6 +163,63 @@ class KernelDatapathTest {
                 }
             } finally {
                 new KernelProvider().detach(state);
+            }
+        });
+    }
+
+    @Test
+    void aPacketFreesOnlyAFewEntriesOfALargeMapAndThoseThatFollowFreeTheRest(@TempDir Path state) throws Throwable {
+        int entries = 20_000;
+        MapDef def = new MapDef("seen", MapType.EXPIRING_HASH, 4, 8, entries, 0);
+        Assembler code = new Assembler().guardedReads();
+        BpfObject insertSource = code.load(4, R1, R1, 26).store(4, R10, -12, R1).storeImm(8, R10, -8, -1)
+            .loadMap(R1, def).mov(R2, R10).aluImm(Alu.ADD, R2, -12).mov(R3, R10).aluImm(Alu.ADD, R3, -8)
+            .call(Helper.UPDATE).aluImm(Alu.ADD, R0, 1).exit().build();
+        Sandbox.run(() -> {
+            try {
+                try (Datapath first = new KernelProvider().open(Sandbox.config(state, false))) {
+                    BpfMap seen = first.openMap(1, def);
+                    IntStream.range(0, entries)
+                        .forEach(key -> seen.update(MapHandle.ints(key), MapHandle.ints(-1, -1)));
+                    first.load(1, insertSource, List.of(1L));
+                    first.commit(only(1, Instructions.output(2)));
+                    first.start(events);
+                }
+                try (MapHandle map = MapHandle.open(Pins.directoryOf(state).resolve("map-1"))) {
+                    IntStream.range(0, entries).filter(key -> key % 4 != 0)
+                        .forEach(key -> map.put(MapHandle.ints(key), MapHandle.ints(1, 0)));
+                    Sandbox.send("h1", Stream.of(from(-1)));
+                    await().until(() -> map.lookup(MapHandle.ints(-1)) != null);
+                    assertThat(IntStream.range(0, entries).filter(key -> map.lookup(MapHandle.ints(key)) == null).count())
+                        .isBetween(1L, 34L);
+                    Sandbox.send("h1", IntStream.rangeClosed(2, entries / 2).mapToObj(source -> from(-source)));
+                    await().until(() -> map.lookup(MapHandle.ints(-entries / 2)) != null);
+                    assertThat(IntStream.range(-entries / 2, entries).filter(key -> key < 0 || key % 4 == 0)
+                        .filter(key -> map.lookup(MapHandle.ints(key)) == null)).isEmpty();
+                }
+            } finally {
+                new KernelProvider().detach(state);
+            }
+        });
+    }
+
+    @Test
+    void mapsPastTheBudgetAreRefusedByNameAndTheEstimateIsTheKernels() throws Throwable {
+        MapDef table = new MapDef("table", MapType.HASH, 40, 100, 100_000, 0);
+        Sandbox.run(() -> {
+            try (Datapath datapath = new KernelProvider().open(
+                    new DatapathProvider.Config(Sandbox.PORTS, Normal.LEARNING, null, false, 32 << 20))) {
+                int descriptor = ((KernelMap) datapath.openMap(1, table)).handle().descriptor();
+                long charged = Files.readAllLines(Path.of("/proc/self/fdinfo/" + descriptor)).stream()
+                    .filter(line -> line.startsWith("memlock")).mapToLong(line -> Long.parseLong(line.split("\\s+")[1]))
+                        .sum();
+                assertThat(KernelMap.fullSize(table)).isBetween(charged * 95 / 100, charged * 3 / 2);
+                datapath.requireRoom(List.of(COUNT));
+                assertThatThrownBy(() -> datapath.requireRoom(List.of(COUNT, table)))
+                    .hasMessageContainingAll("'table'", "21 of the switch's 32 MiB", "--map-memory");
+                assertThatThrownBy(() -> datapath.openMap(2, table)).hasMessageContaining("--map-memory");
+                datapath.deleteMap(1);
+                datapath.openMap(2, table);
             }
         });
     }

@@ -7,16 +7,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.oko.bpf.random.RandomPrograms;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.classify.FlowKey;
+import org.oko.vswitch.datapath.Pipeline;
+import org.oko.vswitch.datapath.StageRules;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 import org.oko.vswitch.flow.Instructions;
 import org.oko.vswitch.flow.Ports;
+import org.oko.vswitch.flow.StageHeader;
 
 /** Seeded frames from small pools of addresses, and rules made from such frames, so that many of them match. */
 final class RandomTraffic {
@@ -76,6 +80,39 @@ final class RandomTraffic {
             }
         }
         return tables;
+    }
+
+    /** Tables whose first rule mostly runs the stages. Now and then there are hundreds, which see few packets each. */
+    Pipeline pipeline(int programs) {
+        Map<Integer, List<Flow>> tables = tables(programs);
+        int count = List.of(0, 3, 3, 200).get(random.nextInt(4));
+        if (count > 0) {
+            tables.put(0, List.of(new Flow(nextFlowId++, 0, 1, Match.ANY, 0, new Instructions(
+                List.of(FlowAction.RUN_STAGES), random.nextLong(), 3L << 31, 1), 0, Flow.Options.NONE, 0)));
+        }
+        return new Pipeline(tables, IntStream.rangeClosed(1, count).mapToObj(id -> stage(id, programs)).toList());
+    }
+
+    /** The same, but for one stage that is new and one that has gone. */
+    Pipeline changed(Pipeline pipeline, int programs) {
+        List<StageRules> stages = new ArrayList<>(pipeline.stages());
+        if (!stages.isEmpty()) {
+            stages.removeFirst();
+            stages.set(0, stage(stages.getFirst().id(), programs));
+        }
+        return new Pipeline(pipeline.tables(), stages);
+    }
+
+    private StageRules stage(int id, int programs) {
+        List<Match> traffic = new ArrayList<>();
+        for (int count = id > 3 ? 2 : random.nextInt(3); count > 0; count--) {
+            Match match = id > 3 ? Match.ANY.ipv4().tcp().sourcePort(random.nextInt(200)) : match();
+            traffic.add(match.has(Field.METADATA) ? Match.ANY.ipv4() : match);
+        }
+        Map<Integer, List<Flow>> tables = id <= 3 ? tables(id == 2 ? programs : 0)
+            : Map.of(0, List.of(flow(0, Match.ANY, 0)));
+        return new StageRules(new StageHeader(id, "s" + id, id, traffic, (long) random.nextInt(4) << 31, false), tables,
+            random.nextInt(9) == 0);
     }
 
     private Flow flow(int table, Match match, int programs) {
