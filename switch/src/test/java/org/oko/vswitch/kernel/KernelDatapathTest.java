@@ -10,6 +10,7 @@ import static org.oko.bpf.Insn.R2;
 import static org.oko.bpf.Insn.R3;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -190,7 +191,8 @@ class KernelDatapathTest {
                         .forEach(key -> map.put(MapHandle.ints(key), MapHandle.ints(1, 0)));
                     Sandbox.send("h1", Stream.of(from(-1)));
                     await().until(() -> map.lookup(MapHandle.ints(-1)) != null);
-                    assertThat(IntStream.range(0, entries).filter(key -> map.lookup(MapHandle.ints(key)) == null).count())
+                    assertThat(IntStream.range(0, entries).filter(key -> map.lookup(MapHandle.ints(key)) == null)
+                        .count())
                         .isBetween(1L, 34L);
                     Sandbox.send("h1", IntStream.rangeClosed(2, entries / 2).mapToObj(source -> from(-source)));
                     await().until(() -> map.lookup(MapHandle.ints(-entries / 2)) != null);
