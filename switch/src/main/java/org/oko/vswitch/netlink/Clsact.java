@@ -37,9 +37,15 @@ public final class Clsact {
 
     public void attach(Device device, Link.Place side, ProgramHandle program) {
         String action = "attach to '" + device.name() + "' at TC";
-        // Without this a plain ingress discipline would take the filter for the way out as one for the way in.
-        netlink.ask(action, NEW_DISCIPLINE, Netlink.CREATE, MapHandle.ints(0, device.index(), DISCIPLINE, CLSACT, 0),
-            Message.attribute(KIND, "clsact"));
+        try {
+            netlink.ask(action, NEW_DISCIPLINE, Netlink.CREATE,
+                MapHandle.ints(0, device.index(), DISCIPLINE, CLSACT, 0), Message.attribute(KIND, "clsact"));
+        } catch (KernelException e) {
+            // A plain ingress discipline may be there. It does for the way in, but would take any filter as that.
+            if (side == Link.Place.EGRESS) {
+                throw e;
+            }
+        }
         netlink.ask(action, NEW_FILTER, Netlink.CREATE, filter(device.index(), side), BPF, Message.attribute(OPTIONS,
             Message.attribute(PROGRAM, program.descriptor()), Message.attribute(NAME, "oko"), DIRECT_ACTION));
     }

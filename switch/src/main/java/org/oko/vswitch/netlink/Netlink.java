@@ -16,7 +16,6 @@ import org.oko.vswitch.kernel.sys.Posix;
 final class Netlink implements AutoCloseable {
     static final int ROUTING = 0;
     static final int GENERIC = 16;
-    static final int EXCLUSIVE = 0x200;
     static final int CREATE = 0x400;
 
     private static final int AF_NETLINK = 16;

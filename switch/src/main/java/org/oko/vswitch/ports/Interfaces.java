@@ -233,9 +233,12 @@ public final class Interfaces implements PortSet, AutoCloseable {
             // A list that changed while it was read may lack an interface that is there.
             Optional<Device> now = Optional.ofNullable(byIndex.get(port.device().index()))
                 .or(() -> network.device(port.device().index())).filter(device -> device.name().equals(name));
-            if (now.isEmpty() || !table.wants(name)) {
+            // A container's veth is put in its bridge just after it is made, and is then not for us.
+            boolean joined = now.filter(device -> device.master() != port.device().master()).isPresent()
+                && !table.names().contains(name);
+            if (now.isEmpty() || !table.wants(name) || joined) {
                 release(port);
-                LOG.warn("Port {} '{}' has {}", port.number(), name, now.isEmpty() ? "gone" : "been removed");
+                LOG.info("Port {} '{}' has {}", port.number(), name, now.isEmpty() ? "gone" : "been given up");
                 continue;
             }
             taken.put(name, new Taken(port.number(), now.get(), port.claim()));
@@ -325,15 +328,20 @@ public final class Interfaces implements PortSet, AutoCloseable {
     }
 
     private void hold(int end) {
-        if (end == heldEnd) {
-            return;
+        if (end != heldEnd && heldEnd != CarrierRelay.NONE) {
+            setUp(heldEnd, true);
         }
-        Taken port = taken.get(table.names().get(Math.max(end, heldEnd)));
         heldEnd = end;
-        if (port != null) {
-            Fitness.withMembers(port.device(), network.devices())
-                .forEach(device -> network.setFlag(device, Device.UP, end == CarrierRelay.NONE));
+        if (end != CarrierRelay.NONE) {
+            setUp(end, false);
         }
+    }
+
+    private void setUp(int end, boolean up) {
+        List<Device> all = network.devices();
+        all.stream().filter(device -> device.name().equals(table.names().get(end)) && taken.containsKey(device.name()))
+            .flatMap(device -> Fitness.withMembers(device, all)).filter(device -> device.has(Device.UP) != up)
+            .forEach(device -> network.setFlag(device, Device.UP, up));
     }
 
     private void publish() {

@@ -111,7 +111,7 @@ public final class SwitchState {
     }
 
     public void unload(int id) throws Refusal {
-        int rules = flows.rulesNaming(id);
+        int rules = id == 0 ? 0 : flows.rulesNaming(id);
         if (rules > 0) {
             throw ErrorCode.PROGRAM_IN_USE.because("Program " + id + " is still named by " + rules + " rules");
         }

@@ -190,6 +190,9 @@ class PortsTest {
                     Sandbox.soon()
                         .until(() -> numbers(datapath).equals(Map.of("p1", 1, "p2", 3, "vmtap", 4, "vm3", 5)));
                     assertThat(set.problems().get("vmtun")).contains("not an Ethernet");
+                    Sandbox.shell("ip link add br0 type bridge; ip link set vm3 master br0");
+                    Sandbox.soon().until(() -> set.problems().getOrDefault("vm3", "").contains("member of 'br0'"));
+                    Sandbox.shell("ip link set vm3 nomaster");
                     set.remove("vmtap");
                     assertThat(Sandbox.shell("ip -d link show vmtap")).contains("promiscuity 0");
                     assertThatThrownBy(() -> set.add("p9")).hasMessage("There is no interface 'p9'");
@@ -237,6 +240,20 @@ class PortsTest {
             } finally {
                 first.provider().detach(one);
                 second.provider().detach(two);
+            }
+        });
+    }
+
+    /** Before Linux 6.6 the switch is a filter there. */
+    @Test
+    void aPortForwardsBesideAnIngressDisciplineAndAfterThatIsDeleted() throws Throwable {
+        Sandbox.run(() -> {
+            Sandbox.shell("tc qdisc add dev p1 ingress");
+            try (Datapath datapath = start(Way.TC, ENDS, Normal.TRANSPARENT, null)) {
+                assertCarries("h1", "h2");
+                Sandbox.shell("tc qdisc delete dev p1 ingress");
+                assertCarries("h1", "h2");
+                assertThat(datapath.portSet().orElseThrow().problems()).isEmpty();
             }
         });
     }

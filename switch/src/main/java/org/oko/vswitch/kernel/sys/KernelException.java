@@ -4,7 +4,6 @@ package org.oko.vswitch.kernel.sys;
 public final class KernelException extends RuntimeException {
     public static final int EPERM = 1;
     public static final int ENOENT = 2;
-    public static final int EEXIST = 17;
     public static final int ENODEV = 19;
     public static final int ENOSPC = 28;
 
