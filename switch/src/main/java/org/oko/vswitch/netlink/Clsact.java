@@ -1,5 +1,6 @@
 package org.oko.vswitch.netlink;
 
+import org.oko.vswitch.kernel.sys.KernelException;
 import org.oko.vswitch.kernel.sys.Link;
 import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
