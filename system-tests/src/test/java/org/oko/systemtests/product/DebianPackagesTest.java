@@ -2,6 +2,7 @@ package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -9,14 +10,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
 import org.oko.tools.build.DebianPackages;
 import org.oko.tools.run.Child;
 
-/** Looks into the packages and runs their commands. */
+/** The default form looks into the packages and runs their commands. The long one installs them. */
 class DebianPackagesTest {
     @TempDir
     private static Path folder;
@@ -64,6 +67,15 @@ class DebianPackagesTest {
         assertThat(run("oko", "firewall-replay", policy, capture.toString())).contains("0 allowed, 1 denied");
         assertThat(new ObjectMapper().readTree(run("oko-switch", "--replay", capture.toString(), "--fail", "open",
             "--json").lines().toList().getLast()).toString()).contains("\"forwarded\":1");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> installed() {
+        var installs = new DebianInstalls(controller, vswitch, folder.resolve("newer"));
+        return Stream.of(
+                dynamicTest("the switch survives reboots and an upgrade, and is removed", installs::underSystemd),
+                dynamicTest("on a bare Debian the controller guards a server and upgrades", installs::mainJob))
+            .filter(test -> Boolean.getBoolean("oko.long"));
     }
 
     private static Path root() {
