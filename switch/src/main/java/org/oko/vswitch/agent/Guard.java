@@ -1,6 +1,6 @@
 package org.oko.vswitch.agent;
 
-import java.util.concurrent.locks.Lock;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.state.Compiling;
@@ -22,8 +22,8 @@ final class Guard {
         void run() throws Refusal;
     }
 
-    private final Lock lock = new ReentrantLock(true);
-    private final ReentrantLock mapLock = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final Semaphore maps = new Semaphore(1, true);
     private boolean closed;
 
     <T> T call(Work<T> work) throws Refusal {
@@ -37,27 +37,27 @@ final class Guard {
 
     /** For work that only looks programs up, takes their marks and reads or drains their maps. */
     <T> T onMaps(Work<T> work) throws Refusal {
-        mapLock.lock();
+        maps.acquireUninterruptibly();
         try {
             if (closed) {
                 throw ErrorCode.NOT_PERMITTED.because("The switch is stopping");
             }
             return work.get();
         } finally {
-            mapLock.unlock();
+            maps.release();
         }
     }
 
     void compile(Compiling.Work work) throws DatapathException {
-        if (!mapLock.isHeldByCurrentThread()) {
+        if (!lock.isHeldByCurrentThread()) {
             work.run();
             return;
         }
-        mapLock.unlock();
+        maps.release();
         try {
             work.run();
         } finally {
-            mapLock.lock();
+            maps.acquireUninterruptibly();
         }
     }
 

@@ -1,6 +1,5 @@
 package org.oko.vswitch.netlink;
 
-import java.io.File;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -25,6 +24,8 @@ public final class Network implements AutoCloseable {
     /** The source address and the next hop of packets to some address. */
     public record Route(InetAddress source, InetAddress nextHop) { }
 
+    private static final Path NAMED_NAMESPACES = Path.of("/run/netns");
+    private static final Path PROCESSES = Path.of("/proc");
     private static final int SET_LINK = 19;
     private static final int GET_LINK = 18;
     private static final int GET_ADDRESS = 22;
@@ -113,7 +114,7 @@ public final class Network implements AutoCloseable {
     /** A file of the network namespace with this id, if it has a name or a process. */
     public Optional<Path> namespace(int id) {
         Set<Object> seen = new HashSet<>();
-        return Stream.concat(entries("/run/netns"), entries("/proc").map(process -> process.resolve("ns/net")))
+        return Stream.concat(entries(NAMED_NAMESPACES), entries(PROCESSES).map(process -> process.resolve("ns/net")))
             .filter(file -> idOf(file, seen) == id).findFirst();
     }
 
@@ -144,8 +145,8 @@ public final class Network implements AutoCloseable {
         }
     }
 
-    private static Stream<Path> entries(String folder) {
-        return Stream.ofNullable(new File(folder).list()).flatMap(Stream::of).map(name -> Path.of(folder, name));
+    private static Stream<Path> entries(Path folder) {
+        return Stream.ofNullable(folder.toFile().list()).flatMap(Stream::of).map(folder::resolve);
     }
 
     private static Device device(Message message) {
