@@ -37,7 +37,7 @@ abstract class ExtensionConformance extends DialectConformance {
 
     @BeforeEach
     void exchangeCapabilities() {
-        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0xfff);
+        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0x3fff);
     }
 
     @Test

@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -100,8 +102,14 @@ abstract class InlineSwitch {
 
         for (String change : List.of("down", "up")) {
             lab.switchHost().check("ip", "link", "set", server.switchPort(), change);
-            Reply status = controller.awaitEvent(OpenFlow.PORT_STATUS);
-            assertThat(List.of(status.u32(16), status.u32(52) & 1)).containsExactly(2, change.equals("up") ? 0 : 1);
+            // The other port follows, as the far end of a cable would.
+            Map<Integer, Integer> linkDown = new HashMap<>();
+            while (linkDown.size() < 2) {
+                Reply status = controller.awaitEvent(OpenFlow.PORT_STATUS);
+                linkDown.put(status.u32(16), status.u32(52) & 1);
+            }
+            int expected = change.equals("up") ? 0 : 1;
+            assertThat(linkDown).isEqualTo(Map.of(1, expected, 2, expected));
         }
         await().atMost(PATIENCE).until(this::pings);
     }
