@@ -48,7 +48,7 @@ struct charge {
 struct connection {
     u64 deadline;
     u8 state, flags, opened_by_high;
-    u8 cell;    /* of its charge, for the controller */
+    u8 unused;
     u32 opened; /* in units of 2^20 ns */
     struct charge charge;
     struct last_segment last;

@@ -130,7 +130,6 @@ OKO_INLINE void keep(const struct visit *visit, u64 seconds, u64 charged)
     add_charge(connection->charge.low_bucket, cell, charge);
     add_charge(connection->charge.high_bucket, cell, charge);
     remove_charge(connection, replace(charge_of(connection), seen, charge));
-    connection->cell = cell_of(READ_NOW(*charge_of(connection)));
 }
 
 OKO_INLINE void forget(const struct flow_key *key, struct connection *connection)

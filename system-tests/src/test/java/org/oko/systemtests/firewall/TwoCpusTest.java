@@ -107,7 +107,7 @@ class TwoCpusTest {
         Map<String, Long> cells = new TreeMap<>();
         for (MapEntry connection : connections) {
             for (String end : List.of("charge.low_bucket", "charge.high_bucket")) {
-                cells.merge(field(connection, end) + "/" + field(connection, "cell"), 1L, Long::sum);
+                cells.merge(field(connection, end) + "/" + new Connection("", connection).cell(), 1L, Long::sum);
             }
         }
         return cells;

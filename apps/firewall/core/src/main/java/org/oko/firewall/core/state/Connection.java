@@ -2,6 +2,7 @@ package org.oko.firewall.core.state;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.oko.bpf.Field;
 import org.oko.bpf.MapDef;
 import org.oko.firewall.core.policy.Flow;
@@ -57,6 +58,13 @@ public record Connection(String zone, MapEntry entry) {
         leaves.put("reply-packets", number("reply.packets"));
         leaves.put("reply-bytes", number("reply.bytes"));
         return leaves;
+    }
+
+    /** The cell of its addresses' loads that it is counted in, as {@code cell_of} in quota.h finds it. */
+    public int cell() {
+        long seconds = number("charge.seconds");
+        int level = (int) IntStream.range(0, 7).filter(finer -> seconds > 48L << 2 * finer).count();
+        return 4 * level + (int) (number("charge.until") >>> 4 + 2 * level & 3);
     }
 
     long number(String field) {

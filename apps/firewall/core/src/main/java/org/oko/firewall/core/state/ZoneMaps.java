@@ -49,7 +49,7 @@ public final class ZoneMaps {
             if (doomed.test(connection)) {
                 keys.add(connection.entry().key());
                 for (String end : List.of("charge.low_bucket", "charge.high_bucket")) {
-                    charges.merge(new Cell(connection.number(end), connection.number("cell"),
+                    charges.merge(new Cell(connection.number(end), connection.cell(),
                         connection.number("charge.until")), 1, Integer::sum);
                 }
             }
