@@ -63,6 +63,10 @@ public record Status(String datapath, List<Controller> controllers, List<Stage> 
         List<StageHeader> stages = state.stages().inOrder();
         List<String> problems = new ArrayList<>(datapath.portSet().map(PortSet::problems).orElse(Map.of()).values());
         refusals.forEach((id, reason) -> problems.add("The saved program " + id + " is not loaded: " + reason));
+        if (state.flows().size(0) == 0) {
+            problems.add("The switch has no rules yet, so it " + (state.overrides().failOpen() ? "forwards" : "drops")
+                + " everything");
+        }
         if (state.isUnsaved()) {
             problems.add("The state directory cannot be written, so a reboot would bring back older rules");
         }

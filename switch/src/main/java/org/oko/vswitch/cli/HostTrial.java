@@ -67,7 +67,7 @@ final class HostTrial {
         }
         if (needsRules && running.agent().status().rules().isEmpty()) {
             throw new IllegalStateException(
-                "the controller has given the switch no rules yet, so nothing has been tried");
+                "the switch has no rules yet, so nothing has been tried");
         }
         if (over || System.nanoTime() - deadline >= 0) {
             throw new IllegalStateException("the time to confirm is over");

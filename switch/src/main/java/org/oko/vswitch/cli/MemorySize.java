@@ -14,7 +14,7 @@ final class MemorySize implements ITypeConverter<Long> {
     public Long convert(String text) {
         Matcher form = FORM.matcher(text.strip());
         if (!form.matches()) {
-            throw new TypeConversionException("'" + text + "' is no size such as 512M or 2G");
+            throw new TypeConversionException("'" + text + "' is no whole number of M, G or T, such as 512M");
         }
         return Long.parseLong(form.group(1)) << 20 + 10 * "MGT".indexOf(form.group(2).toUpperCase(Locale.ROOT));
     }

@@ -54,7 +54,7 @@ final class Service {
             Optional<Duration> left = trial.flatMap(HostTrial::left);
             if (left.isPresent()) {
                 output.progress("Check that a new login to this machine works, and confirm within "
-                    + left.get().toSeconds() + " s: oko switch --state " + state + " --confirm");
+                    + Math.ceilDiv(left.get().toMillis(), 1000) + " s: oko switch --state " + state + " --confirm");
                 if (!ended.await(left.get().toNanos(), TimeUnit.NANOSECONDS) && trial.get().rollBack(running)) {
                     output.report(Map.of("state", "rolled back"), "rolled back: the start was not confirmed");
                     return HostTrial.ROLLED_BACK;

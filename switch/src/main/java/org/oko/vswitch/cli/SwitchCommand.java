@@ -222,8 +222,9 @@ public final class SwitchCommand implements Callable<Integer> {
             return 0;
         }
         requireNone(provider.preflight(config));
+        boolean needsRules = !controllers.isEmpty() || fail == FailMode.CLOSED;
         Service service = new Service(provider, config, host == null ? Optional.empty() : Optional.of(
-            new HostTrial(state, hostOptions(), !controllers.isEmpty(), Duration.ofSeconds(confirmWithin))), output);
+            new HostTrial(state, hostOptions(), needsRules, Duration.ofSeconds(confirmWithin))), output);
         if (datapathId != null) {
             return service.serve(service.start(settings(datapathId)), this::announce);
         }

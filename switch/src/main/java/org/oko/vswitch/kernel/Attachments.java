@@ -66,7 +66,7 @@ final class Attachments implements AutoCloseable {
         keep(name, Link.attach(place, program, device.name(), device.index()));
     }
 
-    /** Any program can stand as the note. */
+    /** Any program can stand as the note. It is called again if somebody else, such as an earlier switch, undoes it. */
     void makePromiscuous(Device device, ProgramHandle program) {
         String note = noteOf(device);
         if (!device.has(Device.PROMISCUOUS) || pins.find(note).isPresent()) {

@@ -49,6 +49,10 @@ final class Injector implements AutoCloseable {
         });
     }
 
+    ProgramHandle program() {
+        return entry;
+    }
+
     RuleStats sent(int port) {
         return sent.getOrDefault(port, RuleStats.ZERO);
     }

@@ -60,7 +60,7 @@ final class KernelPorts implements PortTaker {
     @Override
     public void changed(Device device) {
         if (!hostMode && !device.has(Device.PROMISCUOUS)) {
-            network.setFlag(device, Device.PROMISCUOUS, true);
+            attachments.makePromiscuous(device, injector.program());
         }
     }
 

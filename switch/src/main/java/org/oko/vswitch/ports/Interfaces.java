@@ -226,6 +226,7 @@ public final class Interfaces implements PortSet, AutoCloseable {
     private void refresh(IntPredicate stripped) {
         List<Device> all = network.devices();
         Map<Integer, Device> byIndex = all.stream().collect(Collectors.toMap(Device::index, one -> one, (a, b) -> b));
+        Map<Integer, InetAddress> addresses = network.addresses();
         Map<String, String> failed = new TreeMap<>();
         List<Taken> deaf = new ArrayList<>();
         for (Taken port : List.copyOf(taken.values())) {
@@ -233,10 +234,11 @@ public final class Interfaces implements PortSet, AutoCloseable {
             // A list that changed while it was read may lack an interface that is there.
             Optional<Device> now = Optional.ofNullable(byIndex.get(port.device().index()))
                 .or(() -> network.device(port.device().index())).filter(device -> device.name().equals(name));
-            // A container's veth is put in its bridge just after it is made, and is then not for us.
-            boolean joined = now.filter(device -> device.master() != port.device().master()).isPresent()
+            // A container's veth gets its bridge or its address just after it is made, and is then not for us.
+            boolean inOtherUse = now.filter(device -> device.master() != port.device().master()
+                || use != PortUse.SOCKETS && addresses.containsKey(device.index())).isPresent()
                 && !table.names().contains(name);
-            if (now.isEmpty() || !table.wants(name) || joined) {
+            if (now.isEmpty() || !table.wants(name) || inOtherUse) {
                 release(port);
                 LOG.info("Port {} '{}' has {}", port.number(), name, now.isEmpty() ? "gone" : "been given up");
                 continue;
@@ -251,7 +253,7 @@ public final class Interfaces implements PortSet, AutoCloseable {
                 attempt(taken.get(name), failed, () -> taker.changed(now.get()));
             }
         }
-        deaf.addAll(openNew(all, failed));
+        deaf.addAll(openNew(all, addresses, failed));
         deaf.forEach(port -> attempt(port, failed, () -> taker.listen(port.number(), port.device())));
         if (relay != null) {
             List<String> ends = table.names();
@@ -262,11 +264,10 @@ public final class Interfaces implements PortSet, AutoCloseable {
         table.save();
     }
 
-    private List<Taken> openNew(List<Device> all, Map<String, String> failed) {
+    private List<Taken> openNew(List<Device> all, Map<Integer, InetAddress> addresses, Map<String, String> failed) {
         List<Device> added = all.stream()
             .filter(device -> !taken.containsKey(device.name()) && table.wants(device.name()))
             .toList();
-        Map<Integer, InetAddress> addresses = added.isEmpty() ? Map.of() : network.addresses();
         Set<String> present = all.stream().map(Device::name).filter(table::wants).collect(Collectors.toSet());
         List<Taken> opened = new ArrayList<>();
         for (Device device : added) {
@@ -355,6 +356,8 @@ public final class Interfaces implements PortSet, AutoCloseable {
                 table.numberOf(name).ifPresent(number -> described.add(new Port(number, name, 0, false)));
             }
         }
+        table.withdrawn().forEach(selector ->
+            found.put(selector.text(), "'" + selector + "' is left out by --remove-port, until --add-port"));
         if (heldEnd != CarrierRelay.NONE) {
             String name = table.names().get(heldEnd);
             found.putIfAbsent(name,

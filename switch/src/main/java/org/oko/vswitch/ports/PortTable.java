@@ -65,6 +65,11 @@ final class PortTable {
         return selectors().filter(selector -> !selector.isPattern()).map(Selector::text).toList();
     }
 
+    /** Those of the start's names and patterns that an order has taken back. */
+    Stream<Selector> withdrawn() {
+        return given.stream().filter(removed::contains);
+    }
+
     boolean wants(String name) {
         return removed.stream().noneMatch(selector -> selector.text().equals(name))
             && selectors().anyMatch(selector -> selector.matches(name));

@@ -244,6 +244,25 @@ class PortsTest {
         });
     }
 
+    @Test
+    void aPortIsGivenUpAsItWasWhenItGetsAnAddressOrIsRemovedAndTheSwitchSaysWhy() throws Throwable {
+        Sandbox.run(() -> {
+            Sandbox.shell("ip link set p1 promisc on");
+            try (Datapath datapath = start(Way.TC, List.of("p1", "p?"), Normal.LEARNING, null)) {
+                PortSet set = datapath.portSet().orElseThrow();
+                Sandbox.shell("ip link set p1 promisc off; ip address add 192.0.2.1/24 dev p2");
+                Sandbox.soon().until(() -> set.problems().containsKey("p2")
+                    && Sandbox.shell("ip link show p1").contains("PROMISC"));
+                set.remove("p1");
+                assertThat(set.problems().values()).satisfiesExactly(
+                    problem -> assertThat(problem).contains("'p1' is left out by --remove-port"),
+                    problem -> assertThat(problem).contains("'p2' carries this machine's address"));
+                assertThat(numbers(datapath).keySet()).containsExactly("p3");
+                assertThat(Sandbox.shell("ip link show p1; ip link show p2")).doesNotContain("PROMISC");
+            }
+        });
+    }
+
     /** Before Linux 6.6 the switch is a filter there. */
     @Test
     void aPortForwardsBesideAnIngressDisciplineAndAfterThatIsDeleted() throws Throwable {

@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.oko.lab.AppStates;
 import org.oko.lab.Eventually;
 import org.oko.lab.Host;
@@ -26,7 +26,6 @@ import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
 
 /** The kernel datapath on Debian's kernels and real drivers, under a controller outside the guest. */
-@EnabledIfSystemProperty(named = "oko.long", matches = "true")
 class FloodInGuestTest {
     private static final String ANTI_DDOS = "oko-anti-ddos:anti-ddos";
     private static final String FIREWALL = "oko-firewall:firewall/policy=guest";
@@ -46,8 +45,12 @@ class FloodInGuestTest {
         List.of(ANTI_DDOS, FIREWALL, DAPPER).forEach(restconf::delete);
     }
 
-    @ParameterizedTest
-    @EnumSource
+    static Stream<GuestKernel> kernelsOfALongRun() {
+        return Stream.of(GuestKernel.values()).filter(kernel -> Boolean.getBoolean("oko.long"));
+    }
+
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource("kernelsOfALongRun")
     void aFloodIsStoppedWhileClientsAreServed(GuestKernel kernel) throws IOException {
         SharedController.assumeRoot();
         datapathId = 0x6000 + 0x10 * kernel.ordinal();

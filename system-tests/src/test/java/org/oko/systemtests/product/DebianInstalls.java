@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
@@ -123,12 +124,13 @@ record DebianInstalls(Path controller, Path vswitch, Path newer) {
             String login = "admin:" + Controller.in(root.resolve("var/lib/oko")).secrets().password("admin");
             Function<String, String> get = path -> lab.switchHost().run("curl", "-sS", "--noproxy", "*", "-u", login,
                 "http://127.0.0.1:8181" + path).output();
-            String policy = GuardedTraffic.policy("*", GuardedTraffic.ECHO_PORT, 80);
-            lab.switchHost().check("curl", "-sS", "--fail-with-body", "--noproxy", "*", "-u", login,
-                "-H", "Content-Type: application/yang-data+json", "-X", "PATCH", "-d", """
-                {"ietf-restconf:data": {"oko-firewall:firewall": %s, "oko-anti-ddos:anti-ddos": {"service": [
-                    {"name": "web", "prefix": ["10.0.0.2/32"], "port": [80], "cold-start-threshold": 50,
-                     "minimum-threshold": 50}]}}}""".formatted(policy), "http://127.0.0.1:8181/rests/data");
+            BiConsumer<String, String> put = (path, body) -> lab.switchHost().check("curl", "-sS", "--fail-with-body",
+                "--noproxy", "*", "-u", login, "-H", "Content-Type: application/yang-data+json", "-X", "PUT",
+                "-d", body, "http://127.0.0.1:8181/rests/data/" + path);
+            put.accept("oko-firewall:firewall/policy=guard", GuardedTraffic.policy("*", GuardedTraffic.ECHO_PORT, 80));
+            put.accept("oko-anti-ddos:anti-ddos/service=web", """
+                {"service": [{"name": "web", "prefix": ["10.0.0.2/32"], "port": [80], "cold-start-threshold": 50,
+                  "minimum-threshold": 50}]}""");
             eventually(() -> get.apply("/rests/data/oko-firewall:firewall-state").contains("\"enforcing\""));
             Host server = lab.host("server");
             var traffic = new GuardedTraffic(lab.host("client"), server);
