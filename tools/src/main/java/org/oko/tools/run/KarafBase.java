@@ -40,6 +40,8 @@ final class KarafBase {
         writeFeatures();
         set("org.ops4j.pax.logging.cfg", Map.of("log4j2.appender.rolling.fileName", "${karaf.log}/karaf.log",
             "log4j2.appender.rolling.filePattern", "${karaf.log}/karaf.log.%i"));
+        // A component that waits longer than this for another to start never starts. Felix's 5 s pass on a busy boot.
+        set("custom.system.properties", Map.of("ds.lock.timeout.milliseconds", "120000"));
         writeCluster();
         dropStaleCache();
         Files.createDirectories(base.resolve("data/tmp"));
