@@ -1,6 +1,7 @@
 package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
@@ -11,10 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.TestFactory;
 import org.oko.systemtests.ExampleApp;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
@@ -82,9 +85,13 @@ class LiveInstallTest {
         }
     }
 
-    @Test
-    @EnabledIfSystemProperty(named = "oko.long", matches = "true")
-    void anAppFromTheConsoleSurvivesAnUpgrade() throws IOException {
+    @TestFactory
+    Stream<DynamicTest> inALongRun() {
+        return Stream.of(dynamicTest("an app from the console survives an upgrade", this::upgradeWithAnApp))
+            .filter(test -> LONG);
+    }
+
+    private void upgradeWithAnApp() throws IOException {
         App app = APPS.getFirst();
         install(app);
         controller.stop();
