@@ -11,12 +11,12 @@ import org.oko.pipeline.Stage;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
 import org.oko.vswitch.EmbeddedSwitch;
-import org.oko.vswitch.agent.Status;
-import org.oko.vswitch.state.Overrides;
 
 class OpenDaylightAcceptsUsTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final byte[] FRAME = PacketBuilder.udp("10.0.0.1", 1, "10.0.0.2", 2).build();
+    private static final byte[] DENIED = PacketBuilder.udp("10.0.0.3", 3, "10.0.0.4", 4).build();
+    private static final String POLICY = "oko-firewall:firewall/policy=local-bypass";
 
     @Test
     void theInventoryShowsItsDescriptionPortsAndCountersAndALocalBypassFitsThePipeline() {
@@ -32,16 +32,22 @@ class OpenDaylightAcceptsUsTest {
                 assertThat(node.findValues("packets")).anyMatch(packets -> packets.path("received").asLong() > 0);
             });
 
-            device.agent().bypass(Stage.FIREWALL, 0);
-            long before = packetsAt(device, Stage.FIREWALL);
-            assertThat(device.forwards(1, FRAME)).isTrue();
-            assertThat(packetsAt(device, Stage.FIREWALL)).isEqualTo(before).isPositive();
-            assertThat(packetsAt(device, Stage.DEPLOYMENTS)).isEqualTo(before + 1);
+            controller.restconf().put(POLICY, """
+                {"oko-firewall:policy": [{"name": "local-bypass", "switch": ["%s"], "aces": {"ace": [{"name": "web",
+                  "matches": {"tcp": {"destination-port": {"port": 80}}}, "actions": {"forwarding": "accept"}}]}}]}"""
+                .formatted(device.id()));
+            try {
+                await().atMost(PATIENCE).until(() -> controller.restconf()
+                    .get("oko-firewall:firewall-state/switch=" + device.id()).findValuesAsText("status")
+                    .contains("enforcing"));
+                assertThat(device.forwards(1, DENIED)).isFalse();
+                device.agent().bypass(Stage.FIREWALL, 0);
+                assertThat(device.forwards(1, DENIED)).isTrue();
+                device.agent().resume(Stage.FIREWALL);
+                assertThat(device.forwards(1, DENIED)).isFalse();
+            } finally {
+                controller.restconf().delete(POLICY);
+            }
         }
-    }
-
-    private static long packetsAt(EmbeddedSwitch device, Stage stage) {
-        return device.status().rules().stream().filter(rule -> rule.table() == stage.ordinal() * Overrides.STAGE_TABLES)
-            .mapToLong(Status.RuleRow::packets).sum();
     }
 }
