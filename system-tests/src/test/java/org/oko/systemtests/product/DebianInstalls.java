@@ -147,7 +147,7 @@ record DebianInstalls(Path controller, Path vswitch, Path newer) {
 
             shell.apply("oko down; dpkg --install /newer.deb; " + QUICK_JAVA + " oko up");
             eventually(() -> get.apply("/rests/data/oko-firewall:firewall-state").contains("\"enforcing\""));
-            assertThat(shell.apply("oko console ddos:attacks")).contains("10.0.0.2");
+            assertThat(shell.apply("oko console ddos:attacks")).contains("web-syn-");
             traffic.assertUnbroken();
             assertThat(shell.apply("find /var/lib/oko ! -user oko")).isEmpty();
             assertThat(shell.apply("systemd-analyze verify --man=no oko-controller.service")).isEmpty();
