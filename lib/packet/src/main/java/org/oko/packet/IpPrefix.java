@@ -1,6 +1,7 @@
 package org.oko.packet;
 
 import java.util.Arrays;
+import java.util.Optional;
 
 /** A network. The length counts in the address's own family; host bits are cleared. The families never overlap. */
 public record IpPrefix(IpAddress address, int length) implements Comparable<IpPrefix> {
@@ -41,6 +42,17 @@ public record IpPrefix(IpAddress address, int length) implements Comparable<IpPr
             throw new IllegalArgumentException("An IPv4-mapped prefix needs a length from 96 to 128, not " + length);
         }
         return new IpPrefix(address, writtenMapped ? length - 96 : length);
+    }
+
+    /**
+     * What to tell the author of a prefix whose address has bits set beyond its length, which {@link #parse} clears.
+     *
+     * @throws IllegalArgumentException if the text is no prefix
+     */
+    public static Optional<String> hostBitsWarning(String text) {
+        IpPrefix prefix = parse(text);
+        return prefix.isHost() || IpAddress.parse(text.substring(0, text.indexOf('/'))).equals(prefix.address)
+            ? Optional.empty() : Optional.of(IpAddress.trim(text) + " has host bits set, and is read as " + prefix);
     }
 
     private static IpAddress masked(IpAddress address, int length) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.math.BigInteger;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,16 @@ class AddressTest {
         "1.2.3.4/-1", "::/129", ":::", "1::2::3", "fe80::1%lo", "1.2.3.4:80", "::ffff:1.2.3.4/24"})
     void whatIsNoPrefixIsRefused(String text) {
         assertThatIllegalArgumentException().isThrownBy(() -> IpPrefix.parse(text));
+    }
+
+    @Test
+    void onlyAPrefixWithHostBitsGetsAWarning() {
+        assertThat(IpPrefix.hostBitsWarning(" 10.0.0.5/8"))
+            .hasValue("10.0.0.5/8 has host bits set, and is read as 10.0.0.0/8");
+        assertThat(IpPrefix.hostBitsWarning("fd00::1/64"))
+            .hasValue("fd00::1/64 has host bits set, and is read as fd00::/64");
+        assertThat(List.of("10.0.0.5", "10.0.0.5/32", "10.0.0.0/8", "FD00:0::/64", "::ffff:192.0.2.0/120", "::/0"))
+            .allMatch(text -> IpPrefix.hostBitsWarning(text).isEmpty());
     }
 
     @Test

@@ -69,7 +69,7 @@ class LimitsTest {
         fingerprint empty.pcap --database huge.fp | larger than 4 MiB
         fingerprint record.pcap                   | 536870912
         diagnose block.pcapng                     | 536870912
-        firewall-replay huge.json empty.pcap      | 8 MiB
+        firewall-replay huge.json empty.pcap      | 64 MiB
         firewall-replay deep.json empty.pcap      | nest
         firewall-replay rules.json empty.pcap     | 10000
         """)

@@ -44,6 +44,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
             throw new BadInputException("--ingress-port counts from 1, so it cannot be " + ingressPort);
         }
         Policy policy = readPolicy();
+        policy.warnings().forEach(warning -> output.progress("warning: " + warning.text()));
         for (Shadows.Shadow shadow : Shadows.in(policy)) {
             output.progress("warning: rule '" + shadow.name() + "' never decides: " + (shadow.shadowedBy().isEmpty()
                 ? "it matches no packet" : "it is shadowed by " + String.join(", ", shadow.shadowedBy())));
@@ -58,6 +59,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
 
     private Policy readPolicy() {
         try (InputStream in = Files.newInputStream(policyFile)) {
+            PolicyDocument.requireSize(Files.size(policyFile));
             return PolicyDocument.parse(in.readNBytes(PolicyDocument.MAX_BYTES + 1)).policy();
         } catch (IOException e) {
             throw unreadable(policyFile, e);

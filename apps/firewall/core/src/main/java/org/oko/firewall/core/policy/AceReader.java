@@ -36,7 +36,7 @@ final class AceReader {
         JsonFields match = ace.object("matches");
         String zone = match.text("zone").orElse(null);
         if (zone != null && !zones.contains(zone)) {
-            throw match.refuse("there is no zone '" + zone + "'");
+            throw match.refuse("there is no zone '" + zone + "'", "zone");
         }
         Long ingressPort = match.number("ingress-port", 1, MAX_PORT_NUMBER).orElse(null);
         boolean onlyV4 = match.has("ipv4");
@@ -87,7 +87,7 @@ final class AceReader {
         String set = match.text(end + "-set").orElse(null);
         if (set == null) {
             if (network != null && network.isV4() != v4) {
-                throw ip.refuse(leaf + ": " + network + " is of the other IP version");
+                throw ip.refuse(leaf + ": " + network + " is of the other IP version", leaf);
             }
             return List.of(network != null ? network : v4 ? IpPrefix.ANY_V4 : IpPrefix.ANY_V6);
         }
@@ -95,7 +95,7 @@ final class AceReader {
             throw match.refuse("give " + end + "-set or " + leaf + ", not both");
         }
         if (!sets.containsKey(set)) {
-            throw match.refuse("there is no address-set '" + set + "'");
+            throw match.refuse("there is no address-set '" + set + "'", end + "-set");
         }
         return sets.get(set).stream().filter(prefix -> prefix.isV4() == v4).toList();
     }

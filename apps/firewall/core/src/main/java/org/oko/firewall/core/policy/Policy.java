@@ -12,7 +12,7 @@ import java.util.Set;
  */
 public record Policy(String name, Set<String> switches, boolean logOnly, boolean acceptsByDefault,
         boolean acceptsStaleVerdicts, List<Zone> zones, List<Ace> aces, Link link, Tracking tracking,
-        String fingerprint) {
+        String fingerprint, List<Warning> warnings) {
     public static final String EVERY_SWITCH = "*";
     /** Stands for the default action wherever a rule is named. */
     public static final String DEFAULT_RULE = "(default)";
@@ -29,6 +29,7 @@ public record Policy(String name, Set<String> switches, boolean logOnly, boolean
         switches = Set.copyOf(switches);
         zones = List.copyOf(zones);
         aces = List.copyOf(aces);
+        warnings = List.copyOf(warnings);
     }
 
     /** The zone of a packet; -1 stands for no VLAN tag or an unknown port. */

@@ -27,7 +27,7 @@ import org.oko.bpf.BpfObject;
  * are gone. It uses Jackson's streaming parser alone, because an object mapper takes longer to start than a replay.
  */
 public final class PolicyDocument {
-    public static final int MAX_BYTES = 8 << 20;
+    public static final int MAX_BYTES = 64 << 20;
 
     private static final int MAX_DEPTH = 16;
     private static final int FINGERPRINT_DIGITS = 16;
@@ -49,7 +49,8 @@ public final class PolicyDocument {
     /**
      * Takes one policy: bare, in its list as RESTCONF has it, or in the whole container.
      *
-     * @throws IllegalArgumentException with the place and the cause, if it is no valid policy
+     * @throws IllegalArgumentException with the place and the cause, if it is no valid policy. It is a
+     *     {@link PolicyException} if the mistake is within the policy's entry
      */
     public static PolicyDocument of(JsonNode json) {
         JsonNode inner = json;
@@ -69,9 +70,7 @@ public final class PolicyDocument {
 
     /** As {@link #of}, from a file's bytes in UTF-8 or UTF-16. */
     public static PolicyDocument parse(byte[] bytes) {
-        if (bytes.length > MAX_BYTES) {
-            throw new IllegalArgumentException("A policy has at most " + (MAX_BYTES >> 20) + " MiB");
-        }
+        requireSize(bytes.length);
         boolean wide = bytes.length > 1 && (bytes[0] == -1 && bytes[1] == -2 || bytes[0] == -2 && bytes[1] == -1);
         return parse(new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8));
     }
@@ -95,8 +94,19 @@ public final class PolicyDocument {
         }
     }
 
+    /** Refuses a file that is too large, so that it need not be read. */
+    public static void requireSize(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new IllegalArgumentException("A policy has at most " + (MAX_BYTES >> 20) + " MiB");
+        }
+    }
+
     public Policy policy() {
         return policy;
+    }
+
+    public List<Warning> warnings() {
+        return policy.warnings();
     }
 
     /** The policy's list entry. */

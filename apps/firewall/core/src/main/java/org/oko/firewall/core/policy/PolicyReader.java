@@ -31,8 +31,8 @@ final class PolicyReader {
         String name = new JsonFields(json, "policy").name();
         try {
             return read(new JsonFields(json, ""), fingerprint);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("Policy '" + name + "': " + e.getMessage(), e);
+        } catch (PolicyException e) {
+            throw new PolicyException(e.path(), "Policy '" + name + "': " + e.getMessage());
         }
     }
 
@@ -46,7 +46,7 @@ final class PolicyReader {
             fields.choice("mode", "enforce", "log-only").equals("log-only"),
             fields.choice("default-action", "drop", "accept").equals("accept"), fields.flag("accept-stale-verdicts"),
             zones, aces.entries("ace", "rule", Policy.MAX_RULES).stream().map(reader::read).toList(),
-            link(fields.object("link")), tracking(tracking), fingerprint);
+            link(fields.object("link")), tracking(tracking), fingerprint, fields.warnings());
         aces.finish();
         fields.finish();
         return policy;
@@ -67,7 +67,7 @@ final class PolicyReader {
     private static Map<String, List<IpPrefix>> sets(JsonFields policy) {
         Map<String, List<IpPrefix>> sets = new HashMap<>();
         for (JsonFields set : policy.entries("address-set", "address-set", MAX_SETS)) {
-            sets.put(set.name(), set.values("prefix", IpPrefix::parse).stream().distinct().sorted().toList());
+            sets.put(set.name(), set.prefixes("prefix").stream().distinct().sorted().toList());
             set.finish();
         }
         return sets;
@@ -103,7 +103,7 @@ final class PolicyReader {
         Set<Integer> types = fields.numbers("ethertype", 0x5ff, 0xffff).stream().map(Long::intValue)
             .collect(Collectors.toUnmodifiableSet());
         types.stream().filter(CARRY_IP::contains).findFirst().ifPresent(type -> {
-            throw fields.refuse("ethertype " + type + " carries IP, and would let it pass unchecked");
+            throw fields.refuse("ethertype " + type + " carries IP, and would let it pass unchecked", "ethertype");
         });
         Policy.Link link = new Policy.Link(accepts(fields, "arp"), accepts(fields, "neighbour-discovery"), types);
         fields.finish();

@@ -1,6 +1,7 @@
 package org.oko.firewall.core.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.oko.firewall.core.Policies.accept;
 import static org.oko.firewall.core.Policies.document;
@@ -58,6 +59,37 @@ class PolicyDocumentTest {
         """)
     void badSettingsAreRefusedWithTheCause(String members, String cause) {
         assertThatIllegalArgumentException().isThrownBy(() -> document(members)).withMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'mode': 'off'                                       |                      | mode
+        'address-set': [{'name': 's', 'prefix': ['ten']}]   |                      | address-set/s/prefix/ten
+        'zone': [{'name': 'z'}]                             |                      | zone/z
+        'mode': 'enforce'                                   | 'tcp': {'prot': 1}   | aces/ace/web/matches/tcp/prot
+        'mode': 'enforce'                                   | 'source-set': 'none' | aces/ace/web/matches/source-set
+        """)
+    void aMistakeCarriesItsPath(String members, String matches, String path) {
+        assertThatExceptionOfType(PolicyException.class)
+            .isThrownBy(() -> document(members, accept("web", matches == null ? "" : matches)))
+            .satisfies(mistake -> assertThat(String.join("/", mistake.path())).isEqualTo(path));
+    }
+
+    @Test
+    void aPrefixWithHostBitsIsTakenWithAWarning() {
+        PolicyDocument document = document("'address-set': [{'name': 's', 'prefix': ['fd00::1/64', '10.0.0.0/8']}]",
+            accept("web", "'ipv4': {'source-ipv4-network': '192.0.2.7/24'}"));
+        assertThat(document.warnings()).containsExactly(
+            new Warning(List.of("address-set", "s", "prefix", "fd00::1/64"),
+                "address-set 's': fd00::1/64 has host bits set, and is read as fd00::/64"),
+            new Warning(List.of("aces", "ace", "web", "matches", "ipv4", "source-ipv4-network"),
+                "rule 'web', matches, ipv4: 192.0.2.7/24 has host bits set, and is read as 192.0.2.0/24"));
+        assertThat(document.policy().aces().getFirst().boxes().getFirst().source()).hasToString("192.0.2.0/24");
+
+        String many = IntStream.range(0, 50).mapToObj(net -> "'10.0." + net + ".1/24'")
+            .collect(Collectors.joining(","));
+        assertThat(document("'address-set': [{'name': 's', 'prefix': [" + many + "]}]").warnings()).hasSize(21).last()
+            .extracting(Warning::text).isEqualTo("30 more prefixes have host bits set");
     }
 
     @Test
