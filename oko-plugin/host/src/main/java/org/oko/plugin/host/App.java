@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.FluentFuture;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
@@ -27,11 +28,14 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Json;
 import org.oko.app.Leaves;
 import org.oko.app.Page;
+import org.oko.app.stage.SetContents;
+import org.oko.app.stage.SetUse;
 import org.oko.app.stage.StageKeeper;
 import org.oko.app.stage.StageKeepers;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageSpec;
+import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.Metrics;
@@ -116,6 +120,15 @@ public final class App implements AutoCloseable {
 
     public OkoService oko() {
         return host.oko;
+    }
+
+    public AddressSets sets() {
+        return host.sets();
+    }
+
+    /** What these sets hold now. */
+    public SetContents sets(Collection<SetUse> uses) {
+        return host.sets().contents(uses);
     }
 
     public Stages stages() {

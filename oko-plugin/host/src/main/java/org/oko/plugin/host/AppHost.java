@@ -32,6 +32,8 @@ public final class AppHost {
     final Registry console;
     final Path dataFolder;
 
+    private final SetDirectory sets = new SetDirectory();
+
     /** The services of MD-SAL that the host uses. The barrier makes a commit outlive a crash. */
     public record Mdsal(DOMDataBroker broker, DOMSchemaService schemas, DOMRpcProviderService rpcs,
             DOMNotificationPublishService notifications, Supplier<CompletableFuture<Void>> barrier) {
@@ -57,6 +59,11 @@ public final class AppHost {
         this.mdsal = mdsal;
         this.console = console;
         this.dataFolder = dataFolder;
+    }
+
+    /** For the app that keeps the named sets, and for tests. Other apps have {@link App#sets}. */
+    public SetDirectory sets() {
+        return sets;
     }
 
     /**
