@@ -21,6 +21,7 @@ INLINE void enter(void *context, u32 port, u64 origin, u64 now)
     cpu->event.in_port = port;
     cpu->origin = origin;
     cpu->now = now;
+    cpu->prefix_turn = 0;
     if (plan) {
         JUMP(context, TABLES_SLOT + 1);
     } else {

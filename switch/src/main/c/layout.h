@@ -21,7 +21,7 @@ FIELD(scratch, verdict); FIELD(scratch, now); FIELD(scratch, output); FIELD(scra
 FIELD(scratch, losses); FIELD(scratch, early_ports); FIELD(scratch, tables); FIELD(scratch, printed);
 FIELD(scratch, event); FIELD(scratch, event.in_port); FIELD(scratch, event.length); FIELD(scratch, event.subject);
 FIELD(scratch, event.metadata); FIELD(scratch, frame); FIELD(scratch, ports); FIELD(scratch, results);
-FIELD(scratch, counters);
+FIELD(scratch, counters); FIELD(scratch, prefix_turn);
 
 SIZE(control); SIZE(plan); SIZE(connection);
 FIELD(control, current_plan); FIELD(control, highest_port); FIELD(control, trial_ends);

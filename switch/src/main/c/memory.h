@@ -43,7 +43,9 @@ struct scratch {
     u32 transport;
     u64 origin;
     u64 stages_left;
-    u64 temporary[12];
+    u64 temporary[11];
+    /* In its lowest bit, which slot of each prefix map the packet searches. 0 until its first search. */
+    u64 prefix_turn;
     u64 key[10];
     u64 losses[12];
     struct port_counters early_ports[EARLY_PORTS + 2];

@@ -65,7 +65,7 @@ public final class RandomPrograms {
             new MapDef("bloom", MapType.BLOOM_FILTER, 16, 16, 8, 3),
             new MapDef("sketch", MapType.COUNT_MIN, 16, 16, 5, 3),
             new MapDef("expiring", MapType.EXPIRING_HASH, 2, 16, 3, 0),
-            new MapDef("queue", MapType.QUEUE, 0, 16, 4, 0));
+            new MapDef("queue", MapType.QUEUE, 0, 16, 4, 0), MapDef.ofPrefixes("prefixes", 64));
     }
 
     /** Mostly small bytes, so that offsets read from the frame often stay in it. */
@@ -168,6 +168,9 @@ public final class RandomPrograms {
         Helper filling = map.type().isSketch() || map.type() == MapType.QUEUE ? Helper.ADD : Helper.UPDATE;
         Helper helper = random.nextBoolean() ? pick(new Helper[] {filling, filling, Helper.LOOKUP})
             : Helper.of(1 + random.nextInt(6));
+        if (map.type() == MapType.PREFIX && !careless()) {
+            helper = Helper.LOOKUP;
+        }
         if (helper == Helper.HASH) {
             code.mov(R1, R10).aluImm(Alu.ADD, R1, -32).movImm(R2, 1 + random.nextInt(32));
         } else if (helper != Helper.TIME) {
@@ -176,16 +179,20 @@ public final class RandomPrograms {
         }
         code.call(helper);
         if (helper == Helper.LOOKUP) {
-            useValue();
+            useValue(map);
         }
         code.movImm(R2, edge()).mov(R3, R8).mov(R4, R0);
     }
 
-    private void useValue() {
+    private void useValue(MapDef map) {
         Label absent = code.label();
         code.mov(R1, R0);
         if (!careless()) {
             code.jumpIfImm(Cond.EQ, R0, 0, absent);
+        }
+        if (map.type() == MapType.PREFIX) {
+            code.load(4, R9, R1, careless() ? 4 : 0).bind(absent).movImm(R0, 5);
+            return;
         }
         switch (random.nextInt(3)) {
             case 0 -> code.atomicAdd(8, R1, 8, R9);

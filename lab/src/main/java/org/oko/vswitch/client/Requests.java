@@ -3,6 +3,7 @@ package org.oko.vswitch.client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.Match;
 import org.oko.vswitch.flow.Flow;
@@ -150,6 +151,22 @@ public final class Requests {
 
     public static byte[] stageRules(int stage) {
         return extension(18).u16(stage).pad(2).finish();
+    }
+
+    /** As many PREFIX_SET messages as it takes, end to end. */
+    public static byte[] setPrefixes(byte[]... changes) {
+        return inParts(21, join(List.of(changes)), PART_BYTES);
+    }
+
+    /** A change for {@link #setPrefixes}. If there is a base, it is the difference from that. */
+    public static byte[] prefixes(int program, int map, PrefixTable base, PrefixTable contents) {
+        byte[] table = contents.xor(base).toBytes();
+        return new Out().u16(program).u16(map).u16(base.isEmpty() ? 0 : 1).pad(2).u64(contents.digest())
+            .u32(table.length).bytes(table).toBytes();
+    }
+
+    public static byte[] listPrefixes() {
+        return extension(22).finish();
     }
 
     public static byte[] inParts(int subtype, byte[] payload, int partBytes) {

@@ -52,6 +52,15 @@ public final class SamplePrograms {
             call(code, Helper.ADD, new MapDef("seen", MapType.QUEUE, 0, 4, capacity, 0)).movImm(R0, 1).exit());
     }
 
+    /** Matches the sources that its prefix map holds. Each version is another object. */
+    public static byte[] matchesPrefixes(int version, int capacity) {
+        int address = KEY - Long.BYTES;
+        return build(Target.EXTENDED, (code, miss) -> code.movImm(R0, version).storeImm(8, R10, address, 0)
+            .storeImm(4, R10, KEY, 0xffff0000).load(4, R3, R1, SOURCE).store(4, R10, KEY + Integer.BYTES, R3)
+            .mov(R2, R10).aluImm(Alu.ADD, R2, address).loadMap(R1, MapDef.ofPrefixes("sources", capacity))
+            .call(Helper.LOOKUP).jumpIfImm(Cond.EQ, R0, 0, miss).movImm(R0, 1).exit());
+    }
+
     /** Uses a lookup's result unchecked, which every verifier refuses. */
     public static byte[] unsafe() {
         Assembler code = new Assembler().storeImm(4, R10, KEY, 0).mov(R2, R10).aluImm(Alu.ADD, R2, KEY)

@@ -5,6 +5,7 @@ import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.map.MemoryMap;
+import org.oko.bpf.map.PrefixMap;
 
 /**
  * A map, as the control plane sees it. It is not thread-safe: its owner keeps these calls apart from each other and
@@ -61,6 +62,16 @@ public interface BpfMap {
         @Override
         public int scan(int cursor, int limit, BiConsumer<byte[], byte[]> visitor) {
             return memory.scan(cursor, limit, visitor);
+        }
+
+        /** Of a prefix map only. */
+        public Prefixes prefixes() {
+            return ((PrefixMap) memory).prefixes();
+        }
+
+        /** Gives a prefix map new contents. */
+        public void fill(Prefixes contents) {
+            ((PrefixMap) memory).fill(contents);
         }
     }
 

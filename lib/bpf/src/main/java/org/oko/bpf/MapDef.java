@@ -9,6 +9,10 @@ public record MapDef(String name, MapType type, int keySize, int valueSize, int 
     public static final int MAX_VALUE_SIZE = 32_768;
     public static final int MAX_HASH_FUNCTIONS = 16;
     public static final long MAX_MEMORY = 1L << 30;
+    public static final int MAX_PREFIXES = 1 << 22;
+    /** A prefix map's key is an address. Its listed value is the prefix's value, then its length. */
+    public static final int PREFIX_KEY_SIZE = 16;
+    public static final int PREFIX_VALUE_SIZE = 8;
 
     public MapDef {
         int smallestKey = type == MapType.QUEUE || type.isSketch() ? 0 : 1;
@@ -17,6 +21,11 @@ public record MapDef(String name, MapType type, int keySize, int valueSize, int 
             type.isSketch() ? MAX_KEY_SIZE : MAX_VALUE_SIZE);
         if (type == MapType.ARRAY) {
             require(name, "key size", keySize, Long.BYTES, Long.BYTES);
+        }
+        if (type == MapType.PREFIX) {
+            require(name, "key size", keySize, PREFIX_KEY_SIZE, PREFIX_KEY_SIZE);
+            require(name, "value size", valueSize, PREFIX_VALUE_SIZE, PREFIX_VALUE_SIZE);
+            require(name, "number of prefixes", maxEntries, 1, MAX_PREFIXES);
         }
         if (type.isSketch()) {
             require(name, "number of hash functions", hashFunctions, 1, MAX_HASH_FUNCTIONS);
@@ -35,6 +44,10 @@ public record MapDef(String name, MapType type, int keySize, int valueSize, int 
         this(name, type, keySize, valueSize, maxEntries, hashFunctions, Layout.raw(0), Layout.raw(0));
     }
 
+    public static MapDef ofPrefixes(String name, int capacity) {
+        return new MapDef(name, MapType.PREFIX, PREFIX_KEY_SIZE, PREFIX_VALUE_SIZE, capacity, 0);
+    }
+
     /** Whether a map made for one definition can stand in for the other. */
     public boolean sameShape(MapDef other) {
         return type == other.type && keySize == other.keySize && valueSize == other.valueSize
@@ -46,8 +59,13 @@ public record MapDef(String name, MapType type, int keySize, int valueSize, int 
         return type.isSketch() ? valueSize : keySize;
     }
 
-    /** The bytes behind the pointer that a lookup returns: a sketch answers with a 32-bit number. */
+    /** The bytes behind the pointer that a lookup returns: a sketch or prefix map answers with a 32-bit number. */
     public int resultSize() {
+        return type == MapType.PREFIX ? Integer.BYTES : listedSize();
+    }
+
+    /** The bytes of a value in the control plane's lookups and dumps. */
+    public int listedSize() {
         return type.isSketch() ? Math.max(valueSize, Integer.BYTES) : valueSize;
     }
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** The kinds of map, in the order of their ids. */
 public enum MapType {
-    ARRAY, BLOOM_FILTER, COUNT_MIN, HASH, EXPIRING_HASH, QUEUE;
+    ARRAY, BLOOM_FILTER, COUNT_MIN, HASH, EXPIRING_HASH, QUEUE, PREFIX;
 
     public static MapType of(int id) {
         if (id < 1 || id > values().length) {

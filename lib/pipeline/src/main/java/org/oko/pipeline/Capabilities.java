@@ -39,7 +39,9 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         /** Stages with tables of their own, apart from OpenFlow's. */
         STAGES,
         /** Says whether maps would fit, without allocating them. */
-        CHECK_MAPS
+        CHECK_MAPS,
+        /** Longest-prefix maps, which {@link ProgramInstance#withPrefixes} fills. */
+        PREFIX_MAPS
     }
 
     public Capabilities {

@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 import org.oko.bpf.Program;
 
 /** A program instance that is loaded in this process. */
@@ -37,6 +39,14 @@ record LocalInstance(ProgramInstance spec, BpfObject object, Program program) {
             maps.add(map);
         }
         return new LocalInstance(spec, object, Program.compile(object, maps, clock));
+    }
+
+    /** What its prefix maps are to hold. It throws if they cannot, and changes nothing. */
+    Map<BpfMap, PrefixContents> prefixesIn(StageSpec stage) {
+        spec.requirePrefixesFit(object);
+        return object.maps().stream().filter(def -> def.type() == MapType.PREFIX).collect(Collectors.toMap(
+            def -> program.map(def.name()), def -> new PrefixContents(def, stage.prefixes(spec, def.name())),
+            (first, same) -> first));
     }
 
     LocalMap map(String name) {

@@ -10,6 +10,7 @@ import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.Layout;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 
 /** A map in this process, whose futures are complete on return. The definition gives the program's own names. */
 record LocalMap(BpfMap map, MapDef def) implements MapAccess {
@@ -30,7 +31,7 @@ record LocalMap(BpfMap map, MapDef def) implements MapAccess {
         return answer(() -> {
             List<MapEntry> found = new ArrayList<>();
             for (byte[] key : keys) {
-                byte[] value = map.lookup(key);
+                byte[] value = readable().lookup(key);
                 if (value != null) {
                     found.add(new MapEntry(key, value));
                 }
@@ -45,6 +46,7 @@ record LocalMap(BpfMap map, MapDef def) implements MapAccess {
     }
 
     void put(MapEntry entry) {
+        requireWritable();
         int result = map.update(entry.key(), entry.value());
         if (result != BpfMap.OK) {
             throw refuse(result == BpfMap.FULL ? "is full" : "cannot take the entry " + entry);
@@ -54,6 +56,7 @@ record LocalMap(BpfMap map, MapDef def) implements MapAccess {
     @Override
     public CompletableFuture<Void> delete(List<byte[]> keys) {
         return perform(() -> keys.forEach(key -> {
+            requireWritable();
             if (map.delete(key) == BpfMap.UNSUPPORTED) {
                 throw refuse("has no entries that can be deleted");
             }
@@ -64,10 +67,11 @@ record LocalMap(BpfMap map, MapDef def) implements MapAccess {
     public CompletableFuture<Void> dump(Consumer<List<MapEntry>> visitor) {
         return perform(() -> {
             requireDumpable();
+            BpfMap source = readable();
             int cursor = 0;
             while (cursor >= 0) {
                 List<MapEntry> part = new ArrayList<>();
-                cursor = map.scan(cursor, PART, (key, value) -> part.add(new MapEntry(key, value)));
+                cursor = source.scan(cursor, PART, (key, value) -> part.add(new MapEntry(key, value)));
                 visitor.accept(part);
             }
         });
@@ -81,11 +85,21 @@ record LocalMap(BpfMap map, MapDef def) implements MapAccess {
     List<MapEntry> read(boolean clear) {
         requireDumpable();
         List<MapEntry> entries = new ArrayList<>();
-        map.forEach((key, value) -> entries.add(new MapEntry(key, value)));
+        readable().forEach((key, value) -> entries.add(new MapEntry(key, value)));
         if (clear) {
-            map.clear();
+            readable().clear();
         }
         return entries;
+    }
+
+    private BpfMap readable() {
+        return def.type() == MapType.PREFIX ? PrefixContents.in(map) : map;
+    }
+
+    private void requireWritable() {
+        if (def.type() == MapType.PREFIX) {
+            throw new BpfException(PrefixContents.whyFixed(def));
+        }
     }
 
     private void requireDumpable() {

@@ -66,7 +66,10 @@ public final class StageRunner {
                     LocalInstance.load(instance, instances.get(instance.name()), shared, clock));
             }
             spec.rules().forEach(rule -> requirePushedMaps(rule, loaded));
+            Map<BpfMap, PrefixContents> prefixes = new HashMap<>();
+            loaded.values().forEach(instance -> prefixes.putAll(instance.prefixesIn(spec)));
             loaded.forEach((name, instance) -> instance.configure(instances.get(name)));
+            prefixes.forEach((map, contents) -> contents.fill(map));
         } catch (BpfException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

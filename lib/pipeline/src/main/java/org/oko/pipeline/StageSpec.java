@@ -1,9 +1,12 @@
 package org.oko.pipeline;
 
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.oko.packet.PrefixTable;
 
 /**
  * Everything that one stage should hold. A packet enters at table 0, and a miss in any table passes it to the next
@@ -23,6 +26,7 @@ public record StageSpec(List<ProgramInstance> instances, List<Rule> rules) {
                 throw new IllegalArgumentException("Two program instances are named '" + instance.name() + "'");
             }
         }
+        requireOneVersionOfSharedPrefixes(instances);
         Set<Slot> slots = new HashSet<>();
         for (Rule rule : rules) {
             if (rule.instance() != null && !names.contains(rule.instance())) {
@@ -42,5 +46,29 @@ public record StageSpec(List<ProgramInstance> instances, List<Rule> rules) {
 
     public Optional<ProgramInstance> instance(String name) {
         return instances.stream().filter(instance -> instance.name().equals(name)).findFirst();
+    }
+
+    /** The contents of an instance's prefix map: its own, or those of an instance with which it shares the map. */
+    public PrefixTable prefixes(ProgramInstance instance, String map) {
+        String shared = instance.sharedMaps().get(map);
+        if (shared == null || instance.prefixes().containsKey(map)) {
+            return instance.prefixes().getOrDefault(map, PrefixTable.EMPTY);
+        }
+        return instances.stream().flatMap(other -> other.prefixes().entrySet().stream()
+                .filter(given -> shared.equals(other.sharedMaps().get(given.getKey()))))
+            .map(Map.Entry::getValue).findFirst().orElse(PrefixTable.EMPTY);
+    }
+
+    private static void requireOneVersionOfSharedPrefixes(List<ProgramInstance> instances) {
+        Map<String, PrefixTable> given = new HashMap<>();
+        for (ProgramInstance instance : instances) {
+            instance.prefixes().forEach((map, table) -> {
+                String shared = instance.sharedMaps().get(map);
+                if (shared != null && !given.computeIfAbsent(shared, name -> table).equals(table)) {
+                    throw new IllegalArgumentException("Program instance '" + instance.name()
+                        + "' gives the shared map '" + shared + "' other prefixes than it has been given already");
+                }
+            });
+        }
     }
 }

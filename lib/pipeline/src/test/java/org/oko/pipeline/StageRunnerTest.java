@@ -14,10 +14,14 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Assembler;
+import org.oko.bpf.Cond;
 import org.oko.bpf.Helper;
+import org.oko.bpf.Label;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.MapType;
+import org.oko.packet.IpPrefix;
 import org.oko.packet.PacketBuilder;
+import org.oko.packet.PrefixSet;
 
 class StageRunnerTest {
     private static final byte[] UDP = PacketBuilder.udp("10.0.0.1", 1, "10.0.0.2", 53).payload(30).build();
@@ -53,6 +57,52 @@ class StageRunnerTest {
         assertThat(runner.map("c", "log").dump().join()).isEmpty();
         assertThat(runner.ruleStats())
             .isEqualTo(Map.of("a", RuleStats.ZERO, "b", new RuleStats(1, UDP.length), "c", RuleStats.ZERO));
+    }
+
+    @Test
+    void aSharedPrefixMapHoldsWhatAnyOfItsInstancesGivesAndOnlyADeclarationChangesIt() {
+        ProgramInstance giver = searching("giver", Helper.LOOKUP).sharing("set", "bad");
+        ProgramInstance user = searching("user", Helper.LOOKUP).sharing("set", "bad");
+        PrefixSet bad = PrefixSet.of(List.of(IpPrefix.parse("10.0.0.0/30")));
+        Rule rule = Rule.named("bad").program("user").drop();
+        StageRunner runner = run(List.of(user, giver.withPrefixes("set", bad)), rule);
+        MapAccess map = runner.map("user", "set");
+        assertThat(runner.process(UDP)).isFalse();
+        assertThat(map.dump().join()).hasToString("[00000000000000000000ffff0a000000=010000001e000000]");
+        assertThat(map.drain()).isCompletedExceptionally();
+        assertThat(map.delete(List.of(new byte[16]))).isCompletedExceptionally();
+
+        PrefixSet two = bad.without(PrefixSet.of(List.of(IpPrefix.parse("10.0.0.1"))));
+        assertThatIllegalArgumentException().isThrownBy(() -> runner.declare(new StageSpec(
+            List.of(user, giver.withPrefixes("set", two)), List.of(rule))))
+            .withMessage("prefix map 'set' has room for 1 prefixes, and its contents need 2");
+        assertThatIllegalArgumentException().isThrownBy(() -> run(List.of(user.withPrefixes("set", PrefixSet.EMPTY),
+            giver.withPrefixes("set", bad)))).withMessageContaining("other prefixes");
+        assertThat(runner.process(UDP)).isFalse();
+
+        runner.declare(new StageSpec(List.of(user, giver), List.of(rule)));
+        assertThat(runner.process(UDP)).isTrue();
+        assertThat(map.dump().join()).isEmpty();
+    }
+
+    @Test
+    void prefixesAndEntriesEachGoOnlyInTheirKindOfMapAndNoProgramChangesPrefixes() {
+        assertThatIllegalArgumentException().isThrownBy(() -> run(List.of(searching("a", Helper.DELETE))))
+            .withMessageContaining("it changes a prefix map");
+        assertThatIllegalArgumentException().isThrownBy(() -> run(List.of(searching("a", Helper.LOOKUP)
+            .withEntries("set", List.of(entry(1, 1)))))).withMessageContaining("takes its contents whole");
+        assertThatIllegalArgumentException().isThrownBy(() -> run(List.of(program("a", HASH, 1, 1)
+            .withPrefixes("table", PrefixSet.EMPTY)))).withMessageContaining("only a prefix map takes prefixes");
+    }
+
+    /** Matches if the helper finds 10.0.0.1. */
+    private static ProgramInstance searching(String name, Helper helper) {
+        Assembler code = new Assembler().storeImm(8, R10, -16, 0).storeImm(4, R10, -8, 0xffff0000)
+            .storeImm(4, R10, -4, 0x0100000a).mov(R2, R10).aluImm(Alu.ADD, R2, -16)
+            .loadMap(R1, MapDef.ofPrefixes("set", 1)).call(helper);
+        Label absent = code.label();
+        return ProgramInstance.of(name, code.jumpIfImm(Cond.EQ, R0, 0, absent).movImm(R0, 1).exit().bind(absent)
+            .movImm(R0, 0).exit().build().elf());
     }
 
     @Test

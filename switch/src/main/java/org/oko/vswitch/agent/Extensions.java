@@ -54,7 +54,10 @@ final class Extensions {
     private static final int STAGE_RULES_REQUEST = 18;
     private static final int STAGE_RULES_REPLY = 19;
     private static final int CHECK_MAPS = 20;
-    private static final Set<Integer> CHANGES = Set.of(LOAD, UNLOAD, MAP_DELETE, BATCH, STAGE_SET);
+    private static final int PREFIX_SET = 21;
+    private static final int PREFIX_LIST_REQUEST = 22;
+    private static final int PREFIX_LIST_REPLY = 23;
+    private static final Set<Integer> CHANGES = Set.of(LOAD, UNLOAD, MAP_DELETE, BATCH, STAGE_SET, PREFIX_SET);
     private static final int HASH_BYTES = 32;
     private static final int VERSION = 1;
     private static final int CLEAR = 1;
@@ -101,6 +104,9 @@ final class Extensions {
                 list(session, request, STAGE_RULES_REPLY, rulesOf(in.u16()));
             }
             case CHECK_MAPS -> checkMaps(in);
+            case PREFIX_SET -> setPrefixes(session.payload(PREFIX_SET).add(in, Limits.PREFIX_BYTES));
+            case PREFIX_LIST_REQUEST ->
+                list(session, request, PREFIX_LIST_REPLY, PrefixMessages.list(state.programs()));
             case MAP_DUMP -> {
                 return Optional.of(dump(session, request, in));
             }
@@ -162,8 +168,15 @@ final class Extensions {
         } catch (BpfException e) {
             throw ErrorCode.MALFORMED.because(e.getMessage());
         }
+        long prefixBytes = in.remaining() == 0 ? 0 : Integer.toUnsignedLong(in.u32());
         in.expectRemaining(0);
-        state.programs().requireRoom(defs, bindings);
+        state.programs().requireRoom(defs, bindings, prefixBytes);
+    }
+
+    private void setPrefixes(Optional<In> payload) throws Refusal {
+        if (payload.isPresent()) {
+            state.setPrefixes(PrefixMessages.read(payload.get(), state.programs()));
+        }
     }
 
     private void capabilities(Session session, Request request, In in) throws Refusal {

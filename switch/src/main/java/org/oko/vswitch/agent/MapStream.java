@@ -2,6 +2,7 @@ package org.oko.vswitch.agent;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
 import org.oko.vswitch.state.Programs;
 import org.oko.vswitch.state.SwitchMap;
@@ -23,6 +24,7 @@ final class MapStream {
     private final Programs programs;
     private final Source source;
     private final SwitchMap map;
+    private final BpfMap readable;
     private final int entriesPerPart;
     private final Queue<Out> full = new ArrayDeque<>();
     private Out filling = new Out();
@@ -34,6 +36,7 @@ final class MapStream {
         this.programs = programs;
         this.source = source;
         map = programs.map(source.program(), source.mapId());
+        readable = map.readable();
         entriesPerPart = (OpenFlow.MAX_MESSAGE - HEADER) / entrySize();
     }
 
@@ -73,17 +76,17 @@ final class MapStream {
             if (programs.map(source.program(), source.mapId()) != map) {
                 throw ErrorCode.UNKNOWN_PROGRAM.because("Program " + source.program() + " was replaced during a dump");
             }
-            cursor = map.scan(cursor, entriesPerPart, this::add);
+            cursor = readable.scan(cursor, entriesPerPart, this::add);
         }
         done = full.isEmpty();
         Out entries = done ? filling : full.remove();
         MapDef def = map.def();
         return Out.experimenter(OpenFlow.EXTENSIONS, source.subtype(), source.xid()).u16(source.program())
-            .u16(source.mapId()).u16(done ? 0 : OpenFlow.MORE).pad(2).u32(def.lookupSize()).u32(def.resultSize())
+            .u16(source.mapId()).u16(done ? 0 : OpenFlow.MORE).pad(2).u32(def.lookupSize()).u32(def.listedSize())
             .u32(entries.size() / entrySize()).bytes(entries.toBytes()).finish();
     }
 
     private int entrySize() {
-        return map.def().lookupSize() + map.def().resultSize();
+        return map.def().lookupSize() + map.def().listedSize();
     }
 }

@@ -7,7 +7,7 @@ import org.oko.vswitch.wire.In;
 import org.oko.vswitch.wire.Out;
 import org.oko.vswitch.wire.Refusal;
 
-/** Puts the parts of a LOAD or a BATCH together. It grows with what arrives, not with what is announced. */
+/** Puts the parts of a long message together. It grows with what arrives, not with what is announced. */
 final class Payload {
     private Out received = new Out();
     private int total;

@@ -9,14 +9,15 @@ import java.util.Optional;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 
 /**
  * What moves packets by the agent's tables. The agent makes one call at a time, those on maps included, while packets
- * flow; keeping the two apart is the datapath's job. Only during {@link #load} and {@link #commit}, which compile, may
- * it also use open maps and take marks.
+ * flow; keeping the two apart is the datapath's job. Only during {@link #load}, {@link #commit} and
+ * {@link #setPrefixes}, which are slow, may it also use open maps and take marks.
  *
  * <p>On start-up the agent opens the maps, loads the programs and commits the rules that it saved, all under their old
  * ids, and then calls {@link #start}. A datapath that outlived the last agent goes on forwarding meanwhile.
@@ -69,10 +70,24 @@ public interface Datapath extends AutoCloseable {
     }
 
     /** Refuses, before anything is allocated, maps that would not fit beside the open ones once all are full. */
-    void requireRoom(List<MapDef> maps) throws DatapathException;
+    default void requireRoom(List<MapDef> maps) throws DatapathException {
+        requireRoom(maps, 0);
+    }
 
-    /** Returns the map that the last agent left under this id, or else a new and empty one. */
+    /** The same with new contents for prefix maps, of this much {@link PrefixTable#memory}, beside the old ones. */
+    void requireRoom(List<MapDef> maps, long prefixBytes) throws DatapathException;
+
+    /**
+     * Returns the map that the last agent left under this id, or else a new and empty one. A prefix map lists nothing:
+     * the caller keeps what it gives to {@link #setPrefixes}.
+     */
     BpfMap openMap(long id, MapDef def) throws DatapathException;
+
+    /**
+     * Replaces the contents of open prefix maps, by their ids: each packet sees the old ones in all of them or the new,
+     * and after the return only the new. If it throws, the old ones stay. On start-up it is given every prefix map.
+     */
+    void setPrefixes(Map<Long, PrefixTable> contents) throws DatapathException;
 
     /** Frees a map that no loaded program uses. */
     void deleteMap(long id);

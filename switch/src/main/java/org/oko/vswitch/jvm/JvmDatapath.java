@@ -15,6 +15,8 @@ import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.Program;
 import org.oko.bpf.verify.Kind;
+import org.oko.packet.PrefixTable;
+import org.oko.pipeline.PrefixContents;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
@@ -38,6 +40,7 @@ public final class JvmDatapath implements Datapath {
     private final LongSupplier clock;
     private final Forwarder forwarder;
     private final Map<Long, BpfMap> maps = new HashMap<>();
+    private final Map<Long, PrefixTable> prefixes = new HashMap<>();
     private final Map<Integer, Filter> filters = new ConcurrentHashMap<>();
     private final Map<Long, Counter> counters = new HashMap<>();
     private final AtomicLong faults = new AtomicLong();
@@ -116,8 +119,9 @@ public final class JvmDatapath implements Datapath {
 
     /** Maps grow as packets fill them, so the time to find out that they cannot is now. */
     @Override
-    public void requireRoom(List<MapDef> added) throws DatapathException {
-        long needed = maps.values().stream().mapToLong(map -> fullSize(map.def())).sum();
+    public void requireRoom(List<MapDef> added, long prefixBytes) throws DatapathException {
+        long needed = maps.values().stream().mapToLong(map -> fullSize(map.def())).sum()
+            + prefixes.values().stream().mapToLong(PrefixTable::memory).sum();
         long heap = Runtime.getRuntime().maxMemory();
         for (MapDef def : added) {
             needed += fullSize(def);
@@ -126,6 +130,10 @@ public final class JvmDatapath implements Datapath {
                     "With map '%s' the maps take %d MiB when full, but the switch's heap is %d MiB"
                     .formatted(def.name(), needed >> 20, heap >> 20));
             }
+        }
+        if (prefixBytes > 0 && needed + prefixBytes > heap) {
+            throw new DatapathException("With the new prefixes the maps take %d MiB, but the switch's heap is %d MiB"
+                .formatted(needed + prefixBytes >> 20, heap >> 20));
         }
     }
 
@@ -143,12 +151,26 @@ public final class JvmDatapath implements Datapath {
             case ARRAY, QUEUE -> def.valueSize();
             case BLOOM_FILTER -> Integer.BYTES;
             case COUNT_MIN -> Integer.BYTES * def.hashFunctions();
+            case PREFIX -> 0;
         };
+    }
+
+    @Override
+    public void setPrefixes(Map<Long, PrefixTable> contents) throws DatapathException {
+        requireRoom(List.of(), contents.values().stream().mapToLong(PrefixTable::memory).sum());
+        stateLock.lock();
+        try {
+            contents.forEach((id, table) -> new PrefixContents(maps.get(id).def(), table).fill(maps.get(id)));
+        } finally {
+            stateLock.unlock();
+        }
+        prefixes.putAll(contents);
     }
 
     @Override
     public void deleteMap(long id) {
         maps.remove(id);
+        prefixes.remove(id);
     }
 
     @Override

@@ -87,6 +87,10 @@ final class HelperCode {
                 asm.load(8, R1, R10, scratch).aluImm(Alu.ADD, R1, Scratch.result(id));
                 code.call(name, () -> HashCode.estimate(code, sketch));
             }
+            case KernelPrefixes prefixes when helper == Helper.LOOKUP -> {
+                asm.load(8, R1, R10, scratch);
+                code.call(name, () -> new PrefixCode(code, shared).lookup(id, prefixes));
+            }
             default -> asm.movImm(R0, helper == Helper.LOOKUP ? 0 : BpfMap.UNSUPPORTED);
         }
     }

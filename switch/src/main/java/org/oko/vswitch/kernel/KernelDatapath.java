@@ -24,6 +24,7 @@ import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.verify.Kind;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
@@ -204,8 +205,8 @@ public final class KernelDatapath implements Datapath {
     }
 
     @Override
-    public void requireRoom(List<MapDef> added) throws DatapathException {
-        budget.require(maps.values().stream().map(KernelMap::def).toList(), added);
+    public void requireRoom(List<MapDef> added, long prefixBytes) throws DatapathException {
+        budget.require(maps.values(), added, prefixBytes);
     }
 
     @Override
@@ -217,6 +218,18 @@ public final class KernelDatapath implements Datapath {
         }
         maps.put(id, attempt(() -> KernelMap.open(pins, MAP_PIN + id, def, clock)));
         return maps.get(id);
+    }
+
+    @Override
+    public void setPrefixes(Map<Long, PrefixTable> contents) throws DatapathException {
+        // What the last agent left is in force already, whatever the budget is now.
+        requireRoom(List.of(), contents.entrySet().stream().filter(one -> reporter != null || !kept(one.getKey()))
+            .mapToLong(one -> one.getValue().memory()).sum());
+        attempt(() -> {
+            KernelPrefixes.replace(shared, contents.entrySet().stream()
+                .collect(Collectors.toMap(one -> (KernelPrefixes) maps.get(one.getKey()), Map.Entry::getValue)));
+            return contents;
+        });
     }
 
     @Override

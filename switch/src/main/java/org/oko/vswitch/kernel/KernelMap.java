@@ -4,6 +4,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 import org.oko.vswitch.kernel.sys.MapHandle;
 import org.oko.vswitch.kernel.sys.MapHandle.Shape;
 
@@ -29,11 +30,15 @@ abstract class KernelMap implements BpfMap, AutoCloseable {
             case BLOOM_FILTER, COUNT_MIN -> new KernelSketch(def, handle.get());
             case HASH, EXPIRING_HASH -> new KernelHash(def, pins, pin, clock);
             case QUEUE -> new KernelQueue(def, handle.get());
+            case PREFIX -> KernelPrefixes.open(def, pins, pin);
         };
     }
 
-    /** The kernel's memory that the map takes when it is full. */
+    /** The kernel's memory that the map takes when it is full. A prefix map's contents are counted as they come. */
     static long fullSize(MapDef def) {
+        if (def.type() == MapType.PREFIX) {
+            return KernelPrefixes.EMPTY_BYTES;
+        }
         return fullSize(shapeOf(def)) + KernelHash.keyQueueOf(def).map(KernelMap::fullSize).orElse(0L);
     }
 
@@ -65,7 +70,13 @@ abstract class KernelMap implements BpfMap, AutoCloseable {
             case HASH, EXPIRING_HASH -> new Shape(MapHandle.HASH, def.keySize(), def.valueSize(), def.maxEntries(),
                 large ? MapHandle.NO_PREALLOCATION : 0);
             case QUEUE -> new Shape(MapHandle.QUEUE, 0, def.valueSize(), def.maxEntries(), 0);
+            case PREFIX -> Shape.table(MapHandle.ARRAY_OF_MAPS, KernelPrefixes.SLOTS);
         };
+    }
+
+    /** What the map counts for in the budget now. */
+    long charged() {
+        return fullSize(def);
     }
 
     @Override

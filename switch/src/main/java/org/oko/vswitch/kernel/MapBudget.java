@@ -29,14 +29,20 @@ record MapBudget(long bytes) {
         return new MapBudget(memory / 2);
     }
 
-    void require(Collection<MapDef> open, List<MapDef> added) throws DatapathException {
-        long used = open.stream().mapToLong(KernelMap::fullSize).sum();
+    /** The prefix bytes are those of new contents for prefix maps, which count beside the old. */
+    void require(Collection<KernelMap> open, List<MapDef> added, long prefixBytes) throws DatapathException {
+        long used = open.stream().mapToLong(KernelMap::charged).sum();
         long needed = added.stream().mapToLong(KernelMap::fullSize).sum();
         if (needed > 0 && used + needed > bytes) {
             MapDef largest = added.stream().max(Comparator.comparingLong(KernelMap::fullSize)).orElseThrow();
             throw new DatapathException(("The maps need %d MiB of kernel memory when full, the largest being '%s', and "
                 + "%d of the switch's %d MiB are taken. Make them smaller, or give the switch a larger --map-memory")
                 .formatted(mebibytes(needed), largest.name(), mebibytes(used), mebibytes(bytes)));
+        }
+        if (prefixBytes > 0 && used + needed + PrefixTree.bytesFor(prefixBytes) > bytes) {
+            throw new DatapathException(("The new prefixes need %d MiB of kernel memory, and %d of the switch's %d MiB "
+                + "are taken. Make the sets smaller, or give the switch a larger --map-memory")
+                .formatted(mebibytes(PrefixTree.bytesFor(prefixBytes)), mebibytes(used + needed), mebibytes(bytes)));
         }
     }
 

@@ -54,13 +54,18 @@ final class Pins {
 
     /** The pinned map of this name if it has this shape, and otherwise a new one that is pinned in its place. */
     MapHandle map(String name, String label, MapHandle.Shape shape) {
+        return map(name, label, shape, 0);
+    }
+
+    /** The same for a map of maps that are like the one with the given descriptor. */
+    MapHandle map(String name, String label, MapHandle.Shape shape, int inner) {
         Optional<MapHandle> old = find(name).map(MapHandle::open);
         if (old.isPresent() && old.get().shape().equals(shape)) {
             claimed.add(name);
             return old.get();
         }
         old.ifPresent(MapHandle::close);
-        MapHandle map = MapHandle.create(label, shape);
+        MapHandle map = MapHandle.create(label, shape, inner);
         put(name, map);
         return map;
     }

@@ -19,6 +19,7 @@ final class Scratch {
     static final int NOW = number("scratch.now");
     static final int OUTPUT = number("scratch.output");
     static final int TEMPORARY = number("scratch.temporary");
+    static final int PREFIX_TURN = number("scratch.prefix_turn");
     static final int PRINTED = number("scratch.printed");
     static final int EVENT = number("scratch.event");
     static final int IN_PORT = number("scratch.event.in_port");

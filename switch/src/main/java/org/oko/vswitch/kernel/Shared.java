@@ -42,6 +42,8 @@ final class Shared implements AutoCloseable {
     // Offsets in the block of marks.
     /** What to add to the kernel's monotonic clock. */
     static final int CLOCK_OFFSET = 0;
+    /** In its lowest bit, the slot of the prefix maps that a packet that comes now will search. */
+    static final int PREFIX_TURN = 8;
     static final int MARKS = 65_600;
 
     /** Each stage and the selector may have an old and a new program at once. */

@@ -4,6 +4,7 @@ package org.oko.vswitch.state;
 public final class Limits {
     public static final int PROGRAM_BYTES = 16 << 20;
     public static final int BATCH_BYTES = 64 << 20;
+    public static final int PREFIX_BYTES = 256 << 20;
     public static final int PROGRAMS = 4096;
     public static final int STAGES = 1024;
     public static final int RULES = 250_000;

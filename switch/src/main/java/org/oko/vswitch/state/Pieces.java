@@ -24,6 +24,10 @@ final class Pieces {
 
     /** Some bytes, or the name of the file that holds them. */
     record Piece(String name, byte[] inline) {
+        static Piece readFrom(In in) throws Refusal {
+            return new Piece(in.string(), in.bytes(in.u32()));
+        }
+
         void writeTo(Out out) {
             out.string(name).u32(inline.length).bytes(inline);
         }
@@ -52,10 +56,13 @@ final class Pieces {
     }
 
     byte[] read(In in) throws Refusal, IOException {
-        String name = in.string();
-        byte[] inline = in.bytes(in.u32());
+        return read(Piece.readFrom(in));
+    }
+
+    byte[] read(Piece piece) throws Refusal, IOException {
+        String name = piece.name();
         if (name.isEmpty()) {
-            return inline;
+            return piece.inline();
         }
         StateFiles.Content content = files.read(name, FORMAT).orElseThrow(() ->
             ErrorCode.MALFORMED.because("Its file " + name + " is missing"));

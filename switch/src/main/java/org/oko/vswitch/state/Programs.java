@@ -18,6 +18,7 @@ import org.oko.bpf.MapDef;
 import org.oko.bpf.Target;
 import org.oko.bpf.Verdict;
 import org.oko.bpf.Verifier;
+import org.oko.packet.PrefixTable;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.wire.ErrorCode;
@@ -64,7 +65,7 @@ public final class Programs {
                 throw ErrorCode.UNKNOWN_MAP.because("The program has no map " + binding.getKey() + " to bind");
             }
         }
-        requireRoom(object.maps(), bindings);
+        requireRoom(object.maps(), bindings, 0);
         try {
             List<SwitchMap> bound = new ArrayList<>();
             for (MapDef def : object.maps()) {
@@ -78,14 +79,14 @@ public final class Programs {
         }
     }
 
-    /** Refuses maps that would not fit. The bindings give shared names by the place in the list. */
-    public void requireRoom(List<MapDef> defs, Map<Integer, String> bindings) throws Refusal {
+    /** Refuses maps and prefixes that would not fit. The bindings give shared names by the place in the list. */
+    public void requireRoom(List<MapDef> defs, Map<Integer, String> bindings, long prefixBytes) throws Refusal {
         Set<String> names = new HashSet<>();
         try {
             datapath.requireRoom(IntStream.range(0, defs.size()).filter(index -> {
                 String name = bindings.getOrDefault(index, "");
                 return name.isEmpty() || shared(name).isEmpty() && names.add(name);
-            }).mapToObj(defs::get).toList());
+            }).mapToObj(defs::get).toList(), prefixBytes);
         } catch (DatapathException e) {
             throw ErrorCode.LIMIT.because(e.getMessage());
         }
@@ -155,6 +156,33 @@ public final class Programs {
         } catch (DatapathException e) {
             refusals.putIfAbsent(program, e.getMessage());
             return maps.computeIfAbsent(mapId, id -> SwitchMap.standIn(id, sharedName, def));
+        }
+    }
+
+    /** Hands the datapath what these prefix maps hold. */
+    void publishPrefixes(Collection<SwitchMap> changed) throws DatapathException {
+        Map<Long, PrefixTable> contents =
+            changed.stream().collect(Collectors.toMap(SwitchMap::id, SwitchMap::prefixes));
+        compiling.run(() -> datapath.setPrefixes(contents));
+    }
+
+    /** Fills the saved prefix maps: as one if it can, since the last agent may have stopped within such a change. */
+    void restorePrefixes(List<LoadedProgram> saved) {
+        List<SwitchMap> all = maps.values().stream().filter(map -> map.holdsPrefixes() && !map.standsIn()).toList();
+        try {
+            publishPrefixes(all);
+        } catch (DatapathException e) {
+            all.forEach(map -> restorePrefixes(map, saved));
+        }
+    }
+
+    private void restorePrefixes(SwitchMap map, List<LoadedProgram> saved) {
+        try {
+            publishPrefixes(List.of(map));
+        } catch (DatapathException e) {
+            map.leaveUnfilled();
+            saved.stream().filter(program -> program.maps().contains(map))
+                .forEach(program -> refusals.putIfAbsent(program.id(), e.getMessage()));
         }
     }
 

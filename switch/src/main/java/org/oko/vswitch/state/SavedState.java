@@ -5,10 +5,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.oko.bpf.BpfException;
@@ -31,7 +33,8 @@ import org.oko.vswitch.wire.StageCodec;
 /**
  * Saves and restores a switch. The file {@code rules} holds the programs, stages and rules, with the large ones as
  * {@link Pieces}, and {@code entries} what controllers wrote to maps. The entries are saved first, so that no saved
- * rule lacks those that were written before it. Format 1 of {@code rules} has neither stages nor pieces.
+ * rule lacks those that were written before it. Format 1 of {@code rules} has neither stages nor pieces. The
+ * {@link SavedPrefixes} of a prefix map follow where {@code rules} first names it.
  */
 final class SavedState {
     /** What is saved beside the programs and the rules. */
@@ -47,6 +50,7 @@ final class SavedState {
     private final Path directory;
     private final StateFiles files;
     private final Pieces pieces;
+    private final SavedPrefixes prefixes;
     private final Programs programs;
     private final FlowTables flows;
     private final Stages stages;
@@ -63,6 +67,11 @@ final class SavedState {
         this.stages = stages;
         files = new StateFiles(directory, RULES);
         pieces = new Pieces(files);
+        prefixes = new SavedPrefixes(pieces);
+    }
+
+    SavedPrefixes prefixes() {
+        return prefixes;
     }
 
     StateFiles files() {
@@ -93,11 +102,17 @@ final class SavedState {
         header.bypassed().forEach((stage, firstTable) -> out.string(stage).u8(firstTable));
         out.u16(programs.all().size());
         Map<BpfObject, Pieces.Piece> objects = new IdentityHashMap<>();
+        Set<SwitchMap> named = new HashSet<>();
         for (LoadedProgram program : programs.all()) {
             Pieces.Piece elf = objects.computeIfAbsent(program.object(),
                 object -> savedObjects.containsKey(object) ? savedObjects.get(object) : pieces.store(object.elf()));
             elf.writeTo(out.u16(program.id()).string(program.label()));
-            program.maps().forEach(map -> out.u64(map.id()).string(map.sharedName()));
+            for (SwitchMap map : program.maps()) {
+                out.u64(map.id()).string(map.sharedName());
+                if (map.holdsPrefixes() && named.add(map)) {
+                    prefixes.write(map, out);
+                }
+            }
         }
         Map<Integer, SavedRules> rules = new HashMap<>();
         rules.computeIfAbsent(0, this::saveRules).piece().writeTo(out.u64(flows.nextId()));
@@ -107,7 +122,8 @@ final class SavedState {
         files.write(RULES, RULES_FORMAT, out.toBytes());
         savedObjects = objects;
         savedRules = rules;
-        pieces.keepOnly(Stream.concat(objects.values().stream(), rules.values().stream().map(SavedRules::piece)));
+        pieces.keepOnly(Stream.concat(prefixes.keepOnly(named),
+            Stream.concat(objects.values().stream(), rules.values().stream().map(SavedRules::piece))));
     }
 
     private SavedRules saveRules(int stage) {
@@ -136,9 +152,13 @@ final class SavedState {
             for (int count = early ? in.u8() : in.u16(); count > 0; count--) {
                 bypassed.put(early ? Stage.valueOf(in.string()).id().name() : in.string(), in.u8());
             }
+            List<LoadedProgram> loaded = new ArrayList<>();
+            Set<SwitchMap> named = new HashSet<>();
             for (int count = in.u16(); count > 0; count--) {
-                restoreProgram(in, early);
+                loaded.add(readProgram(in, early, named));
             }
+            programs.restorePrefixes(loaded);
+            loaded.forEach(programs::restore);
             flows.continueIdsAt(in.u64());
             restoreRules(early ? in.rest() : pieces.read(in));
             while (in.remaining() > 0) {
@@ -155,15 +175,18 @@ final class SavedState {
         }
     }
 
-    private void restoreProgram(In in, boolean early) throws Refusal, IOException {
+    private LoadedProgram readProgram(In in, boolean early, Set<SwitchMap> named) throws Refusal, IOException {
         int id = in.u16();
         String label = in.string();
         BpfObject object = BpfObject.parse(early ? in.bytes(in.u32()) : pieces.read(in));
         List<SwitchMap> maps = new ArrayList<>();
         for (MapDef def : object.maps()) {
             maps.add(programs.restoreMap(id, in.u64(), in.string(), def));
+            if (maps.getLast().holdsPrefixes() && named.add(maps.getLast())) {
+                prefixes.read(maps.getLast(), in);
+            }
         }
-        programs.restore(new LoadedProgram(id, label, object, List.copyOf(maps)));
+        return new LoadedProgram(id, label, object, List.copyOf(maps));
     }
 
     private void restoreRules(byte[] bytes) throws Refusal {

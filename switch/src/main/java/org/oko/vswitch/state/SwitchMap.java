@@ -7,7 +7,10 @@ import java.util.SequencedMap;
 import java.util.function.BiConsumer;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.PrefixContents;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.Refusal;
 
@@ -23,6 +26,8 @@ public final class SwitchMap {
     private final boolean remembers;
     private final SequencedMap<ByteBuffer, byte[]> written = new LinkedHashMap<>();
     private boolean unsaved;
+    private PrefixTable prefixes = PrefixTable.EMPTY;
+    private boolean unfilled;
 
     SwitchMap(long id, String sharedName, BpfMap map, boolean remembers) {
         this(id, sharedName, map.def(), map, remembers);
@@ -43,7 +48,30 @@ public final class SwitchMap {
     }
 
     boolean standsIn() {
-        return def != map.def();
+        return unfilled || def != map.def();
+    }
+
+    /** For a saved prefix map whose contents the datapath has no room for. It then stands in as well. */
+    void leaveUnfilled() {
+        unfilled = true;
+    }
+
+    public boolean holdsPrefixes() {
+        return def.type() == MapType.PREFIX;
+    }
+
+    /** Empty for a map of another type. */
+    public PrefixTable prefixes() {
+        return prefixes;
+    }
+
+    void hold(PrefixTable contents) {
+        prefixes = contents;
+    }
+
+    /** What lookups and dumps read. Of a prefix map it is the present version, which no later change touches. */
+    public BpfMap readable() {
+        return holdsPrefixes() ? new PrefixContents(def, prefixes) : map;
     }
 
     long id() {
@@ -60,7 +88,7 @@ public final class SwitchMap {
     }
 
     public int size() {
-        return map.size();
+        return readable().size();
     }
 
     public void requireSize(String what, int given, int expected) throws Refusal {
@@ -78,13 +106,14 @@ public final class SwitchMap {
 
     /** Passes the entry to the visitor if there is one. */
     public void lookup(byte[] key, BiConsumer<byte[], byte[]> visitor) {
-        byte[] value = map.lookup(key);
+        byte[] value = readable().lookup(key);
         if (value != null) {
             visitor.accept(key, value);
         }
     }
 
     public void update(byte[] key, byte[] value) throws Refusal {
+        requireWritable();
         switch (map.update(key, value)) {
             case BpfMap.OK -> remember(key, value);
             case BpfMap.FULL -> throw ErrorCode.MAP_FULL.because(
@@ -96,6 +125,7 @@ public final class SwitchMap {
     }
 
     public void delete(byte[] key) throws Refusal {
+        requireWritable();
         if (map.delete(key) == BpfMap.UNSUPPORTED) {
             throw ErrorCode.MAP_UNSUPPORTED.because("Entries cannot be deleted from " + this);
         }
@@ -104,13 +134,20 @@ public final class SwitchMap {
 
     /** As {@link BpfMap#scan}. */
     public int scan(int cursor, int limit, BiConsumer<byte[], byte[]> visitor) {
-        return map.scan(cursor, limit, visitor);
+        return readable().scan(cursor, limit, visitor);
     }
 
-    public void drain(BiConsumer<byte[], byte[]> visitor) {
+    public void drain(BiConsumer<byte[], byte[]> visitor) throws Refusal {
+        requireWritable();
         map.drain(visitor);
         unsaved |= !written.isEmpty();
         written.clear();
+    }
+
+    private void requireWritable() throws Refusal {
+        if (holdsPrefixes()) {
+            throw ErrorCode.MAP_UNSUPPORTED.because("The " + PrefixContents.whyFixed(def));
+        }
     }
 
     void remember(byte[] key, byte[] value) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
@@ -120,6 +121,27 @@ public final class SwitchState {
             saved.programsChanged();
         }
         save();
+    }
+
+    /** Changes prefix maps as one. As with rules, they are saved first. */
+    public void setPrefixes(List<PrefixChange> changes) throws Refusal {
+        programs.requireRoom(List.of(), Map.of(), changes.stream().mapToLong(one -> one.contents().memory()).sum());
+        Map<SwitchMap, PrefixTable> before = new HashMap<>();
+        for (PrefixChange change : changes) {
+            before.put(change.map(), change.map().prefixes());
+            if (saved != null) {
+                saved.prefixes().store(change);
+            }
+            change.map().hold(change.contents());
+        }
+        save();
+        try {
+            programs.publishPrefixes(before.keySet());
+        } catch (DatapathException e) {
+            before.forEach(SwitchMap::hold);
+            save();
+            throw ErrorCode.LIMIT.because("The datapath refused the prefixes: " + e.getMessage());
+        }
     }
 
     /** Takes a STAGE_SET in, for the next commit. */

@@ -63,7 +63,8 @@ public enum ErrorCode {
     MAP_UNSUPPORTED(0xffff, 9),
     LIMIT(0xffff, 10),
     BATCH_REFUSED(0xffff, 11),
-    BAD_STAGE(0xffff, 12);
+    BAD_STAGE(0xffff, 12),
+    WRONG_DIGEST(0xffff, 13);
 
     private final int type;
     private final int code;

@@ -27,6 +27,8 @@ import org.oko.bpf.MapDef;
 import org.oko.bpf.MapType;
 import org.oko.bpf.Verifier;
 import org.oko.bpf.random.RandomPrograms;
+import org.oko.packet.IpPrefix;
+import org.oko.packet.PrefixTable;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.Normal;
@@ -43,6 +45,10 @@ class DifferentialTest {
     private static final int SCENARIOS = Boolean.getBoolean("oko.long") ? 1000 : 12;
     private static final int PROGRAMS = 4;
     private static final int FRAMES = 200;
+    /** It tells apart most of the keys that the programs' stacks start with. */
+    private static final PrefixTable PREFIXES = PrefixTable.builder().put(IpPrefix.parse("::/7"), 7)
+        .put(IpPrefix.parse("::/72"), 72).put(IpPrefix.parse("100::100:0:0:0/72"), 0)
+        .put(IpPrefix.parse("200::200:0:0:0/128"), -1).put(IpPrefix.parse("8000::/1"), 1).build();
 
     private final AtomicLong now = new AtomicLong(1);
     private final Recorder expectedEvents = new Recorder();
@@ -136,6 +142,10 @@ class DifferentialTest {
         List<Long> ids = new ArrayList<>();
         for (MapDef def : object.maps()) {
             maps.put(expected.openMap(nextMapId, def), actual.openMap(nextMapId, def));
+            if (def.type() == MapType.PREFIX) {
+                expected.setPrefixes(Map.of(nextMapId, PREFIXES));
+                actual.setPrefixes(Map.of(nextMapId, PREFIXES));
+            }
             ids.add(nextMapId++);
         }
         expected.load(program, object, ids);

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Target;
+import org.oko.packet.IpPrefix;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.MapEntry;
 import org.oko.vswitch.client.Reply;
 import org.oko.vswitch.client.Requests;
@@ -37,7 +40,7 @@ abstract class ExtensionConformance extends DialectConformance {
 
     @BeforeEach
     void exchangeCapabilities() {
-        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0x3fff);
+        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0x7fff);
     }
 
     @Test
@@ -68,6 +71,52 @@ abstract class ExtensionConformance extends DialectConformance {
         assertThat(error(Requests.unload(program))).isEqualTo(refusal(5));
         controller.require(rule(0, 10, UDP).as(Command.DELETE_STRICT), Requests.unload(program));
         assertThat(controller.ask(Requests.listPrograms()).toString()).doesNotContain(BpfObject.hash(elf));
+    }
+
+    @Test
+    void aPrefixMapTakesWholeContentsOrADifferenceAndListsWhatItHolds() {
+        int program = load(SamplePrograms.matchesPrefixes(1, 4));
+        PrefixTable first = PrefixTable.builder().put(IpPrefix.parse("10.4.0.0/15"), 9)
+            .put(IpPrefix.parse("10.5.0.0/16"), 0).build();
+        PrefixTable second = PrefixTable.builder().put(IpPrefix.parse("10.5.0.0/24"), 3).build();
+        controller.require(Requests.setPrefixes(Requests.prefixes(program, 0, PrefixTable.EMPTY, first)),
+            rule(0, 10, UDP).program(program).output(2).add());
+        expect(udpFrom("10.4.255.255"), 2);
+        expect(udpFrom("10.5.0.0"));
+        controller.require(Requests.setPrefixes(Requests.prefixes(program, 0, first, second)));
+        expect(udpFrom("10.4.255.255"));
+        expect(udpFrom("10.5.0.0"), 2);
+
+        String mapped = "00000000000000000000ffff";
+        assertThat(controller.ask(Requests.listPrefixes()).toString())
+            .contains("%04x0000%016x".formatted(program, second.digest()));
+        assertThat(controller.ask(Requests.mapDump(program, 0, false)).toString())
+            .endsWith("00000010" + "00000008" + "00000001" + mapped + "0a050000" + "03000000" + "18000000");
+        assertThat(controller.ask(Requests.mapLookup(program, 0, HexFormat.of().parseHex(mapped + "0a050100"),
+            HexFormat.of().parseHex(mapped + "0a050007"))).toString())
+            .endsWith("00000001" + mapped + "0a050007" + "03000000" + "18000000");
+    }
+
+    @Test
+    void aRefusedChangeOfPrefixesLeavesEveryMapOfItAsItWas() {
+        int program = load(SamplePrograms.matchesPrefixes(1, 1));
+        int other = load(SamplePrograms.matchesPrefixes(2, 1));
+        int hash = load(SamplePrograms.countsListedSources(target(), 4));
+        PrefixTable none = PrefixTable.EMPTY;
+        PrefixTable one = PrefixTable.builder().put(IpPrefix.parse("10.4.0.0/16"), 1).build();
+        PrefixTable two = one.xor(PrefixTable.builder().put(IpPrefix.parse("2001:db8::/32"), 1).build());
+        byte[] sound = Requests.prefixes(program, 0, none, one);
+        byte[] damaged = Requests.prefixes(other, 0, none, one);
+        damaged[20] = 2;
+        controller.require(rule(0, 10, UDP).program(program).output(2).add());
+        assertThat(Stream.of(Requests.prefixes(other, 0, none, two), Requests.prefixes(other, 0, two, one),
+            Requests.prefixes(hash, 0, none, one), Requests.prefixes(other, 1, none, one), sound, damaged)
+            .map(change -> error(Requests.setPrefixes(sound, change))))
+            .containsExactly(refusal(8), refusal(13), refusal(9), refusal(6), refusal(1), refusal(1));
+        assertThat(Stream.of(Requests.updateMap(program, 0, List.of(new MapEntry(new byte[16], new byte[8]))),
+            Requests.mapDelete(program, 0, new byte[16]), Requests.mapDump(program, 0, true)).map(this::error))
+            .containsOnly(refusal(9));
+        expect(udpFrom("10.4.0.1"));
     }
 
     @Test

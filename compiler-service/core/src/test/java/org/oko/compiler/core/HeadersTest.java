@@ -1,15 +1,18 @@
 package org.oko.compiler.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
+import org.oko.bpf.MapDef;
 import org.oko.bpf.Program;
 import org.oko.bpf.Target;
 import org.oko.packet.Headers;
@@ -37,6 +40,30 @@ class HeadersTest {
             return OKO_MATCH;
         }
         """;
+
+    @Test
+    void aPrefixMapIsSearchedByAddressIsListedByMeaningAndIsRefusedForUpstreamByName() throws Exception {
+        CSource source = CSource.of("a.c", """
+            #include "oko.h"
+            OKO_PREFIX_MAP(networks, OKO_MAX_PREFIXES);
+            u64 entry(void *frame, u64 length)
+            {
+                struct oko_packet packet;
+                return oko_parse(&packet, frame, length) ? oko_prefix_value(networks, &packet.source) : 0;
+            }
+            """);
+        BpfObject object = new Compiler().compile(source, Map.of(), Target.EXTENDED).object();
+        Program program = Program.compile(object, Program.createMaps(object, () -> 0), () -> 0);
+        ((BpfMap.InMemory) program.map("networks")).fill((high, low) -> (int) (high >>> 32) + (int) low);
+        assertThat(Stream.of("0.0.1.2", "0:7::5", "0.0.0.0").map(from -> PacketBuilder.udp(from, 1, from, 2).build())
+            .map(frame -> program.run(frame, 0, frame.length))).containsExactly(258L, 12L, 0L);
+        MapDef map = object.map("networks");
+        assertThat(map.maxEntries()).isEqualTo(MapDef.MAX_PREFIXES);
+        assertThat(map.key().toText(new byte[16]) + " " + map.value().toText(new byte[] {1, 0, 0, 0, 8, 0, 0, 0}))
+            .isEqualTo(":: value=1 length=8");
+        assertThatThrownBy(() -> new Compiler().compile(source, Map.of(), Target.UPSTREAM))
+            .hasMessageContaining("upstream Oko has no prefix maps");
+    }
 
     @ParameterizedTest
     @EnumSource

@@ -32,6 +32,7 @@ public abstract class MemoryMap {
             case HASH -> new HashTable(def);
             case EXPIRING_HASH -> new ExpiringTable(def, clock);
             case QUEUE -> new RecordQueue(def);
+            case PREFIX -> new PrefixMap(def);
         };
     }
 

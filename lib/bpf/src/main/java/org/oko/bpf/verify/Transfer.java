@@ -10,6 +10,7 @@ import org.oko.bpf.Alu;
 import org.oko.bpf.Contents;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
+import org.oko.bpf.MapType;
 
 /** The effect on a state of each instruction that is not a jump. It notes what it sees in the proof. */
 final class Transfer {
@@ -129,6 +130,10 @@ final class Transfer {
         if (map.kind() != Kind.MAP) {
             throw new Refusal("the first argument is " + map.kind().description() + ", not a map",
                 "pass the address of a map definition, which must be a global that is not const");
+        }
+        if (helper != Helper.LOOKUP && memory.maps(map).anyMatch(def -> def.type() == MapType.PREFIX)) {
+            throw new Refusal("it changes a prefix map, which only the controller fills",
+                "keep what the program learns in a hash map");
         }
         proof.note(pc, 0, map);
         IntStream.range(1, helper.arguments()).forEach(argument -> {

@@ -7,8 +7,8 @@ import java.util.List;
  *
  * @param programsLoaded names of the instances that are loaded anew
  * @param programsUnloaded names of the instances that are taken out of use
- * @param entriesWritten how many configured map entries are written
- * @param entriesDeleted how many map entries that are no longer configured are deleted
+ * @param entriesWritten how many configured map entries and prefixes are written
+ * @param entriesDeleted how many map entries and prefixes that are no longer configured are deleted
  * @param rulesAdded names of the rules that are added or replaced
  * @param rulesRemoved how many rules are removed or replaced
  */

@@ -129,6 +129,11 @@ public final class OfflineSwitch implements OkoSwitch {
                 return CompletableFuture.failedFuture(
                     new SwitchException(SwitchException.Reason.REFUSED, "out of memory"));
             }
+            if (!capabilities.has(Capabilities.Feature.PREFIX_MAPS)
+                    && spec.instances().stream().anyMatch(one -> !one.prefixes().isEmpty())) {
+                return CompletableFuture.failedFuture(
+                    new SwitchException(SwitchException.Reason.UNSUPPORTED, "this switch has no prefix maps"));
+            }
             StageSpec old = inForce.orElse(StageSpec.EMPTY);
             return CompletableFuture.completedFuture(new Changes(
                 spec.instances().stream().filter(one -> !old.instances().contains(one)).map(ProgramInstance::name)

@@ -21,6 +21,8 @@ public final class MapHandle extends Handle {
     public static final int RING = 27;
     public static final int NO_PREALLOCATION = 1;
     public static final int MAPPABLE = 1 << 10;
+    /** Lets the arrays in one map of maps differ in length. */
+    public static final int ANY_LENGTH = 1 << 12;
     public static final int ONLY_NEW = 1;
 
     private static final int CREATE = 0;

@@ -39,6 +39,20 @@
 /* Records for the controller: oko_add() pushes one, and fails when the queue is full. */
 #define OKO_QUEUE(name, record_type, entries) \
     OKO_MAP_(name, 6, 0, sizeof(record_type), entries, 0, record_type value[0];)
+
+/* How the controller lists a prefix, beside its address. */
+struct oko_prefix { u32 value, length; };
+
+/*
+ * IPv4 and IPv6 prefixes with a value each, which the controller gives and oko_prefix_value() searches. The map takes
+ * only the memory that its contents need, so there is seldom a reason to allow fewer than OKO_MAX_PREFIXES.
+ */
+#define OKO_PREFIX_MAP(name, prefixes) \
+    OKO_MAP_(name, 7, sizeof(oko_ip), sizeof(struct oko_prefix), prefixes, 0, \
+             oko_ip key[0]; const struct oko_prefix value[0];)
+#define OKO_MAX_PREFIXES (1 << 22)
+#else
+#define OKO_PREFIX_MAP(name, prefixes) _Static_assert(0, "upstream Oko has no prefix maps")
 #endif
 
 static void *(*const oko_helper_lookup)(void *map, const void *key) = (void *)1;
@@ -76,6 +90,11 @@ OKO_INLINE void *oko_lookup_(void *map, const void *key)
 #define oko_estimate(map, element) ({ \
     u32 *oko_found_ = oko_lookup_(&(map), OKO_AS_((map).key, element)); \
     oko_found_ ? *oko_found_ : 0; })
+
+/* The value of the longest prefix that holds the oko_ip, or 0. One packet never sees two versions of the contents. */
+#define oko_prefix_value(map, address) ({ \
+    const struct oko_prefix *oko_longest_ = oko_lookup(map, address); \
+    oko_longest_ ? oko_longest_->value : 0; })
 
 /* These three return 0 on success. An insert into a full map fails. */
 #define oko_update(map, k, v) oko_helper_update(&(map), OKO_AS_((map).key, k), OKO_AS_((map).value, v))

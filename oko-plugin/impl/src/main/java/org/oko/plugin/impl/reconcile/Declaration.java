@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 import org.oko.bpf.Target;
 import org.oko.pipeline.Action;
 import org.oko.pipeline.Capabilities.Feature;
@@ -33,7 +34,7 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
         Map<String, Instance> byName = new HashMap<>();
         Map<String, String> firstUser = new HashMap<>();
         List<Instance> instances =
-            spec.instances().stream().map(each -> Instance.of(stage.id(), each, target)).toList();
+            spec.instances().stream().map(each -> Instance.of(stage.id(), each, profile)).toList();
         checkBudget(stage, spec, instances);
         for (Instance instance : instances) {
             byName.put(instance.name(), instance);
@@ -59,7 +60,7 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
      */
     public Plan plan(Situation situation, IntSupplier freeIds) {
         Plan plan = new Plan();
-        new ProgramPlanner(situation, plan).plan(instances, freeIds);
+        new ProgramPlanner(situation, plan).plan(spec, instances, freeIds);
         new RulePlanner(situation, plan).plan(spec.rules());
         return plan;
     }
@@ -81,7 +82,8 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
             for (int id = 0; id < instance.maps().size(); id++) {
                 MapDef map = instance.maps().get(id);
                 mapBytes.put(instance.binding(id).map(Object.class::cast).orElse(List.of(instance.name(), id)),
-                    map.maxEntries() * ((long) map.keySize() + map.valueSize()));
+                    map.type() == MapType.PREFIX ? spec.prefixes(instance.declared(), map.name()).memory()
+                        : map.maxEntries() * ((long) map.keySize() + map.valueSize()));
             }
         }
         checkBudget(stage, "rules", spec.rules().size(), stage.budget().rules());

@@ -10,8 +10,10 @@ import java.util.TreeMap;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
 import org.oko.bpf.Target;
 import org.oko.bpf.Verifier;
+import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.StageId;
@@ -37,16 +39,29 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
      *
      * @throws SwitchException if the program or its configured entries are unfit
      */
-    static Instance of(StageId stage, ProgramInstance declared, Target target) {
+    static Instance of(StageId stage, ProgramInstance declared, Profile profile) {
         String sha256 = BpfObject.hash(declared.elf());
         try {
-            BpfObject object = read(new Source(sha256, target), declared.elf());
+            if (!profile.has(Feature.PREFIX_MAPS)) {
+                requireNoPrefixMap(read(new Source(sha256, Target.EXTENDED), declared.elf()));
+            }
+            BpfObject object = read(new Source(sha256, profile.capabilities().target()), declared.elf());
+            declared.requirePrefixesFit(object);
             declared.sharedMaps().keySet().forEach(object::mapId);
             declared.entries().forEach((map, entries) -> requireFit(object.map(map), entries));
             return new Instance(stage, declared, object, sha256,
                 Digests.of(Placement.token(stage), declared.name(), sha256, new TreeMap<>(declared.sharedMaps())));
         } catch (BpfException | SwitchException e) {
             throw refusal(declared.name(), e);
+        }
+    }
+
+    private static void requireNoPrefixMap(BpfObject object) {
+        for (MapDef map : object.maps()) {
+            if (map.type() == MapType.PREFIX) {
+                throw new SwitchException(SwitchException.Reason.UNSUPPORTED, "map '" + map.name()
+                    + "' is a prefix map, and this switch has none; upstream Oko and older releases of ours lack them");
+            }
         }
     }
 
@@ -83,8 +98,8 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
     }
 
     private static SwitchException refusal(String name, RuntimeException cause) {
-        return new SwitchException(SwitchException.Reason.REFUSED, "program '" + name + "': " + cause.getMessage(),
-            cause);
+        return new SwitchException(cause instanceof SwitchException known ? known.reason()
+            : SwitchException.Reason.REFUSED, "program '" + name + "': " + cause.getMessage(), cause);
     }
 
     public String name() {

@@ -5,23 +5,28 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oko.bpf.MapDef;
+import org.oko.packet.PrefixTable;
 import org.oko.pipeline.MapEntry;
 import org.oko.plugin.api.Changes;
+import org.oko.plugin.openflow.wire.Extension;
 import org.oko.plugin.openflow.wire.Request;
 
 /**
  * The steps that bring one stage to its declaration, in the order in which they must be done. Packets see nothing of
- * them before {@link #switchOver()}, except new entries in maps that are in use. Stopping after any message leaves a
- * state from which the next plan converges.
+ * them before {@link #switchOver()}, except new prefixes and entries in maps that are in use. Stopping after any
+ * message leaves a state from which the next plan converges.
  */
 public final class Plan {
     /** Notes that maps are about to change, and the removal of what an interrupted plan left. */
     public final List<Change> opening = new ArrayList<>();
     public final List<Running> loads = new ArrayList<>();
+    /** They change as one, and before any entry does. */
+    public final List<Prefixes> prefixes = new ArrayList<>();
     public final List<Copy> copies = new ArrayList<>();
     /** Removals that must come first, because the map has no room for both old and new entries. */
     public final List<Removal> earlyRemovals = new ArrayList<>();
@@ -49,6 +54,25 @@ public final class Plan {
     /** Copies a map's contents, except some keys. */
     public record Copy(MapRef from, MapRef to, Set<ByteBuffer> except) { }
 
+    /** New contents for a prefix map, with their difference from what it holds if that is known. */
+    public record Prefixes(MapRef map, PrefixTable contents, Optional<PrefixTable> difference) {
+        /** The shorter of the two ways to say it. */
+        public Extension.Prefixes message() {
+            Optional<PrefixTable> shorter = difference.filter(table -> table.steps() < contents.steps());
+            return new Extension.Prefixes(map.program(), map.map(), shorter.isPresent(), shorter.orElse(contents),
+                contents.digest());
+        }
+
+        private int written() {
+            return difference.map(table -> table.size() - deleted()).orElseGet(contents::size);
+        }
+
+        private int deleted() {
+            return (int) difference.orElse(PrefixTable.EMPTY).stream()
+                .filter(entry -> contents.valueOf(entry.prefix().address()) == 0).count();
+        }
+    }
+
     public record Write(MapRef map, List<MapEntry> entries) { }
 
     /** Takes out these keys, or if {@code allOthers} is set every key but these. */
@@ -61,8 +85,8 @@ public final class Plan {
 
     /** Whether the switch already is as declared. */
     public boolean isEmpty() {
-        return Stream.of(opening, loads, copies, earlyRemovals, writes, staging, stageChanges, switchOver, removals,
-            closing, unloads).allMatch(List::isEmpty);
+        return Stream.of(opening, loads, prefixes, copies, earlyRemovals, writes, staging, stageChanges, switchOver,
+            removals, closing, unloads).allMatch(List::isEmpty);
     }
 
     /** The maps that the plan's loads would allocate, each with its shared name or an empty one. */
@@ -71,11 +95,18 @@ public final class Plan {
             .mapToObj(map -> Map.entry(instance.maps().get(map), instance.binding(map).orElse("")))).toList();
     }
 
+    /** What the new contents of prefix maps take. */
+    public long prefixBytes() {
+        return prefixes.stream().mapToLong(change -> change.contents().memory()).sum();
+    }
+
     public Changes changes() {
         return new Changes(loads.stream().map(load -> load.instance().name()).toList(), retired,
-            writes.stream().mapToInt(write -> write.entries().size()).sum(),
+            writes.stream().mapToInt(write -> write.entries().size()).sum()
+                + prefixes.stream().mapToInt(Prefixes::written).sum(),
             Stream.concat(earlyRemovals.stream(), removals.stream()).filter(removal -> !removal.allOthers())
-                .mapToInt(removal -> removal.keys().size()).sum(),
+                .mapToInt(removal -> removal.keys().size()).sum()
+                + prefixes.stream().mapToInt(Prefixes::deleted).sum(),
             rulesAdded, rulesRemoved);
     }
 }

@@ -16,6 +16,7 @@ import org.oko.bpf.MapDef;
 import org.oko.bpf.MapType;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.openflow.wire.FlowEntry;
 
@@ -24,6 +25,7 @@ final class ProgramPlanner {
     private final Situation situation;
     private final Plan plan;
     private final EntryPlanner entries;
+    private final PrefixPlanner prefixes;
     private final Set<Integer> inUse;
     /** Those that packets meet come first. */
     private final List<InstalledProgram> installed;
@@ -39,10 +41,11 @@ final class ProgramPlanner {
             .collect(Collectors.toSet());
         installed = InstalledProgram.in(situation.place(), situation.snapshot(), situation.profile()).stream()
             .sorted(Comparator.comparing(program -> !inUse.contains(program.id()))).toList();
+        prefixes = new PrefixPlanner(situation, plan, installed);
     }
 
-    void plan(List<Instance> instances, IntSupplier freeIds) {
-        instances.forEach(instance -> place(instance, freeIds));
+    void plan(StageSpec spec, List<Instance> instances, IntSupplier freeIds) {
+        instances.forEach(instance -> place(spec, instance, freeIds));
         Set<Long> existing = installed.stream()
             .flatMap(program -> IntStream.range(0, program.maps().size()).mapToObj(program::storage))
             .collect(Collectors.toSet());
@@ -59,7 +62,7 @@ final class ProgramPlanner {
             .forEach(this::retire);
     }
 
-    private void place(Instance instance, IntSupplier freeIds) {
+    private void place(StageSpec spec, Instance instance, IntSupplier freeIds) {
         Optional<InstalledProgram> same =
             installed.stream().filter(program -> program.fingerprint() == instance.fingerprint()).findFirst();
         boolean stays = same.isPresent() && canStay(same.get().id(), instance);
@@ -74,6 +77,11 @@ final class ProgramPlanner {
         }
         for (int map = 0; map < instance.maps().size(); map++) {
             long storage = program.storage(map);
+            MapDef def = instance.maps().get(map);
+            if (def.type() == MapType.PREFIX) {
+                prefixes.plan(storage, running.map(map), spec.prefixes(instance.declared(), def.name()));
+                continue;
+            }
             configured.computeIfAbsent(storage, key -> new ArrayList<>()).addAll(instance.entries(map));
             maps.putIfAbsent(storage, running.map(map));
             if (!stays && same.isPresent() && program.maps().get(map).binding().isEmpty()) {

@@ -20,11 +20,12 @@ import org.oko.plugin.openflow.wire.Wire;
  * @param own the plugin's rules in the plain tables, at least those of the stage in question
  * @param foreign everybody else's rules there
  * @param programs empty on a switch that cannot list them
+ * @param prefixes what their prefix maps hold
  * @param stages the switch's own stages by name, at least the one in question
  */
 public record Snapshot(List<FlowEntry> own, List<FlowEntry> foreign, List<Reply.Program> programs,
-        Map<String, HeldStage> stages) {
-    static final Snapshot EMPTY = new Snapshot(List.of(), List.of(), List.of(), Map.of());
+        List<Reply.PrefixDigest> prefixes, Map<String, HeldStage> stages) {
+    static final Snapshot EMPTY = new Snapshot(List.of(), List.of(), List.of(), List.of(), Map.of());
 
     /** A stage that the switch holds in tables of its own, with all rules there. */
     public record HeldStage(StageHeader header, List<FlowEntry> rules) {
@@ -34,9 +35,10 @@ public record Snapshot(List<FlowEntry> own, List<FlowEntry> foreign, List<Reply.
         }
     }
 
-    public static Snapshot of(List<FlowEntry> rules, List<Reply.Program> programs, Map<String, HeldStage> stages) {
+    public static Snapshot of(List<FlowEntry> rules, List<Reply.Program> programs, List<Reply.PrefixDigest> prefixes,
+            Map<String, HeldStage> stages) {
         Map<Boolean, List<FlowEntry>> byOwner = rules.stream().collect(Collectors.partitioningBy(Snapshot::isOwn));
-        return new Snapshot(byOwner.get(true), byOwner.get(false), programs, stages);
+        return new Snapshot(byOwner.get(true), byOwner.get(false), programs, prefixes, stages);
     }
 
     /** How many rules have a program. */

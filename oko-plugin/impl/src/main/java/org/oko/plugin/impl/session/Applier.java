@@ -53,6 +53,8 @@ final class Applier {
         plan.loads.forEach(load -> addLoad(first, load));
         channel.run(first);
         noteChanges(plan.opening);
+        channel.run(new Batch().add("the new prefixes",
+            Extension.setPrefixes(plan.prefixes.stream().map(Plan.Prefixes::message).toList())));
 
         List<Set<ByteBuffer>> copied = plan.copies.stream().map(copy -> copy(copy, copy.except())).toList();
         plan.earlyRemovals.forEach(this::remove);
@@ -73,8 +75,8 @@ final class Applier {
 
     /** Throws a {@link SwitchException} if the switch says that the plan's maps would not fit. */
     void checkRoom(Plan plan) {
-        if (profile.has(Feature.CHECK_MAPS) && !plan.newMaps().isEmpty()) {
-            channel.run(Batch.of("the new maps", Extension.checkMaps(plan.newMaps())));
+        if (profile.has(Feature.CHECK_MAPS) && (!plan.newMaps().isEmpty() || plan.prefixBytes() > 0)) {
+            channel.run(Batch.of("the new maps", Extension.checkMaps(plan.newMaps(), plan.prefixBytes())));
         }
     }
 

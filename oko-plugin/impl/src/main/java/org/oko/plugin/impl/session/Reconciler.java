@@ -285,7 +285,7 @@ final class Reconciler {
             return readAll();
         }
         Snapshot snapshot = reader.stage(place);
-        return new Snapshot(snapshot.own(), foreign, snapshot.programs(), snapshot.stages());
+        return new Snapshot(snapshot.own(), foreign, snapshot.programs(), snapshot.prefixes(), snapshot.stages());
     }
 
     private Snapshot readAll() {
@@ -299,6 +299,8 @@ final class Reconciler {
 
     private Situation situation(Frame frame, Placement place, Snapshot snapshot) {
         return new Situation(place, profile, frame.pipeline().settings(), snapshot,
-            memory.written().getOrDefault(place.id(), Map.of()), programRulesLeft, context.clock().instant());
+            memory.written().getOrDefault(place.id(), Map.of()),
+            directory.inForce(place.id()).map(view -> view.declaration().spec()).orElse(StageSpec.EMPTY),
+            programRulesLeft, context.clock().instant());
     }
 }

@@ -72,13 +72,18 @@ record SwitchReader(Channel channel, Profile profile) {
         if (profile.has(Feature.UNLOAD)) {
             batch.add("a request for its programs", List.of(Extension.listPrograms()));
         }
+        if (profile.has(Feature.PREFIX_MAPS)) {
+            batch.add("a request for its prefix maps", List.of(Extension.listPrefixes()));
+        }
         List<FlowEntry> rules = new ArrayList<>();
         List<Reply.Program> programs = new ArrayList<>();
+        List<Reply.PrefixDigest> prefixes = new ArrayList<>();
         List<StageHeader> headers = new ArrayList<>();
         ListMultimap<Integer, FlowEntry> staged = ArrayListMultimap.create();
         channel.send(batch).await(reply -> {
             switch (reply) {
                 case Reply.Programs part -> programs.addAll(part.programs());
+                case Reply.PrefixList part -> prefixes.addAll(part.maps());
                 case Reply.StageList part -> headers.addAll(part.stages());
                 case Reply.StageRules part -> part.rules().forEach(staged::putAll);
                 default -> rules.addAll(channel.expect(Reply.Flows.class, reply).entries());
@@ -87,6 +92,6 @@ record SwitchReader(Channel channel, Profile profile) {
         Map<String, Snapshot.HeldStage> stages = new HashMap<>();
         headers.forEach(header -> stages.put(header.name(),
             new Snapshot.HeldStage(header, List.copyOf(staged.get(header.number())))));
-        return Snapshot.of(rules, programs, stages);
+        return Snapshot.of(rules, programs, prefixes, stages);
     }
 }

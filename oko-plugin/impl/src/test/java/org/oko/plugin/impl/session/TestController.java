@@ -140,9 +140,9 @@ final class TestController implements Quorum, AutoCloseable {
     }
 
     private static boolean changesSomething(byte[] message) {
-        // LOAD, UNLOAD, MAP_DELETE and BATCH of the extensions; LOAD_PROG and UPDATE_MAP of the dialect.
+        // LOAD, UNLOAD, MAP_DELETE, BATCH and PREFIX_SET of the extensions; LOAD_PROG and UPDATE_MAP of the dialect.
         return message[1] == Wire.FLOW_MOD
-            || message[1] == Wire.EXPERIMENTER && List.of(3, 4, 9, 12, 31, 32).contains((int) message[15]);
+            || message[1] == Wire.EXPERIMENTER && List.of(3, 4, 9, 12, 21, 31, 32).contains((int) message[15]);
     }
 
     void beforeSending(byte[] message) throws IOException {

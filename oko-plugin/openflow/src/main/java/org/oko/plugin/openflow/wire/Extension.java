@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.oko.bpf.MapDef;
+import org.oko.packet.PrefixTable;
 
 /** A request of this project's extensions. Only {@link #capabilities()} may be sent before the switch has agreed. */
 public record Extension(int subtype, byte[] payload, boolean hasReply) implements Request {
@@ -19,6 +20,7 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     static final int COUNTERS_REPLY = 14;
     static final int STAGE_LIST_REPLY = 17;
     static final int STAGE_RULES_REPLY = 19;
+    static final int PREFIX_LIST_REPLY = 23;
 
     private static final int CAPABILITIES_REQUEST = 1;
     private static final int LOAD = 3;
@@ -33,7 +35,12 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     private static final int STAGE_LIST_REQUEST = 16;
     private static final int STAGE_RULES_REQUEST = 18;
     private static final int CHECK_MAPS = 20;
+    private static final int PREFIX_SET = 21;
+    private static final int PREFIX_LIST_REQUEST = 22;
     private static final int ROOM = Wire.MAX_MESSAGE - Wire.EXPERIMENTER_HEADER;
+
+    /** The contents of one prefix map, or their difference from what it has. The digest is that of the contents. */
+    public record Prefixes(int program, int map, boolean isDifference, PrefixTable table, long digest) { }
 
     public static Extension capabilities() {
         return new Extension(CAPABILITIES_REQUEST, Wire.bytes(out -> out.writeShort(VERSION).writeZero(2)), true);
@@ -74,8 +81,12 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
         return new Extension(COUNTERS_REQUEST, new byte[0], true);
     }
 
-    /** Refused if the switch has no room for these maps, each with its shared name or an empty one. */
-    public static Extension checkMaps(List<Map.Entry<MapDef, String>> maps) {
+    /**
+     * Refused if the switch has no room for these maps, each with its shared name or an empty one.
+     *
+     * @param prefixBytes the {@link PrefixTable#memory} of new contents for prefix maps; 0 for a switch without those
+     */
+    public static Extension checkMaps(List<Map.Entry<MapDef, String>> maps, long prefixBytes) {
         return new Extension(CHECK_MAPS, Wire.bytes(out -> {
             out.writeShort(maps.size());
             for (Map.Entry<MapDef, String> each : maps) {
@@ -85,7 +96,23 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
                 Wire.writeString(out, map.name());
                 Wire.writeString(out, each.getValue());
             }
+            if (prefixBytes > 0) {
+                out.writeInt(Math.clamp(prefixBytes, 0, Integer.MAX_VALUE));
+            }
         }), false);
+    }
+
+    /** PREFIX_SET, in as many parts as it needs: packets see all of these changes or none. */
+    public static List<Extension> setPrefixes(List<Prefixes> changes) {
+        return parts(PREFIX_SET, Wire.bytes(out -> changes.forEach(change -> {
+            byte[] table = change.table().toBytes();
+            out.writeShort(change.program()).writeShort(change.map()).writeShort(change.isDifference() ? 1 : 0);
+            out.writeZero(2).writeLong(change.digest()).writeInt(table.length).writeBytes(table);
+        })));
+    }
+
+    public static Extension listPrefixes() {
+        return new Extension(PREFIX_LIST_REQUEST, new byte[0], true);
     }
 
     public static Extension setStage(StageHeader stage) {

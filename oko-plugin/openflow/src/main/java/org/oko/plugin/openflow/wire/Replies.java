@@ -76,6 +76,7 @@ public final class Replies {
         return switch (experimenter == Wire.EXTENSIONS ? subtype : -1) {
             case Extension.CAPABILITIES_REPLY -> features(in);
             case Extension.LIST_REPLY -> programs(in);
+            case Extension.PREFIX_LIST_REPLY -> prefixes(in);
             case Extension.STAGE_LIST_REPLY -> stages(in);
             case Extension.STAGE_RULES_REPLY -> stageRules(in);
             case Extension.COUNTERS_REPLY -> counters(in);
@@ -137,6 +138,15 @@ public final class Replies {
             programs.add(new Reply.Program(id, rules, runs, label, maps));
         }
         return new Reply.Programs(programs, more);
+    }
+
+    private static Reply prefixes(ByteBuf in) {
+        boolean more = readMore(in);
+        List<Reply.PrefixDigest> maps = new ArrayList<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            maps.add(new Reply.PrefixDigest(in.readUnsignedShort(), in.readUnsignedShort(), in.readLong()));
+        }
+        return new Reply.PrefixList(maps, more);
     }
 
     private static Reply stages(ByteBuf in) {

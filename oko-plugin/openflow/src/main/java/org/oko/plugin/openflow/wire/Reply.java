@@ -95,6 +95,12 @@ public sealed interface Reply {
     /** One map of a listed program. The shared name is empty if it has none. */
     record ProgramMap(int type, int keySize, int valueSize, int capacity, String sharedName) { }
 
+    /** PREFIX_LIST_REPLY. */
+    record PrefixList(List<PrefixDigest> maps, boolean more) implements Reply { }
+
+    /** What one prefix map of a program holds. */
+    record PrefixDigest(int program, int map, long digest) { }
+
     /** STAGE_LIST_REPLY. */
     record StageList(List<StageHeader> stages, boolean more) implements Reply { }
 
