@@ -27,6 +27,7 @@
     <module>oko-plugin/impl</module>
     <module>oko-plugin/host</module>
     <module>oko-plugin/testkit</module>
+    <module>oko-plugin/events</module>
     <module>oko-plugin/admin</module>
     <module>oko-plugin/web</module>
     <module>apps/anti-ddos/core</module>

@@ -25,6 +25,7 @@
     <bundle>mvn:org.oko/oko-plugin-openflow/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-impl/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-host/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-plugin-events/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-admin/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-deployments/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-web/${project.version}</bundle>

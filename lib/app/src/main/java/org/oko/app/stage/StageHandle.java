@@ -35,6 +35,10 @@ public interface StageHandle {
         return Optional.empty();
     }
 
+    /** Hears why the app cannot bring the switch to its goal, which the plugin may never learn, or that it has. */
+    default void failing(Optional<String> why) {
+    }
+
     /**
      * What the plugin knows of a stage, which may have changed since a declaration was confirmed.
      *

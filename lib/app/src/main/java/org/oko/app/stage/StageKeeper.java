@@ -136,6 +136,7 @@ public abstract class StageKeeper<G> {
         busy = false;
         if (failure == null) {
             refusal = Optional.empty();
+            stage.failing(refusal);
             inForce = Optional.of(goal);
             installed(goal);
         } else {
@@ -153,6 +154,7 @@ public abstract class StageKeeper<G> {
             LOG.warn("{} could not change {}", getClass().getSimpleName(), id(), cause);
         }
         refusal = Optional.of(why);
+        stage.failing(refusal);
         pauseMillis = Math.min(Math.max(FIRST_PAUSE_MS, 2 * pauseMillis), longestPause().toMillis());
         refusedMillis = loop.map(StageKeepers::millis).orElse(0L);
     }

@@ -33,6 +33,12 @@ public interface OkoSwitch {
     /** The instances in force in the built-in stages, with fresh run counts where the switch has them. */
     CompletableFuture<List<LoadedProgram>> programs();
 
+    /** Asks the switch for its ports, without OpenFlow's reserved ones. */
+    default CompletableFuture<List<SwitchPort>> ports() {
+        return CompletableFuture.failedFuture(
+            new SwitchException(SwitchException.Reason.UNSUPPORTED, getClass().getName() + " does not list its ports"));
+    }
+
     /** Short for {@link SwitchStage#declare} on a built-in stage, as the methods below are for theirs. */
     default CompletableFuture<Changes> declare(Stage stage, StageSpec spec) {
         return stage(stage.id()).declare(spec);

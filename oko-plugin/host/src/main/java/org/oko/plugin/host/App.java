@@ -34,14 +34,18 @@ import org.oko.app.stage.StageKeeper;
 import org.oko.app.stage.StageKeepers;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.StageDefinition;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.api.Audit;
+import org.oko.plugin.api.Event;
+import org.oko.plugin.api.Events;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.Rpcs;
 import org.oko.plugin.api.Stages;
+import org.oko.plugin.api.SwitchId;
 import org.opendaylight.mdsal.dom.api.DOMNotification;
 import org.opendaylight.mdsal.dom.api.DOMNotificationPublishService;
 import org.opendaylight.mdsal.dom.api.DOMRpcIdentifier;
@@ -114,6 +118,12 @@ public final class App implements AutoCloseable {
         return host.audit;
     }
 
+    /** Declares the app's kinds of event. When it closes, its alarms stand until some node says more of them. */
+    public Events events(Event.Kind... kinds) {
+        List.of(kinds).forEach(kind -> own(host.events.declare(kind)));
+        return host.events;
+    }
+
     public Members members() {
         return host.members;
     }
@@ -135,6 +145,15 @@ public final class App implements AutoCloseable {
         return host.stages;
     }
 
+    /** Why the keeper of any app's stage on a switch of this node cannot reach its goal, if so. */
+    public Optional<String> stageFailure(SwitchId device, StageId stage) {
+        return Optional.ofNullable(host.stageFailures.get(new HostedStage.Place(device, stage)));
+    }
+
+    Map<HostedStage.Place, String> stageFailures() {
+        return host.stageFailures;
+    }
+
     /** A top-level container of the config, as a record. With names of children, the others are not read. */
     public <T> ConfigTree<T> config(String container, Class<T> type, String... only) {
         return new ConfigTree<>(this, List.of(container), Set.of(only), json -> Json.YANG.read(json, type));
@@ -153,6 +172,11 @@ public final class App implements AutoCloseable {
     /** A series for each row, labelled with its key. */
     public <T> Meters<T> meters(String prefix, String label, Function<T, String> key) {
         return own(new Meters<>(host.metrics, prefix, Optional.of(label), key));
+    }
+
+    /** For series that come and go, which the app must close itself. */
+    public Metrics metrics() {
+        return host.metrics;
     }
 
     public void gauge(String metric, String help, Map<String, String> labels, DoubleSupplier value) {

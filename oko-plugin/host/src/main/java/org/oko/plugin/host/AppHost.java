@@ -1,12 +1,15 @@
 package org.oko.plugin.host;
 
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.karaf.shell.api.console.Registry;
 import org.apache.karaf.shell.api.console.SessionFactory;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
+import org.oko.plugin.api.Events;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoService;
@@ -28,9 +31,11 @@ public final class AppHost {
     final Members members;
     final Metrics metrics;
     final Audit audit;
+    final Events events;
     final Mdsal mdsal;
     final Registry console;
     final Path dataFolder;
+    final Map<HostedStage.Place, String> stageFailures = new ConcurrentHashMap<>();
 
     private final SetDirectory sets = new SetDirectory();
 
@@ -41,21 +46,23 @@ public final class AppHost {
 
     @Activate
     public AppHost(@Reference OkoService oko, @Reference Stages stages, @Reference Members members,
-            @Reference Metrics metrics, @Reference Audit audit, @Reference DOMDataBroker broker,
-            @Reference DOMSchemaService schemas, @Reference DOMRpcProviderService rpcs,
+            @Reference Metrics metrics, @Reference Audit audit, @Reference Events events,
+            @Reference DOMDataBroker broker, @Reference DOMSchemaService schemas, @Reference DOMRpcProviderService rpcs,
             @Reference DOMNotificationPublishService notifications, @Reference Datastore datastore,
             @Reference SessionFactory shell) {
-        this(oko, stages, members, metrics, audit, new Mdsal(broker, schemas, rpcs, notifications, datastore::barrier),
+        this(oko, stages, members, metrics, audit, events,
+            new Mdsal(broker, schemas, rpcs, notifications, datastore::barrier),
             shell.getRegistry(), Path.of(System.getProperty("karaf.base", "."), "oko-data"));
     }
 
-    public AppHost(OkoService oko, Stages stages, Members members, Metrics metrics, Audit audit, Mdsal mdsal,
-            Registry console, Path dataFolder) {
+    public AppHost(OkoService oko, Stages stages, Members members, Metrics metrics, Audit audit, Events events,
+            Mdsal mdsal, Registry console, Path dataFolder) {
         this.oko = oko;
         this.stages = stages;
         this.members = members;
         this.metrics = metrics;
         this.audit = audit;
+        this.events = events;
         this.mdsal = mdsal;
         this.console = console;
         this.dataFolder = dataFolder;

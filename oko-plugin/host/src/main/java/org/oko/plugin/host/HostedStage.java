@@ -18,6 +18,7 @@ import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.Subscription;
+import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.api.SwitchStage;
 
 /** An app's stage on one switch. Its subscriptions end when the switch goes or the app closes. */
@@ -26,6 +27,9 @@ public final class HostedStage implements StageHandle {
     private final OkoSwitch device;
     private final StageId stage;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+
+    record Place(SwitchId device, StageId stage) {
+    }
 
     HostedStage(App app, OkoSwitch device, StageId stage) {
         this.app = app;
@@ -80,6 +84,11 @@ public final class HostedStage implements StageHandle {
             report.state() == StageReport.State.BYPASSED, report.effect().sentence()));
     }
 
+    @Override
+    public void failing(Optional<String> why) {
+        app.stageFailures().compute(new Place(device.id(), stage), (place, old) -> why.orElse(null));
+    }
+
     private Runnable hold(Subscription subscription) {
         subscriptions.add(subscription);
         return () -> {
@@ -89,6 +98,7 @@ public final class HostedStage implements StageHandle {
     }
 
     void close() {
+        failing(Optional.empty());
         subscriptions.forEach(Subscription::close);
         subscriptions.clear();
     }

@@ -30,6 +30,7 @@ import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.Subscription;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchId;
+import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.api.SwitchStage;
 
 /** A switch whose stages each run in a {@link StageRunner}, and that can be told to refuse declarations. */
@@ -38,6 +39,8 @@ public final class OfflineSwitch implements OkoSwitch {
     public final AtomicLong clock = new AtomicLong(TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     /** Every declaration that succeeded, of any stage. */
     public final List<StageSpec> accepted = new CopyOnWriteArrayList<>();
+    /** What it says of its ports. They have no effect on packets. */
+    public final List<SwitchPort> ports = new CopyOnWriteArrayList<>();
 
     private final SwitchId id;
     private final Capabilities capabilities;
@@ -93,6 +96,11 @@ public final class OfflineSwitch implements OkoSwitch {
     @Override
     public CompletableFuture<List<LoadedProgram>> programs() {
         return CompletableFuture.completedFuture(List.of());
+    }
+
+    @Override
+    public CompletableFuture<List<SwitchPort>> ports() {
+        return CompletableFuture.completedFuture(List.copyOf(ports));
     }
 
     private record Listening(Runnable end, long missed) implements Subscription {

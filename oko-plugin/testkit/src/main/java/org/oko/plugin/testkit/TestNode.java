@@ -47,6 +47,7 @@ import org.opendaylight.yangtools.yang.model.util.SchemaInferenceStack;
 public final class TestNode implements Members, Audit {
     public final AppHost host;
     public final TestSwitches switches;
+    public final TestEvents events = new TestEvents();
     public final List<String> audited = new CopyOnWriteArrayList<>();
 
     private final TestCluster cluster;
@@ -68,7 +69,7 @@ public final class TestNode implements Members, Audit {
         rpcs = new DOMRpcRouter(schemas);
         var publisher =
             fake(DOMNotificationPublishService.class, (method, argument) -> hear((DOMNotification) argument));
-        host = new AppHost(switches, switches, this, metrics, this,
+        host = new AppHost(switches, switches, this, metrics, this, events,
             new AppHost.Mdsal(broker, schemas, new RouterDOMRpcProviderService(rpcs), publisher,
                 () -> CompletableFuture.completedFuture(null)),
             fake(Registry.class, (method, argument) -> enrol(method.equals("register"), (Command) argument)),

@@ -29,6 +29,7 @@ import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.Subscription;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.api.SwitchId;
+import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.api.SwitchStage;
 import org.oko.plugin.api.SwitchStatus.StageStatus;
 import org.oko.plugin.impl.reconcile.Observation;
@@ -87,6 +88,11 @@ final class Session implements OkoSwitch {
     @Override
     public CompletableFuture<List<LoadedProgram>> programs() {
         return programsOf(BUILT_IN);
+    }
+
+    @Override
+    public CompletableFuture<List<SwitchPort>> ports() {
+        return read(reader::ports);
     }
 
     Agenda agenda() {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities.Feature;
+import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.impl.reconcile.Cookie;
 import org.oko.plugin.impl.reconcile.Placement;
 import org.oko.plugin.impl.reconcile.Profile;
@@ -21,6 +22,9 @@ import org.oko.plugin.openflow.wire.Wire;
 
 /** Reads rules and programs from a switch. Each method waits for the answer. */
 record SwitchReader(Channel channel, Profile profile) {
+    /** Higher numbers are reserved, such as that of a bridge's own interface, which is usually down. */
+    private static final long LAST_PORT = 0xffffff00L;
+
     Snapshot all() {
         return read(Stream.concat(Stream.of(Request.FlowStats.ALL), stages(0)));
     }
@@ -46,6 +50,14 @@ record SwitchReader(Channel channel, Profile profile) {
 
     List<Reply.Program> programs() {
         return read(Stream.empty()).programs();
+    }
+
+    List<SwitchPort> ports() {
+        List<Reply.Port> ports = new ArrayList<>();
+        channel.send(Batch.of("a request for its ports", new Request.PortDescriptions()))
+            .await(reply -> ports.addAll(channel.expect(Reply.Ports.class, reply).ports()));
+        return ports.stream().filter(port -> port.number() <= LAST_PORT)
+            .map(port -> new SwitchPort(port.number(), port.name(), port.up())).toList();
     }
 
     /** Empty for a switch without extensions. */

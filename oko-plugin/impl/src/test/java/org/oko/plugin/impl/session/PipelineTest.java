@@ -24,12 +24,22 @@ import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.PipelineSettings;
 import org.oko.plugin.api.SwitchListener;
+import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.openflow.wire.FlowMod;
 import org.oko.plugin.openflow.wire.Instructions;
 import org.oko.plugin.openflow.wire.Oxm;
 
 class PipelineTest {
     private static final byte[] ANY = {};
+
+    @ParameterizedTest
+    @EnumSource(names = {"STAGES", "UPSTREAM"})
+    void aSwitchListsItsPorts(SwitchKind kind) throws Exception {
+        try (TestController controller = new TestController(kind)) {
+            assertThat(controller.device().ports().join()).allMatch(port -> port.up() && port.name().matches("\\w+"))
+                .extracting(SwitchPort::number).startsWith(1L, 2L);
+        }
+    }
 
     @ParameterizedTest
     @EnumSource(names = {"STAGES", "TABLES"})

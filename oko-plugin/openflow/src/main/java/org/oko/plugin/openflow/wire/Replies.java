@@ -2,6 +2,7 @@ package org.oko.plugin.openflow.wire;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,8 @@ public final class Replies {
     private static final int DUMP_MAP_REPLY = 34;
     private static final int EXPERIMENTER_ERROR = 0xffff;
     private static final int SHA_256 = 32;
+    private static final int PORT_NAME = 16;
+    private static final int PORT_FEATURES = 24;
     /** In a PACKET_IN's body: buffer id, length, reason and table come first. */
     private static final int COOKIE_OFFSET = 8;
 
@@ -49,7 +52,8 @@ public final class Replies {
                 case Wire.ERROR -> refusal(in);
                 case Wire.EXPERIMENTER -> experimenter(in);
                 case Wire.PACKET_IN -> packet(in);
-                case Wire.MULTIPART_REPLY -> flows(in);
+                case Wire.MULTIPART_REPLY ->
+                    in.getUnsignedShort(0) == Wire.MULTIPART_PORT_DESC ? ports(in) : flows(in);
                 case Wire.BARRIER_REPLY -> new Reply.BarrierDone();
                 default -> throw new MalformedMessageException("a message of type " + type + " was not asked for");
             };
@@ -187,6 +191,22 @@ public final class Replies {
             entries.add(FlowEntry.read(in));
         }
         return new Reply.Flows(entries, more);
+    }
+
+    private static Reply ports(ByteBuf in) {
+        boolean more = readMore(in.skipBytes(2));
+        in.skipBytes(4);
+        List<Reply.Port> ports = new ArrayList<>();
+        while (in.isReadable()) {
+            long number = in.readUnsignedInt();
+            String name = new String(Wire.read(in.skipBytes(12), PORT_NAME), StandardCharsets.UTF_8).split("\0", 2)[0];
+            // The lowest bit of the config is PORT_DOWN, and that of the state is LINK_DOWN.
+            int config = in.readInt();
+            int state = in.readInt();
+            in.skipBytes(PORT_FEATURES);
+            ports.add(new Reply.Port(number, name, ((config | state) & 1) == 0));
+        }
+        return new Reply.Ports(ports, more);
     }
 
     private static Reply packet(ByteBuf in) {

@@ -58,6 +58,11 @@ public sealed interface Reply {
 
     record Flows(List<FlowEntry> entries, boolean more) implements Reply { }
 
+    record Ports(List<Port> ports, boolean more) implements Reply { }
+
+    /** One port of a PORT_DESC reply. It is up if it has a link, and is not switched off. */
+    record Port(long number, String name, boolean up) { }
+
     /** Entries of one map, still packed, so that the network thread never pays for them. */
     record MapData(int program, int map, int keySize, int valueSize, int count, byte[] packed, boolean more)
             implements Reply {

@@ -55,6 +55,24 @@ public interface Request {
         }
     }
 
+    /** Asks for the ports and their links. */
+    record PortDescriptions() implements Request {
+        @Override
+        public int type() {
+            return Wire.MULTIPART_REQUEST;
+        }
+
+        @Override
+        public void writeBody(ByteBuf out) {
+            out.writeShort(Wire.MULTIPART_PORT_DESC).writeZero(6);
+        }
+
+        @Override
+        public boolean hasReply() {
+            return true;
+        }
+    }
+
     /** Asks for the rules, in all tables, whose cookie has these masked bits. */
     record FlowStats(long cookie, long cookieMask) implements Request {
         public static final FlowStats ALL = new FlowStats(0, 0);

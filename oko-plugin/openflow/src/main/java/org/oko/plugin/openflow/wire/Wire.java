@@ -21,6 +21,7 @@ public final class Wire {
     public static final int BARRIER_REQUEST = 20;
     public static final int BARRIER_REPLY = 21;
     public static final int MULTIPART_FLOW = 1;
+    public static final int MULTIPART_PORT_DESC = 13;
 
     /** The experimenter id of upstream Oko's messages. */
     public static final int DIALECT = 0x00002320;
