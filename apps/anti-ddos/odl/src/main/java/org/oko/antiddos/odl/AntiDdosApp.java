@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.eclipse.jdt.annotation.Nullable;
@@ -87,7 +86,7 @@ public final class AntiDdosApp extends HostedApp {
         ledger.follow(engine::restore);
         app.config("anti-ddos", Config.class).map(Config::checked).follow(config -> {
             engine.configure(config.map(Config.Checked::settings).orElse(Settings.NONE));
-            reporter.postTo(config.map(Config.Checked::webhooks).orElse(Set.of()));
+            reporter.postTo(config.map(Config.Checked::webhooks).orElse(Map.of()));
         });
         app.follow(Stage.ANTI_DDOS.definition(), engine::attach, engine::detach);
         statuses = app.query("anti-ddos/status", Json.FIELDS, byte[].class, Status.class,
@@ -144,8 +143,12 @@ public final class AntiDdosApp extends HostedApp {
         Map<String, Status> byNode = new TreeMap<>(statuses.askAll(new byte[0]).byNode());
         Status own = Objects.requireNonNullElse(byNode.remove(app.members().self()), Status.EMPTY);
         Status others = merged(byNode.values());
-        thread.execute(() -> engine.hearFromOthers(others));
-        reporter.report(own, own.merge(others));
+        Status all = own.merge(others);
+        thread.execute(() -> {
+            engine.hearFromOthers(others);
+            reporter.review(engine.floods(), all);
+        });
+        reporter.report(own, all);
     }
 
     private static Status merged(Collection<Status> nodes) {

@@ -3,17 +3,18 @@ package org.oko.antiddos.odl;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
-import org.oko.antiddos.core.history.Webhooks;
 import org.oko.antiddos.core.model.Response;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Thresholds;
 import org.oko.packet.IpPrefix;
+import org.oko.plugin.api.Webhook;
 
 /** The container {@code anti-ddos}, with the defaults of the model. */
-record Config(List<Protected> service, Settings.Method method, List<Webhook> webhook) {
+record Config(List<Protected> service, Settings.Method method, List<Hook> webhook) {
     record Protected(String name, List<IpPrefix> prefix, List<Integer> port, List<IpPrefix> allow, Response.Mode mode,
             long approvalTimeout, String unansweredAction, long quietTime, long synLimit, long coldStartThreshold,
             long minimumThreshold, int surgeFactor, long floodThreshold, double maxCollateral) {
@@ -25,14 +26,15 @@ record Config(List<Protected> service, Settings.Method method, List<Webhook> web
         }
     }
 
-    record Webhook(String url) {
+    record Hook(String name, String url) {
     }
 
-    record Checked(Settings settings, Set<URI> webhooks) {
+    record Checked(Settings settings, Map<URI, String> webhooks) {
     }
 
     Checked checked() {
         return new Checked(new Settings(service.stream().map(Protected::toService).toList(), method),
-            webhook.stream().map(hook -> Webhooks.parse(hook.url)).collect(Collectors.toSet()));
+            webhook.stream().collect(Collectors.toMap(hook -> Webhook.parse(hook.name, hook.url), Hook::name,
+                BinaryOperator.minBy(String::compareTo))));
     }
 }

@@ -3,11 +3,11 @@ package org.oko.antiddos.odl;
 import java.net.URI;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.oko.antiddos.core.engine.Observer;
-import org.oko.antiddos.core.history.Webhooks;
 import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Flood;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Status;
@@ -17,7 +17,7 @@ import org.oko.plugin.host.App;
 import org.oko.plugin.host.Meters;
 import org.oko.plugin.host.StateTree;
 
-/** Passes on what the engine finds: to the ledger, the state, metrics, the log, notifications and webhooks. */
+/** Passes on what the engine finds: to the ledger, the state, metrics, the log, notifications and events. */
 final class Reporter implements Observer {
     private static final String PREFIX = "oko_anti_ddos_";
     /** Logging and encoding can wait until the rule that an event is about is on its way. */
@@ -25,7 +25,8 @@ final class Reporter implements Observer {
 
     private final App app;
     private final Ledger ledger;
-    private final Webhooks webhooks = new Webhooks(Duration.ofSeconds(1));
+    private final Webhooks webhooks;
+    private final AttackEvents attacks;
     private final Map<Event.Type, Metrics.Counter> events = new EnumMap<>(Event.Type.class);
     private final Meters<Figures> meters;
     private final StateTree state;
@@ -36,7 +37,8 @@ final class Reporter implements Observer {
     Reporter(App app, Ledger ledger) {
         this.app = app;
         this.ledger = ledger;
-        app.onClose(webhooks::close);
+        webhooks = app.own(new Webhooks(app.events()));
+        attacks = new AttackEvents(app.events(AttackEvents.kinds()));
         app.gauge(PREFIX + "webhook_posts_lost", "Events that a webhook never took.", Map.of(), webhooks::lost);
         for (Event.Type type : Event.Type.values()) {
             events.put(type, app.counter(PREFIX + "events_total", "Events by type.", Map.of("event", Names.of(type))));
@@ -51,8 +53,13 @@ final class Reporter implements Observer {
         state = app.state("anti-ddos-state");
     }
 
-    void postTo(Set<URI> urls) {
+    void postTo(Map<URI, String> urls) {
         webhooks.configure(urls);
+    }
+
+    /** On the engine's thread, and with the delay of the announcements, so as to keep in order with them. */
+    void review(List<Flood> floods, Status all) {
+        app.thread().after(LATER, () -> attacks.review(floods, all, System.currentTimeMillis()));
     }
 
     /** Metrics show this node's share, and the state that of the whole cluster. */
@@ -71,6 +78,7 @@ final class Reporter implements Observer {
         events.get(event.type()).increment();
         webhooks.post(event);
         app.thread().after(LATER, () -> {
+            attacks.announce(event);
             app.log().info("{}: {}", Names.of(event.type()), event.message());
             app.publish("anti-ddos-event", Outputs.event(event));
         });

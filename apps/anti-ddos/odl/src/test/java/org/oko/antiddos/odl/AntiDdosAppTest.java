@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.oko.compiler.client.CompilerClient;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
+import org.oko.plugin.api.Event;
 import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
 import org.oko.plugin.testkit.TestNode;
@@ -43,7 +44,8 @@ class AntiDdosAppTest {
         folder = temporary;
         node = node("a");
         device = node.switches.attach(1);
-        cluster.put(CONFIG, "{'method':'matcher','service':[{'name':'web','prefix':['192.0.2.0/24']}]}");
+        cluster.put(CONFIG, "{'method':'matcher','service':[{'name':'web','prefix':['192.0.2.0/24']}],"
+            + "'webhook':[{'name':'pager','url':'http://127.0.0.1/hook'}]}");
         await().until(() -> cluster.state(STATE).findValuesAsText("status").contains("active")
             && cluster.state(STATE).has("service") && device.subscriberCount() > 0);
     }
@@ -99,6 +101,20 @@ class AntiDdosAppTest {
         assertThat(node.console("ddos:capture", id, folder.resolve("a.pcap").toString())).startsWith("Wrote");
         assertThat(node.rpc("oko-anti-ddos:get-attack-capture", "{'id':'" + id + "'}").path("pcap").asText())
             .isNotEmpty();
+
+        Event alarm = node.events.raised().getFirst();
+        assertThat(alarm.allFields()).containsEntry("vector", "syn").containsEntry("victim", "192.0.2.80")
+            .containsEntry("attack-id", id);
+        assertThat(alarm.figures().get("bits-per-second")).isPositive()
+            .isEqualTo(alarm.figures().get("packets-per-second") * bareSyn(1).build().length * Byte.SIZE);
+        assertThat(node.events.told.getFirst().allFields()).containsKeys("mitigation-id", "victim", "vector");
+        assertThat(node.events.posted.get("anti-ddos/pager").getFirst()).matches("""
+            \\{"id":"[-0-9a-f]{36}","event":"attack-started","time":"[-0-9T:.]+Z","service":"web","attack-id":"%s",\
+            "mitigation-id":null,"message":"SYN flood on web at \\d+ packets a second or more"}""".formatted(id));
+        cluster.put(CONFIG, "{}");
+        await().until(() -> node.events.cleared.size() == 1);
+        assertThat(node.events.cleared.getFirst().message()).startsWith("SYN flood on web is over: it peaked at");
+        assertThat(node.events.posted).isEmpty();
     }
 
     @Test

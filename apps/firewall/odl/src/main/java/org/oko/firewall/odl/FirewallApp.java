@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.oko.app.Leaves;
 import org.oko.app.history.Notes;
 import org.oko.app.stage.StageKeepers;
@@ -15,6 +16,7 @@ import org.oko.firewall.core.policy.Assignments;
 import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.state.Alarms;
 import org.oko.pipeline.Stage;
+import org.oko.plugin.api.Event;
 import org.oko.plugin.host.AppHost;
 import org.oko.plugin.host.AppThread;
 import org.oko.plugin.host.ConfigTree;
@@ -44,12 +46,16 @@ public final class FirewallApp extends HostedApp {
         var priorities = Notes.ofMaps(app.folder().resolve("priorities"), Integer.class);
         StateList state = app.state("firewall-state").owned("switch");
         Meters<Leaves> meters = meters();
+        AlarmEvents alarms = new AlarmEvents(app.events(AlarmEvents.KINDS.values().toArray(Event.Kind[]::new)));
         StageKeepers<PolicyKeeper> keepers = app.keep(Stage.FIREWALL.definition(),
             stage -> new PolicyKeeper(stage, () -> followed, priorities,
                 denials -> CompletableFuture.runAsync(() -> log.add(denials), disk)), all -> {
                     List<Leaves> rows = PolicyKeeper.states(all);
                     state.set(rows);
                     meters.update(rows);
+                    alarms.update(all.stream().filter(keeper -> keeper.inForce().isPresent())
+                        .collect(Collectors.toMap(PolicyKeeper::id, keeper -> keeper)), rows,
+                        System.currentTimeMillis());
                 });
         Policies policies = new Policies(app, config);
         config.follow(assignments -> {

@@ -15,6 +15,7 @@ import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Flood;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
@@ -165,6 +166,11 @@ public final class Engine implements AutoCloseable {
             switches.all().stream().map(DefenceKeeper::status).toList(),
             mitigations.all().stream().map(tracked -> tracked.report(false)).toList(),
             guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList());
+    }
+
+    /** The attacks under way. */
+    public List<Flood> floods() {
+        return guards.values().stream().flatMap(guard -> guard.incidents().floods().stream()).toList();
     }
 
     /** This node's attacks, in no order. */

@@ -25,7 +25,6 @@ final class Guard {
     private static final long DETECT_AGAIN_EVERY_MS = 50;
     /** How long before a manual signature expires a flood that is still going gets a mitigation of its own. */
     private static final long HANDOVER_MS = 2000;
-    private static final int SAMPLES_OF_A_SIGNATURE = 32;
 
     private final Lifecycle lifecycle;
     private final MitigationStore mitigations;
@@ -95,8 +94,8 @@ final class Guard {
     private void respond(Remedy remedy, double rate, long now) {
         if (mitigations.find(Mitigation.id(service.name(), remedy, false)).isEmpty()
                 && lifecycle.makeRoom(service, now)) {
-            Incident incident = incidents.start(service, Kind.SYN, now, rate);
-            incident.witness(syns.unanswered(Signature.parse(remedy.signature()), 0), SAMPLES_OF_A_SIGNATURE);
+            Incident incident = incidents.start(service, Kind.SYN, now, rate,
+                syns.unanswered(Signature.parse(remedy.signature()), 0));
             lifecycle.propose(service, remedy, incident.id(), now);
         }
     }
@@ -138,7 +137,7 @@ final class Guard {
         if (crowded && !wasCrowded) {
             lifecycle.observer().announce(new Event(Event.Type.FLASH_CROWD, now, service.name(), null, null,
                 service.name() + " gets " + Math.round(syns.rate(now))
-                    + " SYNs a second, and they look like customers'"));
+                    + " SYNs a second, and they look like customers'", null));
         }
     }
 
@@ -147,7 +146,7 @@ final class Guard {
         double threshold = alarm.threshold(service.thresholds());
         Incident incident = incidents.of(kind).orElse(null);
         if (rate >= (incident == null ? threshold : threshold / 2)) {
-            incidents.start(service, kind, now, rate);
+            incidents.start(service, kind, now, rate, incident == null ? alarm.latest(now) : List.of());
         } else if (incident != null && now - incident.lastActive() >= service.response().quietTime().toMillis()) {
             incidents.end(kind, now, true);
         }

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.oko.antiddos.core.detect.Sample;
 import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
+import org.oko.antiddos.core.model.Flood;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Service;
@@ -28,7 +29,8 @@ final class Incident {
     private static final int SNAP_LENGTH = 150;
 
     private final Attack opening;
-    private final Set<String> victims;
+    /** With the weight of their samples. */
+    private final Map<String, Long> victims = new LinkedHashMap<>();
     private final Set<String> switches;
     private final LinkedHashMap<String, MitigationReport> mitigations = new LinkedHashMap<>();
     private final Map<String, Long> droppedEarlier = new LinkedHashMap<>();
@@ -37,13 +39,15 @@ final class Incident {
     private long start;
     private long lastActive;
     private long peakRate;
+    private double sampledPackets;
+    private double sampledBytes;
 
     /** Goes on from a stored record if there is one. */
     Incident(String id, Service service, Kind kind, long now, AttackStore store) {
         opening = store.attack(id).orElseGet(() -> new Attack(id, service.name(),
             service.prefixes().stream().map(IpPrefix::toString).toList(), kind, now, now, 0, 0, List.of(), List.of(),
             List.of()));
-        victims = new LinkedHashSet<>(opening.victims());
+        opening.victims().forEach(victim -> victims.put(victim, 0L));
         switches = new LinkedHashSet<>(opening.switches());
         opening.mitigations().forEach(report -> mitigations.put(report.mitigation().id(), report));
         savedSamples = store.capture(id).isPresent() ? MAX_SAMPLES : 0;
@@ -71,8 +75,13 @@ final class Incident {
         for (Sample sample : flood) {
             start = Math.min(start, sample.time());
             switches.add(sample.device());
-            if (victims.size() < Attack.MAX_VICTIMS && headers.parse(sample.frame()).isIp()) {
-                victims.add(headers.destination().toString());
+            sampledPackets += sample.weight();
+            sampledBytes += (double) sample.weight() * sample.frame().length;
+            if (headers.parse(sample.frame()).isIp()) {
+                String victim = headers.destination().toString();
+                if (victims.size() < Attack.MAX_VICTIMS || victims.containsKey(victim)) {
+                    victims.merge(victim, sample.weight(), Long::sum);
+                }
             }
         }
         samples.addAll(flood.subList(0, Math.min(Math.min(quota, flood.size()), MAX_SAMPLES - samples.size())));
@@ -101,8 +110,14 @@ final class Incident {
 
     Attack snapshot(boolean over) {
         return new Attack(opening.id(), opening.service(), opening.prefixes(), opening.kind(), start,
-            opening.detected(), over ? lastActive : 0, peakRate, List.copyOf(victims), List.copyOf(switches),
-            List.copyOf(mitigations.values()));
+            opening.detected(), over ? lastActive : 0, peakRate, List.copyOf(victims.keySet()),
+            List.copyOf(switches), List.copyOf(mitigations.values()));
+    }
+
+    Flood flood(boolean over) {
+        return new Flood(snapshot(over), victims.entrySet().stream().filter(victim -> victim.getValue() > 0)
+            .max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).orElse(null),
+            sampledPackets > 0 ? sampledBytes / sampledPackets : 0);
     }
 
     void save(AttackStore store, boolean over) {

@@ -1,2 +1,2 @@
-/** What outlives the process or leaves it: stored attacks and baselines, and webhooks. */
+/** What outlives the process: stored attacks and baselines. */
 package org.oko.antiddos.core.history;

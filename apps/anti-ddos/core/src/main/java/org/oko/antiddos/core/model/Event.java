@@ -2,9 +2,9 @@ package org.oko.antiddos.core.model;
 
 import org.eclipse.jdt.annotation.Nullable;
 
-/** Something that an operator wants to hear of. */
+/** Something that an operator wants to hear of. The start and the end of an attack have its flood. */
 public record Event(Type type, long time, String service, @Nullable String attack, @Nullable String mitigation,
-        String message) {
+        String message, @Nullable Flood flood) {
     /** What happened. */
     public enum Type {
         ATTACK_STARTED, ATTACK_ENDED, FLASH_CROWD, MITIGATION_PROPOSED, APPROVAL_NEEDED, MITIGATION_INSTALLED,
@@ -12,6 +12,6 @@ public record Event(Type type, long time, String service, @Nullable String attac
     }
 
     public static Event about(Mitigation mitigation, Type type, long time, String message) {
-        return new Event(type, time, mitigation.service(), mitigation.attack(), mitigation.id(), message);
+        return new Event(type, time, mitigation.service(), mitigation.attack(), mitigation.id(), message, null);
     }
 }

@@ -11,8 +11,8 @@ import java.util.Map;
 /** Raises and clears the alarms of one zone, from how its counters grew in the last minute. */
 public final class Alarms {
     public static final List<String> TYPES = List.of("table-full", "address-limit", "one-way-traffic");
+    public static final Duration WINDOW = Duration.ofMinutes(1);
 
-    private static final Duration WINDOW = Duration.ofMinutes(1);
     /** One such connection may be an accident. */
     private static final int ONE_WAY_CONNECTIONS = 3;
     /** Stray answers are also the backscatter of others' floods, so they count only while no handshake completes. */
