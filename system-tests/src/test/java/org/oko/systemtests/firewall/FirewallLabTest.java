@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,6 +32,10 @@ class FirewallLabTest extends FirewallTestBase {
     private static final String PING = "{'name':'ping','matches':{'icmp':{},'source-set':'clients'},"
         + "'actions':{'forwarding':'accept'}}";
     private static final String CLIENTS = ",'address-set':[{'name':'clients','prefix':['10.0.0.1','fd00::1']}]";
+    /** They fit no packet here, but each makes it run a program. With the ping's, they are the most that it may. */
+    private static final String LOOKUPS = IntStream.range(0, 7).mapToObj(rule -> "{'name':'lookup-" + rule
+        + "','matches':{'source-set':'clients','destination-set':'clients'},'actions':{'forwarding':'drop'}}")
+        .collect(Collectors.joining(","));
     private static final Pattern SCANNED = Pattern.compile("(\\d+)/(open|closed|unfiltered)/");
 
     private Lab lab;
@@ -70,8 +76,8 @@ class FirewallLabTest extends FirewallTestBase {
         eventually(() -> fetches(server.ipv4(), 22) && server.listens(5201) && server.listens(53));
         assertThat(found(scan("-sS", server.ipv4()))).as("without the firewall").contains("22 open", "23 closed");
 
-        commit(id, "{" + policy(id, CLIENTS, allow("tcp", 80), allow("tcp", 5201), allow("udp", 53), PING) + "}",
-            "enforcing");
+        commit(id, "{" + policy(id, CLIENTS, LOOKUPS, allow("tcp", 80), allow("tcp", 5201), allow("udp", 53), PING)
+            + "}", "enforcing");
         protectFromFloods(id);
         for (String address : List.of(server.ipv4(), server.ipv6())) {
             assertThat(fetches(address, 80)).isTrue();

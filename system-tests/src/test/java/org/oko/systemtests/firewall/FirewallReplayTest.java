@@ -7,6 +7,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.Headers;
@@ -57,8 +59,37 @@ class FirewallReplayTest {
         assertThat(out.toString()).isEmpty();
     }
 
-    private int replay(Path policy, Path capture) {
-        return Main.run(new PrintWriter(out), new PrintWriter(err), "firewall-replay", "--json", policy.toString(),
-            capture.toString());
+    @Test
+    void sharedSetsComeFromListsAndOneThatIsMissingIsNotTakenForEmpty() throws IOException {
+        Path capture = folder.resolve("questions.pcap");
+        try (PcapWriter writer = PcapWriter.create(capture)) {
+            for (String source : List.of("198.51.100.7", "198.51.101.7")) {
+                writer.write(0, PacketBuilder.udp(source, 4000, "192.0.2.80", 53).build());
+            }
+        }
+        Path policy = Files.writeString(folder.resolve("policy.json"), """
+            {"name": "edge", "aces": {"ace": [
+              {"name": "feed", "matches": {"source-shared-set": "bad"}, "actions": {"forwarding": "drop"}},
+              {"name": "in", "matches": {"ipv4": {"destination-ipv4-network": "192.0.2.80/24"}},
+               "actions": {"forwarding": "accept"}}]}}""");
+        Path list = Files.writeString(folder.resolve("bad.txt"), "; a list\r\n198.51.100.0/24 ; SBL1\r\n");
+        Path page = Files.writeString(folder.resolve("page.txt"), "10.0.0.1\n<html>\n");
+
+        assertThat(Stream.of("other=" + list, "bad", "bad=" + page, "bad=none.txt")
+            .map(set -> replay(policy, capture, "--set", set))).containsOnly(2);
+        assertThat(err.toString()).contains("give it with --set bad=FILE", "takes NAME=FILE", "page.txt: ", "line 2",
+            "none.txt: no such file");
+        assertThat(replay(policy, capture, "--set", "bad=" + list)).isZero();
+        assertThat(out.toString()).isEqualTo("""
+            {"frame":1,"verdict":"deny","reason":"rule feed"}
+            {"frame":2,"verdict":"allow","reason":"rule in"}
+            """);
+        assertThat(err.toString()).contains("warning: rule 'in', matches, ipv4: 192.0.2.80/24 has host bits set");
+    }
+
+    private int replay(Path policy, Path capture, String... options) {
+        return Main.run(new PrintWriter(out), new PrintWriter(err), Stream.concat(
+            Stream.of("firewall-replay", "--json", policy.toString(), capture.toString()), Stream.of(options))
+            .toArray(String[]::new));
     }
 }

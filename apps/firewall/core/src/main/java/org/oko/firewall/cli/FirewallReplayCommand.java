@@ -5,6 +5,11 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.oko.cli.BadInputException;
 import org.oko.cli.Output;
@@ -14,6 +19,8 @@ import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.policy.Shadows;
 import org.oko.packet.CaptureFormatException;
 import org.oko.packet.CaptureReader;
+import org.oko.packet.PrefixSet;
+import org.oko.packet.list.AddressList;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,6 +40,10 @@ public final class FirewallReplayCommand implements Callable<Integer> {
     @Option(names = "--ingress-port", paramLabel = "N", description = "The port that all frames enter by (default 1).")
     private int ingressPort = 1;
 
+    @Option(names = "--set", paramLabel = "NAME=FILE", description = "A list of addresses for a shared set that the "
+        + "policy names. Repeat it for each.")
+    private List<String> setFiles = new ArrayList<>();
+
     @Mixin
     private Output output;
 
@@ -43,7 +54,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
         if (ingressPort < 1) {
             throw new BadInputException("--ingress-port counts from 1, so it cannot be " + ingressPort);
         }
-        Policy policy = readPolicy();
+        Policy policy = withSets(readPolicy());
         policy.warnings().forEach(warning -> output.progress("warning: " + warning.text()));
         for (Shadows.Shadow shadow : Shadows.in(policy)) {
             output.progress("warning: rule '" + shadow.name() + "' never decides: " + (shadow.shadowedBy().isEmpty()
@@ -65,6 +76,34 @@ public final class FirewallReplayCommand implements Callable<Integer> {
             throw unreadable(policyFile, e);
         } catch (IllegalArgumentException e) {
             throw new BadInputException(policyFile + ": " + e.getMessage());
+        }
+    }
+
+    private Policy withSets(Policy policy) {
+        Map<String, PrefixSet> sets = new HashMap<>();
+        for (String given : setFiles) {
+            String[] parts = given.split("=", 2);
+            if (parts.length < 2 || parts[1].isEmpty() || sets.containsKey(parts[0])) {
+                throw new BadInputException("--set takes NAME=FILE, once for each name, unlike '" + given + "'");
+            }
+            if (policy.sharedSets().stream().noneMatch(set -> set.name().equals(parts[0]))) {
+                output.progress("warning: the policy names no shared set '" + parts[0] + "'");
+            }
+            sets.put(parts[0], readList(Path.of(parts[1])));
+        }
+        return policy.withShared(set -> Optional.ofNullable(sets.get(set.name())).orElseThrow(() ->
+            new BadInputException(policyFile + " names " + set + ": give it with --set " + set.name() + "=FILE")));
+    }
+
+    private PrefixSet readList(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            AddressList list = AddressList.read(in);
+            list.warnings().forEach(warning -> output.progress("warning: " + file + ": " + warning));
+            return list.prefixes();
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException(file + ": " + e.getMessage());
         }
     }
 

@@ -20,20 +20,27 @@ public final class OfflineFirewall {
 
     private static final Verdict ESTABLISHED = new Verdict(true, "established");
 
+    private final Capabilities capabilities;
     private final StageRunner runner;
     private Deployment deployment;
     private List<ZoneMaps> zones;
 
-    /** The clock gives nanoseconds. */
+    /** The policy must have the contents of its shared sets. The clock gives nanoseconds. */
     public OfflineFirewall(Policy policy, LongSupplier clock) {
-        deployment = new Deployment(policy, Capabilities.EXTENDED, Map.of());
+        this(policy, Capabilities.EXTENDED, clock);
+    }
+
+    /** As on a switch with these capabilities, which must be enough for the full tracker. */
+    OfflineFirewall(Policy policy, Capabilities capabilities, LongSupplier clock) {
+        this.capabilities = capabilities;
+        deployment = new Deployment(policy, capabilities, Map.of());
         runner = new StageRunner(deployment.traced(), clock);
         zones = zonesOf(policy);
     }
 
     /** Changes to another policy, keeping the connections. */
     public void replace(Policy policy) {
-        deployment = new Deployment(policy, Capabilities.EXTENDED, deployment.priorities());
+        deployment = new Deployment(policy, capabilities, deployment.priorities());
         runner.declare(deployment.traced());
         zones = zonesOf(policy);
     }

@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.policy.PolicyDocument;
+import org.oko.packet.IpAddress;
 
 /** Short ways to write a policy in a test. Apostrophes stand for quotes. */
 public final class Policies {
@@ -15,8 +18,19 @@ public final class Policies {
         accept("out", "'ipv4': {'source-ipv4-network': '10.0.0.0/8'}"),
         accept("out6", "'ipv6': {'source-ipv6-network': 'fd00::/16'}"),
     };
+    public static final IpAddress FIRST_HOST = IpAddress.parse("11.0.0.0");
 
     private Policies() {
+    }
+
+    /** An entry of "address-set" with every other address from {@link #FIRST_HOST}, so that none merge. */
+    public static String hosts(String name, int count) {
+        return "{'name': '" + name + "', 'prefix': [" + IntStream.range(0, count)
+            .mapToObj(host -> "'" + FIRST_HOST.plus(2L * host) + "'").collect(Collectors.joining(",")) + "]}";
+    }
+
+    public static String sets(String... entries) {
+        return "'address-set': [" + String.join(", ", entries) + "]";
     }
 
     public static String accept(String name, String matches) {

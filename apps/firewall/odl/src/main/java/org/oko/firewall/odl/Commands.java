@@ -68,6 +68,7 @@ record Commands(LiveQueries queries) {
                 call.say(id + "ALARM in zone " + alarm.text("zone") + ": " + alarm.text("text")));
             state.rows("shadowed-rule").forEach(rule -> call.say(id + "rule " + Json.YANG.text(rule.text("name"))
                 + " is shadowed by " + Json.YANG.text(rule.texts("shadowed-by"))));
+            state.texts("warning").forEach(warning -> call.say(id + "warning: " + warning));
             state.texts("switched-off").forEach(what -> call.say(id + "off: " + what));
         }
     }

@@ -47,8 +47,9 @@ public final class FirewallApp extends HostedApp {
         StateList state = app.state("firewall-state").owned("switch");
         Meters<Leaves> meters = meters();
         AlarmEvents alarms = new AlarmEvents(app.events(AlarmEvents.KINDS.values().toArray(Event.Kind[]::new)));
+        SharedSets sets = new SharedSets(app);
         StageKeepers<PolicyKeeper> keepers = app.keep(Stage.FIREWALL.definition(),
-            stage -> new PolicyKeeper(stage, () -> followed, priorities,
+            stage -> new PolicyKeeper(stage, () -> followed, sets, priorities,
                 denials -> CompletableFuture.runAsync(() -> log.add(denials), disk)), all -> {
                     List<Leaves> rows = PolicyKeeper.states(all);
                     state.set(rows);
@@ -60,11 +61,13 @@ public final class FirewallApp extends HostedApp {
         Policies policies = new Policies(app, config);
         config.follow(assignments -> {
             followed = Optional.of(assignments.orElse(Assignments.NONE));
+            sets.announce(followed.orElseThrow());
             keepers.replan();
             policies.changed(followed.orElseThrow());
         });
-        new Commands(new LiveQueries(app, keepers, policies, log)).addTo(app);
-        app.rpc("get-verdict", Probe.class, probe -> probe.judge(policies.current()));
+        app.onClose(app.sets().listen(() -> app.thread().execute(keepers::replan))::close);
+        new Commands(new LiveQueries(app, keepers, policies, sets, log)).addTo(app);
+        app.rpc("get-verdict", Probe.class, probe -> probe.judge(policies.current(), sets));
     }
 
     private Meters<Leaves> meters() {

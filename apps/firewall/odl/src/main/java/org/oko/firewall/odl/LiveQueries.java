@@ -38,11 +38,13 @@ import org.oko.plugin.host.PagedQuery;
 final class LiveQueries {
     private final App app;
     private final StageKeepers<PolicyKeeper> keepers;
+    private final SharedSets sets;
     private final PagedQuery<Leaves, Leaves> states;
 
-    LiveQueries(App app, StageKeepers<PolicyKeeper> keepers, Policies policies, DenialLog log) {
+    LiveQueries(App app, StageKeepers<PolicyKeeper> keepers, Policies policies, SharedSets sets, DenialLog log) {
         this.app = app;
         this.keepers = keepers;
+        this.sets = sets;
         states = app.pagedQuery("firewall/states", Leaves.class, Leaves.class,
             Comparator.comparing(row -> row.text("id"), Names.SWITCH_ORDER),
             none -> Page.of(app.thread().call(() -> PolicyKeeper.states(keepers.all()))));
@@ -66,7 +68,7 @@ final class LiveQueries {
             PolicyDocument next = candidate.document();
             return cuts.ask(null, candidate, candidate.paging()).output("total", "connection")
                 .with("change", PolicyDiff.between(policies.current().named(next.policy().name()).orElse(null), next))
-                .with("shadowed-rule", Shadows.in(next.policy()));
+                .with("shadowed-rule", Shadows.in(next.policy())).with("warning", sets.warnings(next.policy()));
         });
     }
 
@@ -96,7 +98,11 @@ final class LiveQueries {
         PolicyDocument document = candidate.document();
         Policy policy = document.policy();
         Assignments then = config.with(document);
-        Evaluator evaluator = new Evaluator(policy);
+        if (!sets.missing(policy).isEmpty()) {
+            // The switches would keep what they have.
+            return Page.of(List.of());
+        }
+        Evaluator evaluator = new Evaluator(sets.fill(policy));
         return list(inForce(id -> then.of(id).filter(next -> next == policy).isPresent()), candidate.paging(),
             (firewall, connection) -> !evaluator.atBest(connection.flow(), connection.zone()).accepts()
                 || !tableSize(policy, connection.zone()).equals(tableSize(firewall.policy(), connection.zone())));

@@ -25,8 +25,8 @@ record Probe(String policy, @JsonProperty("switch") String switchId, String prot
             String explanation) {
     }
 
-    Verdict judge(Assignments config) {
-        Policy chosen = choose(config);
+    Verdict judge(Assignments config, SharedSets sets) {
+        Policy chosen = sets.fill(choose(config));
         Flow flow = flow();
         long port = ingressPort == null ? -1 : ingressPort;
         String zone = chosen.zoneOf(vlan == null ? -1 : vlan, port).name();

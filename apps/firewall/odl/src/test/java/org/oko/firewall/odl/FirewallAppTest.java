@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.app.Json;
 import org.oko.firewall.core.policy.PolicyDocument;
+import org.oko.packet.IpPrefix;
 import org.oko.packet.PacketBuilder;
+import org.oko.packet.PrefixSet;
 import org.oko.pipeline.Stage;
 import org.oko.plugin.api.StageReport;
 import org.oko.plugin.api.SwitchId;
@@ -32,6 +35,9 @@ import org.opendaylight.yangtools.binding.util.BindingMap;
 
 class FirewallAppTest {
     private static final String STATE = "oko-firewall:firewall-state";
+    private static final String FEED = "{'policy':[{'name':'p','switch':['*'],'aces':{'ace':["
+        + "{'name':'feed','matches':{'source-shared-set':'bad'},'actions':{'forwarding':'drop'}},{'name':'in',"
+        + "'matches':{'ipv4':{'destination-ipv4-network':'10.0.0.2/8'}},'actions':{'forwarding':'accept'}}]}}]}";
 
     private final TestCluster cluster = new TestCluster();
     private TestNode node;
@@ -160,6 +166,43 @@ class FirewallAppTest {
                 .getBytes(StandardCharsets.UTF_8)));
         assertThat(node.rpc("oko-firewall:list-rule-hits", "{}").findValuesAsText("name"))
             .contains("web").endsWith("old");
+    }
+
+    @Test
+    void aMissingSharedSetChangesNoSwitchAndTheStatusSaysWhy() {
+        JsonNode before = commit(53, "").get("fingerprint");
+        assertThat(node.rpc("oko-firewall:get-preview", FEED).path("warning").toString())
+            .contains("10.0.0.2/8 has host bits set", "No switch gets the policy yet", "'bad'");
+        node.rpc("oko-firewall:commit-policy", FEED);
+        JsonNode waiting = await().until(() -> awaitStatus("installing"), row -> row.has("detail"));
+        assertThat(waiting.path("detail").asText()).contains("'bad'").endsWith(StageReport.Effect.RULES.sentence());
+
+        node.host.sets().loaded();
+        assertThat(awaitStatus("failed").path("detail").asText()).contains("there is no set 'bad'");
+        assertThat(awaitStatus("failed").get("fingerprint")).isEqualTo(before);
+        assertThat(device.passes(udp(54))).isFalse();
+        assertThatThrownBy(() -> node.console("firewall:check", "udp", "10.0.0.1", "10.0.0.2", "54"))
+            .hasMessageContaining("'bad'");
+
+        node.host.sets().put("bad", PrefixSet.EMPTY);
+        assertThat(awaitStatus("enforcing").path("warning").toString()).contains("host bits");
+        assertThat(device.passes(udp(54))).isTrue();
+    }
+
+    @Test
+    void aSharedSetThatChangesCutsWhatItNewlyDeniesAndKeepsTheRest() {
+        PacketBuilder other = PacketBuilder.udp("10.0.0.9", 4000, "10.0.0.2", 53);
+        node.host.sets().put("bad", PrefixSet.of(List.of(IpPrefix.parse("192.0.2.0/24"))));
+        node.rpc("oko-firewall:commit-policy", FEED);
+        awaitStatus("enforcing");
+        assertThat(List.of(udp(53), udp(53), other)).allMatch(device::passes);
+
+        node.host.sets().put("bad", PrefixSet.of(List.of(IpPrefix.parse("10.0.0.1"), IpPrefix.parse("fd00::/8"))));
+        await().until(() -> awaitStatus("enforcing").at("/shared-set/0/prefixes").asInt() == 2);
+        assertThat(device.passes(udp(53))).isFalse();
+        assertThat(node.rpc("oko-firewall:list-connections", "{}").findValuesAsText("source"))
+            .containsExactly("10.0.0.9");
+        assertThat(node.console("firewall:check", "udp", "10.0.0.1", "10.0.0.2", "53")).contains("by rule 'feed'");
     }
 
     @Test

@@ -5,22 +5,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.Headers;
 import org.oko.packet.IpPrefix;
-import org.oko.pipeline.MaskedPort;
+import org.oko.packet.PrefixSet;
 
-/** Reads the rules of one policy, and keeps count of how far they expand. */
+/** Reads the rules of one policy. */
 final class AceReader {
     static final long MAX_PORT_NUMBER = 0xffffff00L;
 
     private record Transport(int protocol, List<Range> first, List<Range> second) {
     }
 
-    private final Map<String, List<IpPrefix>> sets;
+    private final Map<SetName, PrefixSet> sets;
     private final Set<String> zones;
-    private long matches;
 
-    AceReader(Map<String, List<IpPrefix>> sets, Set<String> zones) {
+    AceReader(Map<SetName, PrefixSet> sets, Set<String> zones) {
         this.sets = sets;
         this.zones = zones;
     }
@@ -44,60 +44,62 @@ final class AceReader {
         if (onlyV4 && onlyV6) {
             throw match.refuse("give ipv4 or ipv6, or neither to match both");
         }
+        Ends ends = new Ends(set(match, "source", accepts), set(match, "destination", accepts));
         List<Box> boxes = new ArrayList<>();
         if (!onlyV6) {
-            addBoxes(match, true, boxes);
+            addBoxes(match, ends, true, boxes);
         }
         if (!onlyV4) {
-            addBoxes(match, false, boxes);
+            addBoxes(match, ends, false, boxes);
         }
         match.finish();
         ace.finish();
-        return new Ace(name, accepts, zone, ingressPort, boxes);
+        return new Ace(name, accepts, zone, ingressPort, boxes, ends);
     }
 
-    private void addBoxes(JsonFields match, boolean v4, List<Box> boxes) {
+    private void addBoxes(JsonFields match, Ends ends, boolean v4, List<Box> boxes) {
         JsonFields ip = match.object(v4 ? "ipv4" : "ipv6");
-        List<IpPrefix> sources = addresses(match, ip, "source", v4);
-        List<IpPrefix> destinations = addresses(match, ip, "destination", v4);
+        IpPrefix source = network(match, ip, "source", ends.source(), v4);
+        IpPrefix destination = network(match, ip, "destination", ends.destination(), v4);
         Transport transport = transport(match, ip.integer("protocol", 0, 255, Protocols.ANY), v4);
         ip.finish();
-        matches += (long) sources.size() * destinations.size() * masks(transport.first) * masks(transport.second);
-        if (matches > Policy.MAX_MATCHES) {
-            throw match.refuse("with this rule the policy expands to more than " + Policy.MAX_MATCHES
-                + " OpenFlow matches; each rule takes sources x destinations x port masks");
-        }
-        for (IpPrefix source : sources) {
-            for (IpPrefix destination : destinations) {
-                for (Range first : transport.first) {
-                    transport.second.forEach(
-                        second -> boxes.add(new Box(source, destination, transport.protocol, first, second)));
-                }
+        if (ends.sets().allMatch(set -> set.isShared() || (v4 ? sets.get(set).hasV4() : sets.get(set).hasV6()))) {
+            for (Range first : transport.first) {
+                transport.second.forEach(
+                    second -> boxes.add(new Box(source, destination, transport.protocol, first, second)));
             }
         }
     }
 
-    private static long masks(List<Range> ranges) {
-        return ranges.stream().mapToLong(range -> MaskedPort.covering(range.low(), range.high()).size()).sum();
+    private @Nullable SetName set(JsonFields match, String end, boolean accepts) {
+        String leaf = end + "-set";
+        String sharedLeaf = end + "-shared-set";
+        if (match.has(sharedLeaf)) {
+            if (match.has(leaf)) {
+                throw match.refuse("give " + leaf + " or " + sharedLeaf + ", not both");
+            }
+            return new SetName(accepts ? SetName.Kind.SHARED : SetName.Kind.SHARED_TO_BLOCK, match.name(sharedLeaf));
+        }
+        SetName set = match.text(leaf).map(name -> new SetName(SetName.Kind.OWN, name)).orElse(null);
+        if (set != null && !sets.containsKey(set)) {
+            throw match.refuse("there is no " + set + "; a shared set is named by " + sharedLeaf, leaf);
+        }
+        return set;
     }
 
-    private List<IpPrefix> addresses(JsonFields match, JsonFields ip, String end, boolean v4) {
+    private static IpPrefix network(JsonFields match, JsonFields ip, String end, @Nullable SetName set, boolean v4) {
         String leaf = end + (v4 ? "-ipv4-network" : "-ipv6-network");
         IpPrefix network = ip.prefix(leaf);
-        String set = match.text(end + "-set").orElse(null);
-        if (set == null) {
-            if (network != null && network.isV4() != v4) {
-                throw ip.refuse(leaf + ": " + network + " is of the other IP version", leaf);
-            }
-            return List.of(network != null ? network : v4 ? IpPrefix.ANY_V4 : IpPrefix.ANY_V6);
+        if (network == null) {
+            return v4 ? IpPrefix.ANY_V4 : IpPrefix.ANY_V6;
         }
-        if (network != null) {
-            throw match.refuse("give " + end + "-set or " + leaf + ", not both");
+        if (set != null) {
+            throw match.refuse("give " + end + (set.isShared() ? "-shared-set or " : "-set or ") + leaf + ", not both");
         }
-        if (!sets.containsKey(set)) {
-            throw match.refuse("there is no address-set '" + set + "'", end + "-set");
+        if (network.isV4() != v4) {
+            throw ip.refuse(leaf + ": " + network + " is of the other IP version", leaf);
         }
-        return sets.get(set).stream().filter(prefix -> prefix.isV4() == v4).toList();
+        return network;
     }
 
     private static Transport transport(JsonFields match, int protocol, boolean v4) {

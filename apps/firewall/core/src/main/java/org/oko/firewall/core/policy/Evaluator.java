@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.Headers;
+import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
 
 /** Says which rule decides a flow, without a switch. */
@@ -20,6 +22,7 @@ public final class Evaluator {
     private final Policy policy;
     private final BoxIndex index = new BoxIndex();
 
+    /** The policy must have the contents of its shared sets. */
     public Evaluator(Policy policy) {
         this.policy = policy;
         for (int place = 0; place < policy.aces().size(); place++) {
@@ -52,7 +55,9 @@ public final class Evaluator {
             for (BoxIndex.Entry entry : entries) {
                 Ace ace = entry.ace();
                 if (fits(entry.box(), flow) && (ace.zone() == null || zone.equals(ace.zone()))
-                        && (ace.ingressPort() == null || portFits.test(ace))) {
+                        && (ace.ingressPort() == null || portFits.test(ace))
+                        && holds(ace.ends().source(), flow.source())
+                        && holds(ace.ends().destination(), flow.destination())) {
                     found.add(entry);
                     return;
                 }
@@ -61,6 +66,10 @@ public final class Evaluator {
         return found.stream().min(Comparator.comparingInt(BoxIndex.Entry::place))
             .map(entry -> new Decision(entry.ace().name(), entry.ace().accepts()))
             .orElse(new Decision(Policy.DEFAULT_RULE, policy.acceptsByDefault()));
+    }
+
+    private boolean holds(@Nullable SetName set, IpAddress address) {
+        return set == null || policy.set(set).contains(address);
     }
 
     private static boolean fits(Box box, Flow flow) {

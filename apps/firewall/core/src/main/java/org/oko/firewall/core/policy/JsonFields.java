@@ -139,11 +139,15 @@ public final class JsonFields {
     }
 
     String name() {
-        String name = required("name");
+        return name("name");
+    }
+
+    String name(String member) {
+        String name = required(member);
         if (name.isEmpty() || name.length() > MAX_NAME || name.startsWith("(")
                 || name.chars().anyMatch(Character::isISOControl)) {
             throw refuse("a name has 1 to " + MAX_NAME + " printable characters and does not start with '(', unlike "
-                + shown(member("name")));
+                + shown(member(member)), member);
         }
         return name;
     }

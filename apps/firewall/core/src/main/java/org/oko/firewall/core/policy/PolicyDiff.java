@@ -14,6 +14,9 @@ import org.eclipse.jdt.annotation.Nullable;
 
 /** The changes between two policies, one line each: {@code +} added, {@code -} removed, {@code ~} changed. */
 public final class PolicyDiff {
+    /** Of the prefixes that one set gains or loses, the rest are only counted. */
+    private static final int MAX_PREFIX_LINES = 1000;
+
     private final List<String> lines = new ArrayList<>();
 
     private PolicyDiff() {
@@ -33,7 +36,14 @@ public final class PolicyDiff {
     }
 
     private void compare(String path, JsonNode from, JsonNode to) {
-        if (from.isArray() || to.isArray()) {
+        if (from.isContainerNode() && from.equals(to)) {
+            return;
+        }
+        if (from.size() + to.size() > MAX_PREFIX_LINES && path.startsWith("address-set=")
+                && path.endsWith("/prefix")) {
+            prefixes("- " + path, from, byKey(to).keySet());
+            prefixes("+ " + path, to, byKey(from).keySet());
+        } else if (from.isArray() || to.isArray()) {
             lists(path, byKey(from), byKey(to));
         } else if (!from.isEmpty() || !to.isEmpty() || from.isObject() && to.isObject()) {
             members(path, from, to);
@@ -50,7 +60,9 @@ public final class PolicyDiff {
         Map<String, Integer> oldPlaces = new HashMap<>();
         from.forEach((key, element) -> {
             oldPlaces.put(key, oldPlaces.size());
-            if (!to.containsKey(key)) {
+            if (!to.containsKey(key) && isLarge(element)) {
+                members(path + "=" + key, element, MissingNode.getInstance());
+            } else if (!to.containsKey(key)) {
                 lines.add("- " + path + ": " + element);
             }
         });
@@ -60,6 +72,10 @@ public final class PolicyDiff {
         for (int at = 0; at < keys.size(); at++) {
             String key = keys.get(at);
             String place = at == 0 ? "first" : "after " + keys.get(at - 1);
+            if (!from.containsKey(key) && isLarge(to.get(key))) {
+                members(path + "=" + key, MissingNode.getInstance(), to.get(key));
+                continue;
+            }
             if (!from.containsKey(key)) {
                 lines.add("+ " + path + (path.equals("aces/ace") ? " (" + place + ")" : "") + ": " + to.get(key));
                 continue;
@@ -69,6 +85,18 @@ public final class PolicyDiff {
             }
             members(path + "=" + key, from.get(key), to.get(key));
         }
+    }
+
+    private void prefixes(String start, JsonNode list, Set<String> except) {
+        List<JsonNode> changed = byKey(list).values().stream().filter(each -> !except.contains(each.asText())).toList();
+        changed.stream().limit(MAX_PREFIX_LINES).forEach(prefix -> lines.add(start + ": " + prefix));
+        if (changed.size() > MAX_PREFIX_LINES) {
+            lines.add(start + ": " + (changed.size() - MAX_PREFIX_LINES) + " more");
+        }
+    }
+
+    private static boolean isLarge(JsonNode entry) {
+        return entry.path("prefix").size() > MAX_PREFIX_LINES;
     }
 
     private static Map<String, JsonNode> byKey(JsonNode list) {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.oko.packet.Headers;
-import org.oko.packet.IpPrefix;
+import org.oko.packet.PrefixSet;
 
 /** Checks a policy's JSON, for the controller and the offline command alike. */
 final class PolicyReader {
@@ -40,13 +40,17 @@ final class PolicyReader {
         fields.text("description");
         JsonFields tracking = fields.object("tracking");
         List<Zone> zones = zones(fields, tracking.integer("max-connections", MIN_TABLE, MAX_TABLE, DEFAULT_TABLE));
-        AceReader reader = new AceReader(sets(fields), zones.stream().map(Zone::name).collect(Collectors.toSet()));
+        Map<SetName, PrefixSet> sets = sets(fields);
+        AceReader reader = new AceReader(sets, zones.stream().map(Zone::name).collect(Collectors.toSet()));
         JsonFields aces = fields.object("aces");
+        List<Ace> rules = aces.entries("ace", "rule", Policy.MAX_RULES).stream().map(reader::read).toList();
+        List<SetName> shared =
+            rules.stream().flatMap(ace -> ace.ends().sets()).filter(SetName::isShared).distinct().toList();
         Policy policy = new Policy(fields.name(), Set.copyOf(fields.values("switch", PolicyReader::switchName)),
             fields.choice("mode", "enforce", "log-only").equals("log-only"),
             fields.choice("default-action", "drop", "accept").equals("accept"), fields.flag("accept-stale-verdicts"),
-            zones, aces.entries("ace", "rule", Policy.MAX_RULES).stream().map(reader::read).toList(),
-            link(fields.object("link")), tracking(tracking), fingerprint, fields.warnings());
+            zones, SetPlacement.inMaps(rules, sets), shared, sets, link(fields.object("link")), tracking(tracking),
+            fingerprint, fields.warnings());
         aces.finish();
         fields.finish();
         return policy;
@@ -64,10 +68,10 @@ final class PolicyReader {
         }
     }
 
-    private static Map<String, List<IpPrefix>> sets(JsonFields policy) {
-        Map<String, List<IpPrefix>> sets = new HashMap<>();
+    private static Map<SetName, PrefixSet> sets(JsonFields policy) {
+        Map<SetName, PrefixSet> sets = new HashMap<>();
         for (JsonFields set : policy.entries("address-set", "address-set", MAX_SETS)) {
-            sets.put(set.name(), set.prefixes("prefix").stream().distinct().sorted().toList());
+            sets.put(new SetName(SetName.Kind.OWN, set.name()), PrefixSet.of(set.prefixes("prefix")));
             set.finish();
         }
         return sets;

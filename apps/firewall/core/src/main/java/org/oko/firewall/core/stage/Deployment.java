@@ -2,10 +2,13 @@ package org.oko.firewall.core.stage;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.SetName;
 import org.oko.firewall.core.policy.Zone;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.Rule;
 import org.oko.pipeline.StageSpec;
 
@@ -13,8 +16,11 @@ import org.oko.pipeline.StageSpec;
  * A policy compiled for one switch.
  *
  * <p>A connection remembers the stamp of the rules that classed it, and skips the rules while that stamp is in force.
- * So a change goes in two steps: {@link #unstamped}, under which every packet meets the rules, old or new, and then
+ * So a change goes in two steps: one without a stamp, under which every packet meets the rules, old or new, and then
  * {@link #stamped}. No connection can get the new stamp from the old rules.
+ *
+ * <p>A switch changes the contents of maps before it swaps the rules. So where both change, the first step shows the
+ * new contents to the new rules alone, and the second changes nothing that those see.
  */
 public final class Deployment {
     private final Policy policy;
@@ -22,30 +28,63 @@ public final class Deployment {
     private final boolean needsAcknowledgement;
     private final Map<String, Integer> priorities;
     private final List<Instances> instances;
+    private final SetMaps maps;
     private final List<Rule> rules;
 
-    /** Rules keep the priorities given here where they can, so that an edit changes few OpenFlow rules. */
+    /**
+     * Rules keep the priorities given here where they can, so that an edit changes few OpenFlow rules.
+     *
+     * @param policy with the contents of its shared sets
+     * @throws IllegalArgumentException if the switch has no prefix maps, and the sets are too large to be rules
+     */
     public Deployment(Policy policy, Capabilities capabilities, Map<String, Integer> previousPriorities) {
         this.policy = policy;
         profile = Profile.of(capabilities);
         needsAcknowledgement = capabilities.staleVerdicts() && !policy.acceptsStaleVerdicts() && !policy.logOnly();
         boolean logOnly = policy.logOnly() || needsAcknowledgement;
         priorities = Map.copyOf(Priorities.assign(policy.aces().stream().map(Ace::name).toList(), previousPriorities));
-        rules = Tables.of(policy, profile, logOnly, priorities);
+        Policy placed = profile == Profile.FULL && capabilities.has(Capabilities.Feature.PREFIX_MAPS) ? policy
+            : policy.withSetsAsRules();
+        maps = new SetMaps(placed);
+        rules = Tables.of(placed, profile, logOnly, priorities);
         instances = policy.zones().stream().map(zone -> new Instances(policy, zone, profile, logOnly)).toList();
     }
 
-    public StageSpec unstamped() {
-        return spec(0, false);
+    /** What to declare, in turn, to a switch on which no rules but these look into the maps. */
+    public List<StageSpec> steps() {
+        return List.of(spec(0, false, maps.settled()), stamped());
+    }
+
+    /** The same for a switch that has the other deployment. */
+    public List<StageSpec> stepsFrom(Deployment old) {
+        if (!rules.equals(old.rules)) {
+            return List.of(spec(0, false, maps.comingFrom(old.maps)), stamped());
+        }
+        // The change of the maps is itself the swap, and the switch writes the stamp after it.
+        return policy.fingerprint().equals(old.policy.fingerprint()) ? List.of(stamped()) : steps();
+    }
+
+    /** The same for a switch whose maps hold what nobody knows. The sets are sent whole. */
+    public List<StageSpec> stepsFromUnknown() {
+        return List.of(spec(0, false, maps.apart()), stamped());
+    }
+
+    public boolean hasMaps() {
+        return !maps.instanceNames().isEmpty();
+    }
+
+    /** Whether a switch has maps of sets, given the instances that it would load and unload to get {@link #stamped}. */
+    public boolean findsMaps(List<String> loaded, List<String> unloaded) {
+        return !loaded.containsAll(maps.instanceNames()) || unloaded.stream().anyMatch(SetMaps::isInstance);
     }
 
     public StageSpec stamped() {
-        return spec(stamp(), false);
+        return spec(stamp(), false, maps.settled());
     }
 
     /** As {@link #stamped}, but the tracker records every verdict, without a rate limit. */
     public StageSpec traced() {
-        return spec(stamp(), true);
+        return spec(stamp(), true, maps.settled());
     }
 
     public Policy policy() {
@@ -78,11 +117,18 @@ public final class Deployment {
             : (long) Profile.COMPACT_CONNECTIONS * policy.zones().size();
     }
 
+    /** The fingerprint covers the policy's own sets, but not the shared ones. */
     private int stamp() {
-        return (int) Long.parseUnsignedLong(policy.fingerprint(), 16) | 1;
+        long hash = Long.parseUnsignedLong(policy.fingerprint(), 16);
+        for (SetName set : policy.sharedSets()) {
+            hash = (hash ^ policy.set(set).digest()) * 0x9e3779b97f4a7c15L;
+            hash ^= hash >>> 32;
+        }
+        return (int) hash | 1;
     }
 
-    private StageSpec spec(int stamp, boolean trace) {
-        return new StageSpec(instances.stream().flatMap(zone -> zone.with(stamp, trace).stream()).toList(), rules);
+    private StageSpec spec(int stamp, boolean trace, List<ProgramInstance> lookups) {
+        return new StageSpec(Stream.concat(instances.stream().flatMap(zone -> zone.with(stamp, trace).stream()),
+            lookups.stream()).toList(), rules);
     }
 }

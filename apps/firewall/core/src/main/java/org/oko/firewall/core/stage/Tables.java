@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.oko.firewall.core.policy.Ace;
+import org.oko.firewall.core.policy.Ends;
 import org.oko.firewall.core.policy.Evaluator;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.policy.Protocols;
@@ -23,6 +24,8 @@ import org.oko.pipeline.Rule;
  * 3 TRACKING  runs the tracker's instance for the two answers, once
  * 4 REFUSAL   counts what the tracker did not pass against the rule that denied it, and drops it
  * </pre>
+ *
+ * <p>In tables 1 and 2, a rule with address sets has a program that looks the addresses up.
  */
 public final class Tables {
     public static final int OPENING = 1;
@@ -112,25 +115,27 @@ public final class Tables {
     private void ace(Ace ace, int priority) {
         String zone = ace.zone();
         Match base = zone == null ? Match.ANY : Match.ANY.metadata(bits(zone), ZONE);
-        decide(ace.name(), ace.accepts(), priority, Matches.opening(ace, base), Matches.replying(ace, base));
+        decide(ace.name(), ace.accepts(), priority, ace.ends(), Matches.opening(ace, base),
+            Matches.replying(ace, base));
     }
 
     private void defaults() {
-        decide(Policy.DEFAULT_RULE, policy.acceptsByDefault(), DEFAULT_PRIORITY, IP, List.of(Match.ANY));
+        decide(Policy.DEFAULT_RULE, policy.acceptsByDefault(), DEFAULT_PRIORITY, Ends.ANY, IP, List.of(Match.ANY));
         deny(rule(NOT_IP, OPENING, 1, Match.ANY));
         rules.add(rule(STEER, TRACKING, 1, Match.ANY).goTo(REFUSAL));
         deny(rule(INVALID, REFUSAL, 1, Match.ANY));
     }
 
     /** A rule that drops still steers: its packet may be an answer. So it is counted only in the last table. */
-    private void decide(String name, boolean accepts, int priority, Iterable<Match> opening, Iterable<Match> replying) {
+    private void decide(String name, boolean accepts, int priority, Ends ends, Iterable<Match> opening,
+            Iterable<Match> replying) {
         for (Match match : opening) {
-            rules.add(rule(accepts ? name : STEER, OPENING, priority, match)
+            rules.add(rule(accepts ? name : STEER, OPENING, priority, match).program(SetMaps.instance(ends))
                 .writeMetadata(accepts ? OPENS : priority, OPENS | DENIER).goTo(REPLYING));
         }
         for (Match match : replying) {
-            rules.add(rule(STEER, REPLYING, priority, match).writeMetadata(accepts ? REPLIES : 0, REPLIES)
-                .goTo(TRACKING));
+            rules.add(rule(STEER, REPLYING, priority, match).program(SetMaps.instance(ends.mirrored()))
+                .writeMetadata(accepts ? REPLIES : 0, REPLIES).goTo(TRACKING));
         }
         if (!accepts) {
             deny(rule(name, REFUSAL, 100, Match.ANY.metadata(priority, DENIER)));

@@ -27,7 +27,8 @@ final class Comparison implements AutoCloseable {
             ip saddr 10.0.0.0/8 ct state new accept
             ip6 saddr fd00::/16 ct state new accept"""),
         INSIDE_WITH_PICK_UP(Policies.policy("'tracking': {'pick-up-seconds': 3600}", Policies.INSIDE_OPENS), true,
-            INSIDE.nftables);
+            INSIDE.nftables),
+        SETS(SetsPolicy.ours(), false, SetsPolicy.nftables());
 
         private final Policy policy;
         private final boolean pickUp;

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.oko.firewall.core.Policies.accept;
 import static org.oko.firewall.core.Policies.document;
 import static org.oko.firewall.core.Policies.drop;
+import static org.oko.firewall.core.Policies.hosts;
+import static org.oko.firewall.core.Policies.sets;
 
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,6 +36,9 @@ class PolicyDocumentTest {
         'ipv6': {'protocol': 44}                                      | is an IPv6 extension header
         'icmp': {'type': 8}                                           | types and codes differ
         'source-set': 'nobody'                                        | there is no address-set 'nobody'
+        'source-set': 'a', 'source-shared-set': 'a'                   | give source-set or source-shared-set
+        'source-shared-set': 'a', 'ipv6': {'source-ipv6-network': '::1'} | or source-ipv6-network, not both
+        'destination-shared-set': ''                                  | a name has 1 to 64
         'zone': 'nowhere'                                             | there is no zone 'nowhere'
         """)
     void aBadRuleIsRefusedWithItsNameAndTheCause(String matches, String cause) {
@@ -93,12 +99,38 @@ class PolicyDocumentTest {
     }
 
     @Test
-    void aPolicyThatWouldExpandTooFarIsRefusedBeforeItDoes() {
-        String prefixes = IntStream.range(0, 5000).mapToObj(host -> "'10.0." + host / 250 + "." + host % 250 + "'")
-            .collect(Collectors.joining(","));
-        assertThatIllegalArgumentException().isThrownBy(() -> document("'address-set': [{'name': 'many', 'prefix': ["
-            + prefixes + "]}]", accept("square", "'source-set': 'many', 'destination-set': 'many'")))
-            .withMessageContaining("rule 'square'").withMessageContaining("more than 100000");
+    void aPolicyThatWouldExpandTooFarIsRefusedBeforeItDoesByTheRuleThatTakesTheMost() {
+        List<String> aces = new ArrayList<>(IntStream.range(0, 8)
+            .mapToObj(feed -> drop("feed" + feed, "'source-shared-set': 'bad'")).toList());
+        aces.add(accept("square", "'source-set': 'many', 'destination-set': 'many'"));
+        aces.add(accept("last", "'source-set': 'many'"));
+        for (int hosts : List.of(316, 5000)) {
+            assertThatExceptionOfType(PolicyException.class)
+                .isThrownBy(() -> document(sets(hosts("many", hosts)), aces.toArray(String[]::new)))
+                .withMessageContainingAll("rule 'square'", "more than 100000", "the most, " + hosts * hosts)
+                .satisfies(mistake -> assertThat(mistake.path()).containsExactly("aces", "ace", "square"));
+        }
+    }
+
+    @Test
+    void portRangesAreBlamedLikeSets() {
+        String wide = "{'lower-port': 1, 'upper-port': 65534}";
+        String[] aces = IntStream.range(0, 2000).mapToObj(rule -> accept("r" + rule,
+            "'tcp': {'destination-port': " + wide + (rule == 3 ? ", 'source-port': " + wide : "") + "}"))
+            .toArray(String[]::new);
+        assertThatIllegalArgumentException().isThrownBy(() -> document("", aces))
+            .withMessageContainingAll("rule 'r3'", "the most, 1800");
+    }
+
+    @Test
+    void aDiffOfLargeSetsListsTheFirstThousandPrefixesAndCountsTheRest() {
+        PolicyDocument large = document(sets(hosts("s", 100_000)));
+        assertThat(PolicyDiff.between(document(sets(hosts("s", 99_999))), large))
+            .containsExactly("+ address-set=s/prefix: \"11.3.13.62\"");
+        assertThat(PolicyDiff.between(large, document(sets(hosts("s", 10))))).hasSize(1001)
+            .endsWith("- address-set=s/prefix: 98990 more");
+        assertThat(PolicyDiff.between(document(""), large)).hasSize(1002)
+            .startsWith("+ address-set=s/name: \"s\"").endsWith("+ address-set=s/prefix: 99000 more");
     }
 
     @Test
