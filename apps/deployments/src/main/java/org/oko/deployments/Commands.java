@@ -144,6 +144,7 @@ record Commands(DeploymentsApp of) {
         Deployments.Result result = of.deployments().deploy(edit.applyTo(of.config(), call.user()), options);
         call.table("Switch, Status, Version, " + (options.dryRun() ? "Changes" : "Reason"), result.switches(),
             on -> row(on.id(), on.status(), on.version(), on.reason() == null ? on.changes() : on.reason()));
+        result.warnings().forEach(warning -> call.say("warning: " + warning));
         String summary =
             "Version " + result.version() + " of " + edit.program() + " as " + edit.name() + ": " + result.outcome();
         if (result.switches().stream().anyMatch(on -> on.status() == Progress.FAILED)

@@ -47,9 +47,11 @@ record DeploymentEdit(String name, String program, @Nullable Long version,
         }
         RuleConfig rule = old.rules().getFirst();
         RuleConfig given = RuleText.rule(priority, pairs(match), actions.isEmpty() ? List.of("pass") : actions);
+        RuleConfig matching = match.isEmpty() ? rule : given;
         return List.of(new RuleConfig(rule.name(), rule.table(), priority == null ? rule.priority() : priority,
-            rule.instance(), rule.unfiltered(), (match.isEmpty() ? rule : given).match(),
-            (actions.isEmpty() ? rule : given).actions(), actions.isEmpty() ? rule.goToTable() : null));
+            rule.instance(), (matching.unfiltered() == null ? rule : matching).unfiltered(), matching.match(),
+            (actions.isEmpty() ? rule : given).actions(), actions.isEmpty() ? rule.goToTable() : null,
+            matching.sourceSet(), matching.destinationSet(), rule.allowList()));
     }
 
     private List<Deployment.Instance> instances(Deployment old) {

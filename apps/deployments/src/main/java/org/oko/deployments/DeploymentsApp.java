@@ -50,7 +50,8 @@ public final class DeploymentsApp extends HostedApp {
     private final ConfigStore store;
     private final Library library;
     private final Deployments deployments;
-    /** Empty until the datastore has spoken. No stage is declared till then, as that would clear it. */
+    private volatile Optional<Releases> configured = Optional.empty();
+    /** Empty until the datastore and the sets have spoken. No stage is declared till then, as that would clear it. */
     private volatile Optional<Releases> followed = Optional.empty();
 
     @Activate
@@ -83,10 +84,15 @@ public final class DeploymentsApp extends HostedApp {
             all -> admin.reportDeployments(stopping.get() ? Map.of()
                 : Summaries.bySwitch(followed, app.oko().statuses(), all)));
         app.onClose(() -> stopping.set(true));
-        store.tree().follow((before, after) -> check.check(before.get().orElse(Config.EMPTY), after), config -> {
-            followed = Optional.of(new Releases(config.orElse(Config.EMPTY)));
+        Runnable plan = () -> configured.flatMap(releases -> releases.with(app::sets)).ifPresent(releases -> {
+            followed = Optional.of(releases);
             keepers.replan();
             summarize.run();
+        });
+        app.own(app.sets().listen(() -> app.thread().execute(plan)));
+        store.tree().follow((before, after) -> check.check(before.get().orElse(Config.EMPTY), after), config -> {
+            configure(new Releases(config.orElse(Config.EMPTY)));
+            plan.run();
         });
 
         app.rpc("load-program", Library.Load.class, library::load);
@@ -95,6 +101,16 @@ public final class DeploymentsApp extends HostedApp {
             Json.YANG.read(input, Deployments.Options.class)));
         addGauges();
         new Commands(this).addTo(app);
+    }
+
+    private void configure(Releases releases) {
+        for (Deployment one : releases.config().deployments()) {
+            releases.warnings(one.name()).stream()
+                .filter(warning -> configured.filter(old -> old.warnings(one.name()).contains(warning)).isEmpty())
+                .forEach(warning -> app.log().warn("Deployment {}, {}", one.name(), warning));
+        }
+        configured = Optional.of(releases);
+        app.sets().use("deployment", releases.setUsers());
     }
 
     /** Returns what has each deployment's state worked out anew. */

@@ -3,6 +3,7 @@ package org.oko.deployments;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,9 @@ final class RuleText {
         "tcp-flags", "tcp-flags-match/", "tcp-flags-mask", "tcp-flags-match/",
         "icmpv4-type", "icmpv4-match/", "icmpv6-type", "icmpv6-match/");
 
+    private static final String SOURCE_SET = "source-set";
+    private static final String DESTINATION_SET = "destination-set";
+
     private RuleText() {
     }
 
@@ -29,8 +33,13 @@ final class RuleText {
             throw new IllegalArgumentException("say what the rule does with --action, such as --action drop");
         }
         ObjectNode match = JsonNodeFactory.instance.objectNode();
+        Map<String, String> sets = new HashMap<>();
         for (Parameter field : fields) {
             String name = field.name().toLowerCase(Locale.ROOT);
+            if (name.equals(SOURCE_SET) || name.equals(DESTINATION_SET)) {
+                sets.put(name, field.value());
+                continue;
+            }
             List<String> path = List.of((CONTAINERS.getOrDefault(name, "") + name).split("/", -1));
             ObjectNode container = match;
             for (String step : path.subList(0, path.size() - 1)) {
@@ -40,7 +49,8 @@ final class RuleText {
         }
         List<ObjectNode> list = new ArrayList<>();
         actions.forEach(action -> action(action).ifPresent(node -> list.add(node.put("order", list.size()))));
-        return new RuleConfig(Deployment.MAIN, null, priority, null, null, match, list, null);
+        return new RuleConfig(Deployment.MAIN, null, priority, null, sets.isEmpty() ? null : true, match, list, null,
+            sets.get(SOURCE_SET), sets.get(DESTINATION_SET), null);
     }
 
     private static Optional<ObjectNode> action(String text) {

@@ -25,6 +25,7 @@ public final class Main {
         new Entry("match", "compiler.cli.MatchCommand", "List the SYNs of a capture that match a signature"),
         new Entry("firewall-replay", "firewall.cli.FirewallReplayCommand", "Try a firewall policy on a capture"),
         new Entry("diagnose", "dapper.cli.DiagnoseCommand", "Say what limits each TCP connection of a capture"),
+        new Entry("set", "tools.sets.SetCommand", "Check a list of addresses, or upload it to a named set"),
         new Entry("backup", "tools.backup.BackupCommand", "Save configuration and history to a file"),
         new Entry("restore", "tools.backup.RestoreCommand", "Load them back"),
         new Entry("package", "tools.build.PackageCommand", "Make the archive, the KAR and the Debian packages"),

@@ -170,7 +170,7 @@ public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
 
     private Optional<String> untranslatable(Release release) {
         try {
-            specs.of(release, device.capabilities().target());
+            specs.of(release, device.capabilities());
             return Optional.empty();
         } catch (IllegalArgumentException e) {
             return Optional.of(e.getMessage());
@@ -183,7 +183,7 @@ public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
             throw new CancellationException("the app has let go of the switch");
         }
         try {
-            Futures.await(device.declare(specs.of(releases.values(), device.capabilities().target())));
+            Futures.await(device.declare(specs.of(releases.values(), device.capabilities())));
         } catch (RuntimeException e) {
             if (e instanceof SwitchException lost && lost.reason() == SwitchException.Reason.DISCONNECTED) {
                 throw new CancellationException(e.getMessage());

@@ -39,9 +39,14 @@ public final class Deployments {
     }
 
     /** The output of the {@code deploy} RPC. */
-    public record Result(String outcome, long version, @JsonProperty("switch") List<OnSwitch> switches) {
+    public record Result(String outcome, long version, @JsonProperty("switch") List<OnSwitch> switches,
+            @JsonProperty("warning") List<String> warnings) {
         public static final String HALTED = "halted";
         public static final String PLANNED = "planned";
+
+        static Result of(String outcome, Release release, List<OnSwitch> switches) {
+            return new Result(outcome, release.program().version(), switches, release.deployment().warnings());
+        }
     }
 
     private final ConfigStore store;
@@ -67,7 +72,7 @@ public final class Deployments {
         check.check(config, config.with(deployment));
         Release release = Release.of(deployment, config);
         if (options.dryRun()) {
-            return new Result(Result.PLANNED, release.program().version(), dryRun.plan(deployment));
+            return Result.of(Result.PLANNED, release, dryRun.plan(deployment));
         }
         if (options.canary() != null) {
             return rollOut(release, options);
@@ -97,8 +102,7 @@ public final class Deployments {
         });
         audit.record("deployed " + release.program() + " as '" + release.name() + "'");
         List<OnSwitch> switches = view.settle(release, view.targets(release.deployment()), options.patience());
-        return new Result(Names.of(DeploymentState.of(release.name(), switches).status()),
-            release.program().version(), switches);
+        return Result.of(Names.of(DeploymentState.of(release.name(), switches).status()), release, switches);
     }
 
     /**
@@ -147,7 +151,7 @@ public final class Deployments {
             return List.of(endRollout(release.name()));
         });
         audit.record("halted the roll-out of " + release.program() + " as '" + release.name() + "'");
-        return new Result(Result.HALTED, release.program().version(), switches);
+        return Result.of(Result.HALTED, release, switches);
     }
 
     private static void requireUndisturbed(Config config, Config.@Nullable Rollout ours) {

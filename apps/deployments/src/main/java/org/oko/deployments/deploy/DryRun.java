@@ -32,12 +32,14 @@ public final class DryRun {
     private record Plans(List<OnSwitch> switches) {
     }
 
+    private final App app;
     private final ConfigStore store;
     private final OkoService service;
     private final Specs specs;
     private final ClusterQuery<Deployment, Plans> owners;
 
     public DryRun(App app, ConfigStore store, Specs specs) {
+        this.app = app;
         this.store = store;
         this.service = app.oko();
         this.specs = specs;
@@ -55,7 +57,7 @@ public final class DryRun {
 
     private Plans planHere(Deployment deployment) {
         Config now = store.config();
-        Release release = Release.of(deployment, now);
+        Release release = Release.of(deployment, now).with(app.sets(deployment.sets()));
         List<OnSwitch> plans = new ArrayList<>();
         for (SwitchStatus status : service.statuses()) {
             String id = status.id().toString();
@@ -75,7 +77,7 @@ public final class DryRun {
         String own = Deployment.qualify(release.name(), "");
         try {
             StageSpec old = device.inForce(Stage.DEPLOYMENTS).orElse(StageSpec.EMPTY);
-            StageSpec added = release.deployment().covers(id) ? specs.of(release, device.capabilities().target())
+            StageSpec added = release.deployment().covers(id) ? specs.of(release, device.capabilities())
                 : StageSpec.EMPTY;
             List<String> steps = steps(Futures.await(device.plan(Stage.DEPLOYMENTS, new StageSpec(
                 Stream.concat(old.instances().stream().filter(instance -> !instance.name().startsWith(own)),

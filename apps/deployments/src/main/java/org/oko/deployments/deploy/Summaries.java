@@ -67,6 +67,7 @@ public final class Summaries {
                 }
             }
         }
-        return found.entrySet().stream().map(entry -> DeploymentState.of(entry.getKey(), entry.getValue())).toList();
+        return found.entrySet().stream().map(entry -> DeploymentState.of(entry.getKey(), entry.getValue())
+            .with(releases.warnings(entry.getKey()))).toList();
     }
 }

@@ -5,8 +5,12 @@ import static org.oko.plugin.api.Rpcs.required;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.HostBits;
 import org.oko.app.Names;
+import org.oko.app.stage.SetUse;
 import org.oko.plugin.admin.maps.Entry;
 
 /** A program version on some switches, with its instances and the rules that run them. */
@@ -26,9 +30,14 @@ public record Deployment(String name, @Nullable String owner, String program, @N
     }
 
     /** What the config says about one map of an instance. */
-    public record MapConfig(String name, @Nullable Boolean carryOver, @JsonProperty("entry") List<Entry> entries) {
+    public record MapConfig(String name, @Nullable Boolean carryOver, @JsonProperty("entry") List<Entry> entries,
+            @Nullable String set, @Nullable Boolean allowList) {
         public MapConfig {
             entries = Names.sorted(entries, Entry::key);
+        }
+
+        public @Nullable SetUse use() {
+            return set == null ? null : new SetUse(set, !Boolean.TRUE.equals(allowList));
         }
     }
 
@@ -42,6 +51,19 @@ public record Deployment(String name, @Nullable String owner, String program, @N
 
     public Deployment withVersion(long number) {
         return new Deployment(name, owner, program, number, switches, instances, rules);
+    }
+
+    /** The named sets that its rules and maps need. */
+    public List<SetUse> sets() {
+        return Stream.concat(rules.stream().flatMap(rule -> Stream.of(rule.source(), rule.destination())),
+                instances.stream().flatMap(instance -> instance.maps().stream()).map(MapConfig::use))
+            .filter(Objects::nonNull).distinct().toList();
+    }
+
+    /** What its rules say that is accepted, and may be a mistake. */
+    public List<String> warnings() {
+        return rules.stream().flatMap(rule -> HostBits.in(rule.match()).stream()
+            .map(warning -> "rule '" + rule.name() + "', " + warning)).toList();
     }
 
     public boolean covers(String switchId) {

@@ -8,7 +8,8 @@ import org.oko.app.Names;
 import org.oko.app.stage.Progress;
 
 /** The operational state of one deployment, on all its switches. */
-public record DeploymentState(String name, Progress status, @JsonProperty("switch") List<OnSwitch> switches) {
+public record DeploymentState(String name, Progress status, @JsonProperty("switch") List<OnSwitch> switches,
+        @JsonProperty("warning") List<String> warnings) {
 
     /**
      * The deployment on one switch.
@@ -31,6 +32,10 @@ public record DeploymentState(String name, Progress status, @JsonProperty("switc
     public static DeploymentState of(String name, List<OnSwitch> switches) {
         return new DeploymentState(name,
             switches.stream().map(OnSwitch::status).max(Comparator.naturalOrder()).orElse(Progress.PENDING),
-            switches);
+            switches, List.of());
+    }
+
+    public DeploymentState with(List<String> found) {
+        return new DeploymentState(name, status, switches, found);
     }
 }

@@ -9,17 +9,35 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Comparator;
 import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.stage.SetUse;
 
 /** A rule of a deployment. Its match and actions stay in the shape of OpenDaylight's flow model. */
 public record RuleConfig(String name, @Nullable Integer table, @Nullable Integer priority, @Nullable String instance,
         @Nullable Boolean unfiltered, ObjectNode match, @JsonProperty("action") List<ObjectNode> actions,
-        @Nullable Integer goToTable) {
+        @Nullable Integer goToTable, @Nullable String sourceSet, @Nullable String destinationSet,
+        @Nullable Boolean allowList) {
 
     public RuleConfig {
         required(name, "name");
         match = (ObjectNode) canonical(match == null ? JsonNodeFactory.instance.objectNode() : match, false);
         actions = actions.stream().map(action -> (ObjectNode) canonical(action, true))
             .sorted(Comparator.comparingInt(action -> action.path("order").asInt())).toList();
+    }
+
+    public boolean drops() {
+        return actions.stream().anyMatch(action -> action.has("drop-action"));
+    }
+
+    public @Nullable SetUse source() {
+        return use(sourceSet);
+    }
+
+    public @Nullable SetUse destination() {
+        return use(destinationSet);
+    }
+
+    private @Nullable SetUse use(@Nullable String set) {
+        return set == null ? null : new SetUse(set, allowList == null ? drops() || goToTable != null : !allowList);
     }
 
     /**

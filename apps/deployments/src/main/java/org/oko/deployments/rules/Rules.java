@@ -30,6 +30,10 @@ final class Rules {
         if (Boolean.TRUE.equals(config.unfiltered()) && config.instance() != null) {
             throw new IllegalArgumentException(place + " is unfiltered, but names an instance");
         }
+        if ((config.sourceSet() != null || config.destinationSet() != null) && instance(config).isPresent()) {
+            throw new IllegalArgumentException(place + " names a set, so it must be 'unfiltered': to run the program "
+                + "on those packets, give it a 'go-to-table' with the program's rule");
+        }
         List<Match> matches = BadInput.in(place, () -> Matches.read(config.match()));
         List<Action> actions = BadInput.in(place,
             () -> config.actions().stream().flatMap(action -> action(action).stream()).toList());
@@ -79,7 +83,7 @@ final class Rules {
     }
 
     private static Next next(RuleConfig config, List<Action> actions) {
-        boolean drops = config.actions().stream().anyMatch(action -> action.has("drop-action"));
+        boolean drops = config.drops();
         Integer table = config.goToTable();
         if (table == null) {
             return drops || actions.stream().anyMatch(Action.Output.class::isInstance) ? Next.DROP : Next.PASS;

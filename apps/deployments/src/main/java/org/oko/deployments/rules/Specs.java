@@ -21,6 +21,7 @@ import org.oko.deployments.library.Variants;
 import org.oko.deployments.model.Deployment;
 import org.oko.deployments.model.RuleConfig;
 import org.oko.pipeline.Action;
+import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.Rule;
@@ -40,14 +41,19 @@ public final class Specs {
         this.variants = variants;
     }
 
-    public StageSpec of(Collection<Release> releases, Target target) {
-        List<StageSpec> parts = releases.stream().map(release -> of(release, target)).toList();
+    public StageSpec of(Collection<Release> releases, Capabilities capabilities) {
+        List<StageSpec> parts = releases.stream().map(release -> of(release, capabilities)).toList();
         return new StageSpec(parts.stream().flatMap(part -> part.instances().stream()).toList(),
             parts.stream().flatMap(part -> part.rules().stream()).toList());
     }
 
-    /** Refuses a release that no switch of the target can run. */
-    public StageSpec of(Release release, Target target) {
+    /** Refuses a release that this switch cannot run, or whose sets are missing. */
+    public StageSpec of(Release release, Capabilities capabilities) {
+        return SetBinding.bind(of(release, capabilities.target()), release.deployment(), release.sets(), capabilities);
+    }
+
+    /** Without its sets. Refuses a release that no switch of the target can run. */
+    StageSpec of(Release release, Target target) {
         Key key = new Key(release.digest(), target);
         StageSpec spec = translated.getIfPresent(key);
         if (spec == null) {
@@ -92,6 +98,9 @@ public final class Specs {
             if (Boolean.FALSE.equals(map.carryOver())) {
                 shared.remove(map.name());
             }
+            if (map.set() != null && definition.type() != MapType.PREFIX) {
+                throw new IllegalArgumentException("map '" + map.name() + "' is no prefix map, and takes no set");
+            }
             if (!map.entries().isEmpty()) {
                 entries.put(map.name(), BadInput.in("map '" + map.name() + "'", () -> entries(definition, map)));
             }
@@ -122,6 +131,9 @@ public final class Specs {
     }
 
     private static List<MapEntry> entries(MapDef map, Deployment.MapConfig config) {
+        if (map.type() == MapType.PREFIX) {
+            throw new IllegalArgumentException("a prefix map takes a 'set', and no entries");
+        }
         if (map.type().isSketch() || map.type() == MapType.QUEUE) {
             throw new IllegalArgumentException("a " + Names.of(map.type()) + " map takes no configured entries");
         }

@@ -3,10 +3,13 @@ package org.oko.plugin.admin;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.oko.app.Json;
 import org.oko.app.Names;
+import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Stage;
 import org.oko.plugin.admin.maps.Instances;
 import org.oko.plugin.admin.maps.Maps;
@@ -14,6 +17,7 @@ import org.oko.plugin.admin.pipeline.Overrides;
 import org.oko.plugin.admin.pipeline.PipelineConfig;
 import org.oko.plugin.admin.pipeline.Pipelines;
 import org.oko.plugin.admin.pipeline.SwitchState;
+import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.host.AppHost;
 import org.oko.plugin.host.ConfigTree;
 import org.oko.plugin.host.HostedApp;
@@ -43,10 +47,15 @@ public final class Administration extends HostedApp {
         ConfigTree<PipelineConfig> config =
             app.config("config", PipelineConfig.class, "pipeline", "bypass", "app-bypass", "exemption");
         Meters<PipelineConfig> meters = meters();
+        AddressSets.Allowance allowance = app.own(app.sets().allowance("exemptions"));
+        Set<String> warned = new HashSet<>();
         config.follow((before, after) -> after.settings(), stored -> {
             PipelineConfig now = stored.orElse(PipelineConfig.NONE);
             app.oko().configure(now.settings());
             meters.update(List.of(now));
+            allowance.set(now.exemptEverywhere(), List.of());
+            now.exemptions().forEach(exemption -> IpPrefix.hostBitsWarning(exemption.prefix()).filter(warned::add)
+                .ifPresent(warning -> app.log().warn("The exemption {}", warning)));
         });
 
         StateTree state = app.state("state");

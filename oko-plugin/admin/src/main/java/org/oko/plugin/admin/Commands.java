@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.app.Names;
+import org.oko.packet.IpPrefix;
 import org.oko.plugin.admin.maps.Entry;
 import org.oko.plugin.admin.maps.MapRequest;
 import org.oko.plugin.admin.maps.MapText;
@@ -136,6 +137,7 @@ final class Commands {
 
     private void exempt(Invocation call) {
         overrides.exempt(withReason(call).input(Overrides.Exempt.class));
+        IpPrefix.hostBitsWarning(call.given().text("prefix")).ifPresent(warning -> call.say("warning: " + warning));
         call.table("Exempt prefix, Stages, Since, Reason", config.read().orElse(PipelineConfig.NONE).exemptions(),
             one -> row(one.prefix(), one.allStages().isEmpty() ? "all" : one.allStages(), one.since(), one.reason()));
     }

@@ -35,6 +35,7 @@ import org.oko.compiler.client.CompiledProgram;
 import org.oko.compiler.client.CompilerClient;
 import org.oko.p0f.Database;
 import org.oko.pipeline.Stage;
+import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.host.AppHost;
 import org.oko.plugin.host.AppThread;
 import org.oko.plugin.host.ClusterQuery;
@@ -70,6 +71,8 @@ public final class AntiDdosApp extends HostedApp {
     @Activate
     public AntiDdosApp(@Reference AppHost host, @Reference CompilerClient sidecar) {
         super(host.open("anti-ddos", AntiDdos.QNAME));
+        // First of all, so that no feed is in force before it is known what the services allow.
+        AddressSets.Allowance allowance = app.own(app.sets().allowance("anti-ddos"));
         thread = app.thread();
         FilterCompiler compiler = (signature, rate, target) -> sidecar
             .compileSignatures(List.of(new CompilerClient.Entry(signature.toString(), (int) rate)), false, target)
@@ -84,8 +87,9 @@ public final class AntiDdosApp extends HostedApp {
         Rehearsal.run(thread, compiler, systems).thenAccept(Outputs::event);
 
         ledger.follow(engine::restore);
+        SetFollower sets = new SetFollower(app, allowance, engine::configure);
         app.config("anti-ddos", Config.class).map(Config::checked).follow(config -> {
-            engine.configure(config.map(Config.Checked::settings).orElse(Settings.NONE));
+            sets.configure(config.map(Config.Checked::settings).orElse(Settings.NONE));
             reporter.postTo(config.map(Config.Checked::webhooks).orElse(Map.of()));
         });
         app.follow(Stage.ANTI_DDOS.definition(), engine::attach, engine::detach);

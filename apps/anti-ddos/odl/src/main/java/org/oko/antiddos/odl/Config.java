@@ -6,10 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.oko.antiddos.core.model.Response;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Thresholds;
+import org.oko.app.stage.SetUse;
 import org.oko.packet.IpPrefix;
 import org.oko.plugin.api.Webhook;
 
@@ -17,12 +19,15 @@ import org.oko.plugin.api.Webhook;
 record Config(List<Protected> service, Settings.Method method, List<Hook> webhook) {
     record Protected(String name, List<IpPrefix> prefix, List<Integer> port, List<IpPrefix> allow, Response.Mode mode,
             long approvalTimeout, String unansweredAction, long quietTime, long synLimit, long coldStartThreshold,
-            long minimumThreshold, int surgeFactor, long floodThreshold, double maxCollateral) {
+            long minimumThreshold, int surgeFactor, long floodThreshold, double maxCollateral,
+            List<String> blockSet, List<String> allowSet) {
         Service toService() {
             return new Service(name, prefix, port, allow,
                 new Thresholds(coldStartThreshold, minimumThreshold, surgeFactor, floodThreshold, maxCollateral / 100),
                 new Response(mode, Duration.ofSeconds(approvalTimeout), "mitigate".equals(unansweredAction),
-                    Duration.ofSeconds(quietTime), synLimit));
+                    Duration.ofSeconds(quietTime), synLimit),
+                Stream.concat(blockSet.stream().map(set -> new SetUse(set, true)),
+                    allowSet.stream().map(set -> new SetUse(set, false))).toList());
         }
     }
 

@@ -30,6 +30,7 @@ final class Reporter implements Observer {
     private final Map<Event.Type, Metrics.Counter> events = new EnumMap<>(Event.Type.class);
     private final Meters<Figures> meters;
     private final StateTree state;
+    private final Warnings warnings;
 
     private record Figures(Status.OfService of, long enforced) {
     }
@@ -51,6 +52,7 @@ final class Reporter implements Observer {
                 row -> row.of.condition() == Status.Condition.UNDER_ATTACK ? 1 : 0)
             .gauge("mitigations", "Mitigations in force.", Figures::enforced);
         state = app.state("anti-ddos-state");
+        warnings = new Warnings(app);
     }
 
     void postTo(Map<URI, String> urls) {
@@ -67,7 +69,8 @@ final class Reporter implements Observer {
         meters.update(own.services().stream().map(service -> new Figures(service, own.mitigations().stream()
             .map(MitigationReport::mitigation).filter(one -> one.enforced() && one.service().equals(service.name()))
             .count())).toList());
-        state.setLed("service", all.services().stream().map(Outputs::service).toList());
+        state.setLed("service", all.services().stream()
+            .map(service -> Outputs.service(service).with("warning", warnings.of(service.name()))).toList());
         state.setLed("switch", all.switches().stream().map(Outputs::device).toList());
         state.setLed("mitigation", Outputs.mitigations(all.mitigations()));
         state.setLed("attack", all.attacks().stream().map(Outputs::attack).toList());

@@ -30,7 +30,7 @@ import org.oko.plugin.testkit.TestNode;
 class AntiDdosAppTest {
     private static final String CONFIG = "oko-anti-ddos:anti-ddos";
     private static final String STATE = "oko-anti-ddos:anti-ddos-state";
-    private static final CompilerClient SIDECAR_DOWN = (CompilerClient) Proxy.newProxyInstance(
+    static final CompilerClient SIDECAR_DOWN = (CompilerClient) Proxy.newProxyInstance(
         CompilerClient.class.getClassLoader(), new Class<?>[] {CompilerClient.class},
         (proxy, method, arguments) -> CompletableFuture.failedFuture(new IOException("connection refused")));
 

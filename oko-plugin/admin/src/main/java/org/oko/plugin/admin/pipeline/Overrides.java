@@ -84,6 +84,7 @@ public final class Overrides {
     public void exempt(Exempt request) {
         IpPrefix prefix = IpPrefix.parse(required(request.prefix(), "prefix"));
         String reason = reason(request.reason());
+        IpPrefix.hostBitsWarning(request.prefix()).ifPresent(warning -> app.log().warn("The exemption {}", warning));
         List<String> stages = Stream.concat(request.stages().stream(), request.appStages().stream())
             .map(stage -> stage(stage, request.lift()).name()).distinct().toList();
         Map<Boolean, List<String>> builtIn =

@@ -56,6 +56,12 @@ public record PipelineConfig(@Nullable Tables pipeline, @JsonProperty("bypass") 
             .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
+    /** The prefixes that skip every stage. */
+    public List<IpPrefix> exemptEverywhere() {
+        return exemptions.stream().filter(exemption -> exemption.allStages().isEmpty())
+            .map(exemption -> IpPrefix.parse(exemption.prefix)).toList();
+    }
+
     public List<Bypass> allBypasses() {
         return Stream.concat(bypasses.stream(), appBypasses.stream()).toList();
     }

@@ -11,11 +11,16 @@ import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.antiddos.core.stage.Blueprint;
 import org.oko.antiddos.core.stage.Blueprint.Counter;
+import org.oko.antiddos.core.stage.ListRules;
 import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.antiddos.core.stage.Slots;
+import org.oko.app.Futures;
+import org.oko.app.stage.SetUse;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeeper;
+import org.oko.packet.PrefixSet;
+import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageSpec;
 
@@ -30,7 +35,7 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
         Optional<Settings> settings();
 
         /** Empty while a filter is being compiled. */
-        Optional<Blueprint> plan(Profile profile, Settings settings, Slots slots);
+        Optional<Blueprint> plan(Profile profile, Settings settings, Slots slots, ListRules lists);
 
         void samples(String service, SampleReader reader, List<MapEntry> entries);
 
@@ -39,12 +44,13 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
         void confirmed(Mitigation mitigation);
     }
 
-    record Goal(StageSpec spec, List<Mitigation> enforced) {
+    record Goal(StageSpec spec, List<Mitigation> enforced, Map<SetUse, PrefixSet> sets) {
     }
 
     private final StageHandle stage;
     private final Defence defence;
     private final Slots slots = new Slots();
+    private final SetFallback fallback = new SetFallback();
     private final Map<String, Runnable> subscriptions = new HashMap<>();
     private final Map<String, Counter> counters = new HashMap<>();
     private Profile profile;
@@ -61,10 +67,11 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
     protected Optional<Goal> goal() {
         return defence.settings().flatMap(settings -> {
             profile = Profile.of(stage.capabilities(), settings.method());
-            return defence.plan(profile, settings, slots);
-        }).map(planned -> {
-            blueprint = planned;
-            return new Goal(planned.spec(), planned.enforced());
+            ListRules lists = fallback.rules(stage.capabilities().has(Feature.PREFIX_MAPS), settings.sets());
+            return defence.plan(profile, settings, slots, lists).map(planned -> {
+                blueprint = planned;
+                return new Goal(planned.spec(), planned.enforced(), lists.used());
+            });
         });
     }
 
@@ -78,12 +85,17 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
         }));
         counters.forEach((instance, counter) -> subscriptions.computeIfAbsent(instance,
             absent -> stage.subscribe(instance, counter.map(), COUNTER_POLL, entries -> count(instance, entries))));
-        return stage.declare(goal.spec());
+        return stage.declare(goal.spec()).whenComplete((done, failure) -> {
+            if (failure != null) {
+                onThread(() -> fallback.refused(goal.sets(), Futures.cause(failure)));
+            }
+        });
     }
 
     /** Only now do subscriptions end, because until now the old programs still counted drops. */
     @Override
     protected void installed(Goal goal) {
+        fallback.taken(goal.sets());
         goal.enforced().forEach(defence::confirmed);
         counters.keySet().retainAll(blueprint.counters().stream().map(Counter::instance).toList());
         List.copyOf(subscriptions.keySet()).stream()

@@ -23,6 +23,7 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.antiddos.core.stage.Blueprint;
+import org.oko.antiddos.core.stage.ListRules;
 import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.antiddos.core.stage.Slots;
@@ -250,8 +251,8 @@ public final class Engine implements AutoCloseable {
         }
 
         @Override
-        public Optional<Blueprint> plan(Profile profile, Settings wanted, Slots slots) {
-            Blueprint blueprint = StageBuilder.build(profile, wanted.services(), mitigations.present(), slots,
+        public Optional<Blueprint> plan(Profile profile, Settings wanted, Slots slots, ListRules lists) {
+            Blueprint blueprint = StageBuilder.build(profile, wanted.services(), mitigations.present(), slots, lists,
                 remedy -> filters.get(remedy, profile.target()));
             return filters.isAwaited() ? Optional.empty() : Optional.of(blueprint);
         }

@@ -4,10 +4,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.oko.app.stage.SetContents;
+import org.oko.app.stage.SetUse;
 import org.oko.packet.IpPrefix;
 
-/** The whole configuration. The constructor refuses one that is ambiguous or too large. */
-public record Settings(List<Service> services, Method method) {
+/** The whole configuration, with the sets that it names. The constructor refuses one that is ambiguous or too large. */
+public record Settings(List<Service> services, Method method, SetContents sets) {
     public static final Settings NONE = of();
     /** Pairs of prefix and port, and allowed prefixes, over all services. Each costs up to two rules. */
     public static final int MAX_SELECTORS = 4096;
@@ -29,8 +31,20 @@ public record Settings(List<Service> services, Method method) {
         refuseDoubleClaims(services);
     }
 
+    public Settings(List<Service> services, Method method) {
+        this(services, method, SetContents.NONE);
+    }
+
     public static Settings of(Service... services) {
         return new Settings(List.of(services), Method.AUTO);
+    }
+
+    public List<SetUse> uses() {
+        return services.stream().flatMap(service -> service.sets().stream()).distinct().toList();
+    }
+
+    public Settings with(SetContents contents) {
+        return new Settings(services, method, contents);
     }
 
     private static void refuseDoubleClaims(List<Service> services) {

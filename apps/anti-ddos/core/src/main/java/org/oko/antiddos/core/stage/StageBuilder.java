@@ -17,6 +17,8 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings.Method;
 import org.oko.antiddos.core.stage.Blueprint.Counter;
 import org.oko.antiddos.core.stage.Selectors.Selector;
+import org.oko.app.stage.SetContents;
+import org.oko.app.stage.SetUse;
 import org.oko.bpf.Target;
 import org.oko.p0f.Signature;
 import org.oko.pipeline.Match;
@@ -30,7 +32,7 @@ import org.oko.pipeline.StageSpec;
  *
  * <pre>
  * 0 classify  destination → the service's number in the metadata; a server's SYN+ACK → 5
- * 1 drop      allowed sources pass; signatures are dropped
+ * 1 drop      allowed sources pass; blocked sets and signatures are dropped
  * 2 sample    sees only what was not dropped, so a second vector shows once the first is gone
  * 3 spare     known clients and open connections pass
  * 4 limit     rate-limited signatures, manual UDP, ACK and fragment drops, the SYN limit
@@ -49,7 +51,9 @@ public final class StageBuilder {
     private static final int SYN_LIMIT = 10;
     private static final int MATCHER = 50;
     private static final int FIRST_SLOT = 100;
+    private static final int FIRST_BLOCKED_SET = 150;
     private static final int ALLOWED = 200;
+    private static final int FIRST_ALLOWED_SET = 201;
 
     /** High bits, out of the way of other stages' tags. */
     private static final int SERVICE_SHIFT = 52;
@@ -62,6 +66,7 @@ public final class StageBuilder {
 
     private final Profile profile;
     private final Slots slots;
+    private final ListRules lists;
     private final Function<Remedy, Optional<CompiledFilter>> compiled;
     private final Map<String, ProgramInstance> instances = new LinkedHashMap<>();
     private final Map<Place, Rule> rules = new LinkedHashMap<>();
@@ -70,22 +75,32 @@ public final class StageBuilder {
     private final List<Mitigation> enforced = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
 
-    private StageBuilder(Profile profile, Slots slots, Function<Remedy, Optional<CompiledFilter>> compiled) {
+    private StageBuilder(Profile profile, Slots slots, ListRules lists,
+            Function<Remedy, Optional<CompiledFilter>> compiled) {
         this.profile = profile;
+        this.lists = lists;
         this.slots = slots;
         this.compiled = compiled;
     }
 
-    /** Builds the stage. A signature that {@code compiled} has no program for falls back on the matcher. */
+    /** Builds the stage of services that name no sets. */
     public static Blueprint build(Profile profile, List<Service> services, Collection<Mitigation> mitigations,
             Slots slots, Function<Remedy, Optional<CompiledFilter>> compiled) {
-        var builder = new StageBuilder(profile, slots, compiled);
+        return build(profile, services, mitigations, slots, new ListRules(false, SetContents.NONE, Map.of()), compiled);
+    }
+
+    /** Builds the stage. A signature that {@code compiled} has no program for falls back on the matcher. */
+    public static Blueprint build(Profile profile, List<Service> services, Collection<Mitigation> mitigations,
+            Slots slots, ListRules lists, Function<Remedy, Optional<CompiledFilter>> compiled) {
+        var builder = new StageBuilder(profile, slots, lists, compiled);
         slots.retain(services.stream().map(Service::name).collect(Collectors.toSet()));
         long number = 0;
         for (Service service : services) {
             builder.add(service, ++number << SERVICE_SHIFT, mitigations.stream()
                 .filter(mitigation -> mitigation.enforced() && mitigation.service().equals(service.name())).toList());
         }
+        lists.instances().forEach(builder::add);
+        builder.problems.addAll(lists.problems());
         return new Blueprint(new StageSpec(List.copyOf(builder.instances.values()),
             List.copyOf(builder.rules.values())),
             builder.samplers, builder.counters, builder.enforced, builder.problems);
@@ -99,6 +114,7 @@ public final class StageBuilder {
         }
         service.allowed().forEach(prefix ->
             add(Rule.named("allowed").table(DROP).priority(ALLOWED).match(Selectors.from(ours, prefix)).pass()));
+        addSets(service, ours);
         add(Rule.named("undropped").table(DROP).priority(OTHERWISE).goTo(SAMPLE));
         addMitigations(service, ours, mitigations);
         if (service.response().synLimit() > 0) {
@@ -112,6 +128,16 @@ public final class StageBuilder {
             add(sharingClients(ProgramInstance.of("known", Program.KNOWN.elf(profile.target()))));
             add(Rule.named("spared").table(SPARE).program("known").pass());
             add(Rule.named("unknown").table(SPARE).priority(OTHERWISE).goTo(LIMIT));
+        }
+    }
+
+    /** Rules that differ only in their programs are one rule to a switch, so each set has a priority of its own. */
+    private void addSets(Service service, Match ours) {
+        int place = 0;
+        for (SetUse use : service.sets()) {
+            Rule.Builder rule = Rule.named((use.blocks() ? "blocked/" : "allowed/") + use.name()).table(DROP)
+                .priority((use.blocks() ? FIRST_BLOCKED_SET : FIRST_ALLOWED_SET) + place++).match(ours);
+            lists.from(use, use.blocks() ? rule.drop() : rule.pass()).forEach(this::add);
         }
     }
 

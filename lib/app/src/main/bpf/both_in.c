@@ -1,0 +1,13 @@
+// oko-targets: extended
+/* Matches the packets that go from one set to another. */
+#include "addresses.h"
+
+OKO_PREFIX_MAP(sources, OKO_MAX_PREFIXES);
+OKO_PREFIX_MAP(destinations, OKO_MAX_PREFIXES);
+
+u64 entry(void *frame, u64 length)
+{
+    oko_ip source, destination;
+    return find_addresses(&source, &destination, frame, length) && oko_prefix_value(sources, &source)
+        && oko_prefix_value(destinations, &destination);
+}
