@@ -99,7 +99,7 @@ class KernelPrefixesTest {
                 });
                 try {
                     Sandbox.soon().until(() -> datapath.runs(1) > 0);
-                    for (int version = 1; version <= 12; version++) {
+                    for (int version = 1; version <= 80; version++) {
                         datapath.setPrefixes(Map.of(1L, everything(version), 2L, everything(version)));
                     }
                 } finally {
@@ -108,7 +108,7 @@ class KernelPrefixesTest {
                 sending.get();
                 Sandbox.soon().atMost(Duration.ofSeconds(10)).untilAsserted(() ->
                     assertThat(datapath.flowCounters(1).packets()).isEqualTo(datapath.runs(1)));
-                datapath.setPrefixes(Map.of(2L, everything(13)));
+                datapath.setPrefixes(Map.of(2L, everything(-1)));
                 assertThat(gives(datapath, HOST, 0)).isFalse();
             }
         });
@@ -242,7 +242,7 @@ class KernelPrefixesTest {
         Label miss = code.label();
         code.jumpIfImm(Cond.LT, R2, VALUE, miss).mov(R6, R1);
         search(code, FIRST).mov(R7, R0);
-        for (int turn = 0; turn < 60; turn++) {
+        for (int turn = 0; turn < 200; turn++) {
             search(code, turn % 2 == 0 ? SECOND : FIRST).jumpIf(Cond.NE, R0, R7, miss);
         }
         return code.movImm(R0, 1).exit().bind(miss).movImm(R0, 0).exit().build();

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +25,7 @@ public final class Plan {
     public final List<Change> opening = new ArrayList<>();
     public final List<Running> loads = new ArrayList<>();
     /** They change as one, and before any entry does. */
-    public final List<Prefixes> prefixes = new ArrayList<>();
+    final List<Prefixes> prefixes = new ArrayList<>();
     public final List<Copy> copies = new ArrayList<>();
     /** Removals that must come first, because the map has no room for both old and new entries. */
     public final List<Removal> earlyRemovals = new ArrayList<>();
@@ -54,24 +53,7 @@ public final class Plan {
     /** Copies a map's contents, except some keys. */
     public record Copy(MapRef from, MapRef to, Set<ByteBuffer> except) { }
 
-    /** New contents for a prefix map, with their difference from what it holds if that is known. */
-    public record Prefixes(MapRef map, PrefixTable contents, Optional<PrefixTable> difference) {
-        /** The shorter of the two ways to say it. */
-        public Extension.Prefixes message() {
-            Optional<PrefixTable> shorter = difference.filter(table -> table.steps() < contents.steps());
-            return new Extension.Prefixes(map.program(), map.map(), shorter.isPresent(), shorter.orElse(contents),
-                contents.digest());
-        }
-
-        private int written() {
-            return difference.map(table -> table.size() - deleted()).orElseGet(contents::size);
-        }
-
-        private int deleted() {
-            return (int) difference.orElse(PrefixTable.EMPTY).stream()
-                .filter(entry -> contents.valueOf(entry.prefix().address()) == 0).count();
-        }
-    }
+    record Prefixes(MapRef map, PrefixTable contents, PrefixTransfer transfer) { }
 
     public record Write(MapRef map, List<MapEntry> entries) { }
 
@@ -95,6 +77,13 @@ public final class Plan {
             .mapToObj(map -> Map.entry(instance.maps().get(map), instance.binding(map).orElse("")))).toList();
     }
 
+    /** The parts of the message that changes the prefix maps. Each is made when it is asked for. */
+    public List<Extension> prefixMessages() {
+        return Extension.setPrefixes(prefixes.stream().map(change -> new Extension.Prefixes(change.map().program(),
+            change.map().map(), change.transfer().isDifference(), change.transfer().bytes(),
+            change.contents().digest())).toList());
+    }
+
     /** What the new contents of prefix maps take. */
     public long prefixBytes() {
         return prefixes.stream().mapToLong(change -> change.contents().memory()).sum();
@@ -103,10 +92,10 @@ public final class Plan {
     public Changes changes() {
         return new Changes(loads.stream().map(load -> load.instance().name()).toList(), retired,
             writes.stream().mapToInt(write -> write.entries().size()).sum()
-                + prefixes.stream().mapToInt(Prefixes::written).sum(),
+                + prefixes.stream().mapToInt(change -> change.transfer().written()).sum(),
             Stream.concat(earlyRemovals.stream(), removals.stream()).filter(removal -> !removal.allOthers())
                 .mapToInt(removal -> removal.keys().size()).sum()
-                + prefixes.stream().mapToInt(Prefixes::deleted).sum(),
+                + prefixes.stream().mapToInt(change -> change.transfer().deleted()).sum(),
             rulesAdded, rulesRemoved);
     }
 }

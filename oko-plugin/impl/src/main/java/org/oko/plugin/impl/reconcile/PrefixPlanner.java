@@ -38,12 +38,13 @@ final class PrefixPlanner {
         // A map that is not listed need not be empty: a saved program that the kernel refused may still bind it.
         Optional<Long> held = Optional.ofNullable(digests.get(storage));
         if (!held.equals(Optional.of(wanted.digest())) && planned.add(storage)) {
-            plan.prefixes.add(new Plan.Prefixes(map, wanted, held.flatMap(this::earlierWith).map(wanted::xor)));
+            plan.prefixes.add(
+                new Plan.Prefixes(map, wanted, PrefixTransfer.of(held.flatMap(this::earlierWith), wanted)));
         }
     }
 
     private Optional<PrefixTable> earlierWith(long digest) {
         return situation.earlier().instances().stream().flatMap(instance -> instance.prefixes().values().stream())
-            .filter(table -> !table.isEmpty() && table.digest() == digest).findAny();
+            .filter(table -> table.digest() == digest).findAny();
     }
 }

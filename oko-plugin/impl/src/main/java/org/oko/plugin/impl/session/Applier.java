@@ -1,5 +1,6 @@
 package org.oko.plugin.impl.session;
 
+import com.google.common.collect.Lists;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ import org.slf4j.LoggerFactory;
 /** Carries out plans on one switch, each step confirmed before the next. Used by one thread at a time. */
 final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+    /** Of a large set. More would hold up echoes on a slow link, and take the heap when many switches get it. */
+    private static final int PARTS_AT_ONCE = 4;
 
     private final Channel channel;
     private final Profile profile;
@@ -53,8 +56,8 @@ final class Applier {
         plan.loads.forEach(load -> addLoad(first, load));
         channel.run(first);
         noteChanges(plan.opening);
-        channel.run(new Batch().add("the new prefixes",
-            Extension.setPrefixes(plan.prefixes.stream().map(Plan.Prefixes::message).toList())));
+        Lists.partition(plan.prefixMessages(), PARTS_AT_ONCE)
+            .forEach(parts -> channel.run(new Batch().add("the new prefixes", parts)));
 
         List<Set<ByteBuffer>> copied = plan.copies.stream().map(copy -> copy(copy, copy.except())).toList();
         plan.earlyRemovals.forEach(this::remove);

@@ -39,14 +39,14 @@ import org.oko.plugin.api.SwitchException;
 class PrefixMapsTest {
     private static final String MAP = "set";
     private static final int PREFIX_SET = 21;
-    /** Enough for several messages. */
-    private static final PrefixSet BULK = PrefixSet.of(IntStream.range(0, 30_000)
+    /** Enough for more messages than are sent at once. */
+    private static final PrefixSet BULK = PrefixSet.of(IntStream.range(0, 50_000)
         .mapToObj(index -> IpPrefix.host(new IpAddress(0x2001_0db8L << 32, 2L * index))).toList());
 
     @Test
     void aChangeOfContentsSendsOnlyTheDifferenceAndTouchesNothingElse() throws Exception {
         try (TestController controller = new TestController(SwitchKind.STAGES)) {
-            assertThat(controller.declare(DAPPER, dropping(list("a", 1, 1, 3))).entriesWritten()).isEqualTo(30_002);
+            assertThat(controller.declare(DAPPER, dropping(list("a", 1, 1, 3))).entriesWritten()).isEqualTo(50_002);
             controller.takeChanges();
             StageSpec next = dropping(list("a", 1, 3, 5, 7));
             Changes expected = new Changes(List.of(), List.of(), 2, 1, List.of(), 0);
@@ -59,7 +59,7 @@ class PrefixMapsTest {
             assertThat(controller.takeChanges()).singleElement()
                 .matches(message -> message[15] == PREFIX_SET && message.length < 100);
             MapAccess map = controller.device().map(DAPPER, "a", MAP);
-            assertThat(map.dump().join()).hasSize(30_003).first()
+            assertThat(map.dump().join()).hasSize(50_003).first()
                 .hasToString("00000000000000000000ffffac100003=0100000020000000");
             assertThat(map.lookup(List.of(host(1).mappedBytes(), host(5).mappedBytes())).join()).hasSize(1);
             assertThatThrownBy(() -> map.drain().join()).hasMessageContaining("takes its contents whole");

@@ -2,12 +2,13 @@ package org.oko.plugin.openflow.wire;
 
 import com.google.common.collect.Lists;
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayList;
+import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.oko.bpf.MapDef;
-import org.oko.packet.PrefixTable;
 
 /** A request of this project's extensions. Only {@link #capabilities()} may be sent before the switch has agreed. */
 public record Extension(int subtype, byte[] payload, boolean hasReply) implements Request {
@@ -38,9 +39,10 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     private static final int PREFIX_SET = 21;
     private static final int PREFIX_LIST_REQUEST = 22;
     private static final int ROOM = Wire.MAX_MESSAGE - Wire.EXPERIMENTER_HEADER;
+    private static final int PART = ROOM - 8;
 
     /** The contents of one prefix map, or their difference from what it has. The digest is that of the contents. */
-    public record Prefixes(int program, int map, boolean isDifference, PrefixTable table, long digest) { }
+    public record Prefixes(int program, int map, boolean isDifference, byte[] table, long digest) { }
 
     public static Extension capabilities() {
         return new Extension(CAPABILITIES_REQUEST, Wire.bytes(out -> out.writeShort(VERSION).writeZero(2)), true);
@@ -84,7 +86,7 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     /**
      * Refused if the switch has no room for these maps, each with its shared name or an empty one.
      *
-     * @param prefixBytes the {@link PrefixTable#memory} of new contents for prefix maps; 0 for a switch without those
+     * @param prefixBytes the memory of new contents for prefix maps; 0 for a switch without those
      */
     public static Extension checkMaps(List<Map.Entry<MapDef, String>> maps, long prefixBytes) {
         return new Extension(CHECK_MAPS, Wire.bytes(out -> {
@@ -104,11 +106,10 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
 
     /** PREFIX_SET, in as many parts as it needs: packets see all of these changes or none. */
     public static List<Extension> setPrefixes(List<Prefixes> changes) {
-        return parts(PREFIX_SET, Wire.bytes(out -> changes.forEach(change -> {
-            byte[] table = change.table().toBytes();
+        return parts(PREFIX_SET, changes.stream().flatMap(change -> Stream.of(Wire.bytes(out -> {
             out.writeShort(change.program()).writeShort(change.map()).writeShort(change.isDifference() ? 1 : 0);
-            out.writeZero(2).writeLong(change.digest()).writeInt(table.length).writeBytes(table);
-        })));
+            out.writeZero(2).writeLong(change.digest()).writeInt(change.table().length);
+        }), change.table())).toArray(byte[][]::new));
     }
 
     public static Extension listPrefixes() {
@@ -156,14 +157,12 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
             }), subtype == MAP_LOOKUP)).toList();
     }
 
-    private static List<Extension> parts(int subtype, byte[] whole) {
-        List<Extension> parts = new ArrayList<>();
-        for (int offset = 0; offset < whole.length; offset += ROOM - 8) {
-            int from = offset;
-            int length = Math.min(ROOM - 8, whole.length - from);
-            parts.add(new Extension(subtype,
-                Wire.bytes(out -> out.writeInt(whole.length).writeInt(from).writeBytes(whole, from, length)), false));
-        }
-        return parts;
+    /** The pieces lie end to end. A part is cut out when it is read, so that a large payload is not held twice. */
+    private static List<Extension> parts(int subtype, byte[]... pieces) {
+        ByteBuf whole = Unpooled.wrappedBuffer(pieces);
+        int total = whole.readableBytes();
+        return Lists.transform(IntStream.iterate(0, from -> from < total, from -> from + PART).boxed().toList(),
+            from -> new Extension(subtype, Wire.bytes(out ->
+                out.writeInt(total).writeInt(from).writeBytes(whole, from, Math.min(PART, total - from))), false));
     }
 }
