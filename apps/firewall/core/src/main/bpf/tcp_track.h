@@ -124,10 +124,10 @@ OKO_INLINE int learn_side(const struct visit *visit, const struct segment *segme
     u64 state = visit->connection->state;
     int first = !sender->max_window;
     if (is_syn(segment)) {
-        /* Until an answer has fitted, each starts afresh: a forged one leaves nothing to hold the true one to. */
-        int unanswered = segment->acks && state == TCP_SYN_SENT;
+        /* The exact answer to the SYN starts afresh, so that a forged one before it leaves nothing to hold it to. */
+        int answers = segment->acks && state == TCP_SYN_SENT && segment->ack == receiver->end;
         int advances = after(segment->end, sender->end) && (state == TCP_SYN_SENT || state == TCP_SYN_RECEIVED);
-        if (!first && !unanswered && !advances) {
+        if (!first && !answers && !advances) {
             return 0;
         }
         start_side(sender, segment);

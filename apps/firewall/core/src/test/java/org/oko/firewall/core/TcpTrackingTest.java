@@ -46,6 +46,18 @@ class TcpTrackingTest {
         assertThat(wire.states()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"1000001, allow established", "1000000, deny bad-state"})
+    void afterAForgedAnswerOnlyTheExactOneCompletesTheHandshake(long acknowledged, String verdict) {
+        Wire wire = Wire.insideOpens("");
+        Tcp tcp = wire.outbound(4000);
+        tcp.client(SYN);
+        assertThat(wire.send(tcp.segment(1, SYN | ACK).seq(4_000_000_000L).ack(5_000_000)))
+            .isEqualTo("deny outside-window");
+        assertThat(wire.send(tcp.segment(1, SYN | ACK).ack(acknowledged))).isEqualTo(PASSES);
+        assertThat(wire.send(tcp.segment(0, ACK).ack(3_000_000_001L))).isEqualTo(verdict);
+    }
+
     @Test
     void aConfiguredTimeoutCountsFromTheLastPacket() {
         Wire wire = Wire.insideOpens("'timeouts': {'tcp-established': 100}");
