@@ -6,6 +6,8 @@
 
   <dependencies>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-spi</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.controller</groupId><artifactId>sal-distributed-datastore</artifactId><version>11.0.2</version><scope>provided</scope></dependency>
     <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.controller</groupId><artifactId>raft-spi</artifactId><version>11.0.2</version></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-binfmt</artifactId></dependency>

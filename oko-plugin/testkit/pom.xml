@@ -6,8 +6,6 @@
   <dependencies>
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-host</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-broker</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-gson</artifactId></dependency>
-    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-tree-ri</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-parser-impl</artifactId></dependency>
     <dependency><groupId>org.apache.karaf.shell</groupId><artifactId>org.apache.karaf.shell.core</artifactId><scope>compile</scope></dependency>
     <dependency><groupId>org.jline</groupId><artifactId>jline</artifactId><version>3.21.0</version></dependency>

@@ -160,7 +160,6 @@ class PlainKarafTest {
         Folders.delete(home.resolve("system/org/oko"));
         Files.createDirectory(home.resolve("system/org/oko"));
         Files.delete(home.resolve("etc/opendaylight/datastore/initial/config/aaa-app-config.xml"));
-        Files.delete(home.resolve("etc/org.oko.journal.cfg"));
         Files.delete(home.resolve("etc/org.opendaylight.controller.cluster.datastore.cfg"));
         List<String> repositories = Files.readAllLines(Installation.root()
             .resolve("features/repository/src/main/features/odl-oko-plugin.xml")).stream()

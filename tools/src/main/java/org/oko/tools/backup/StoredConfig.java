@@ -14,7 +14,7 @@ import org.oko.tools.run.Restconf;
 
 /** The config of all Oko modules on a controller. It is read in one request and replaced in one transaction. */
 public final class StoredConfig {
-    private static final Pattern OKO_CONTAINER = Pattern.compile("oko(?!-journal:)(-[a-z-]+)?:[a-z][a-z0-9-]*");
+    private static final Pattern OKO_CONTAINER = Pattern.compile("oko(?!-journal:|-bulk:)(-[a-z-]+)?:[a-z][a-z0-9-]*");
 
     private StoredConfig() {
     }

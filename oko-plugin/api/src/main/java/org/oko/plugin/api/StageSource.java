@@ -17,6 +17,9 @@ public interface StageSource<C extends DataObject> {
 
     DataObjectIdentifier<C> configPath();
 
-    /** A pure function of the config, which is empty if there is none. The result must be quick to call. */
+    /**
+     * Called with each config in turn, which is empty if there is none. It is as the datastore holds it, so a large
+     * node may stand in the bulk store. The result must be quick to call.
+     */
     Function<SwitchId, List<StageDefinition>> stages(Optional<C> config);
 }

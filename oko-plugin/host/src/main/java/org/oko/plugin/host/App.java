@@ -38,6 +38,7 @@ import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.api.Audit;
+import org.oko.plugin.api.BulkStore;
 import org.oko.plugin.api.Event;
 import org.oko.plugin.api.Events;
 import org.oko.plugin.api.Members;
@@ -46,6 +47,7 @@ import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.Rpcs;
 import org.oko.plugin.api.Stages;
 import org.oko.plugin.api.SwitchId;
+import org.oko.plugin.host.store.ConfigStorage;
 import org.opendaylight.mdsal.dom.api.DOMNotification;
 import org.opendaylight.mdsal.dom.api.DOMNotificationPublishService;
 import org.opendaylight.mdsal.dom.api.DOMRpcIdentifier;
@@ -157,6 +159,23 @@ public final class App implements AutoCloseable {
     /** A top-level container of the config, as a record. With names of children, the others are not read. */
     public <T> ConfigTree<T> config(String container, Class<T> type, String... only) {
         return new ConfigTree<>(this, List.of(container), Set.of(only), json -> Json.YANG.read(json, type));
+    }
+
+    /**
+     * Commits edits of several parts of the config together, durably, or none of them. The function runs again if
+     * another writer came first, and its result is returned.
+     */
+    public <R> R change(Function<ConfigChange, R> change) {
+        return host.storage.change(transaction -> change.apply(new ConfigChange(transaction)));
+    }
+
+    /** For content that the config names, rather than holds. */
+    public BulkStore bulk() {
+        return host.storage.bulk();
+    }
+
+    public WholeConfig wholeConfig() {
+        return host.wholeConfig();
     }
 
     /** A top-level container of the operational state. It exists from now on. */
@@ -313,6 +332,10 @@ public final class App implements AutoCloseable {
 
     YangModel model() {
         return model;
+    }
+
+    ConfigStorage storage() {
+        return host.storage;
     }
 
     AppHost.Mdsal mdsal() {

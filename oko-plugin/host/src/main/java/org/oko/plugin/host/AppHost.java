@@ -1,6 +1,9 @@
 package org.oko.plugin.host;
 
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,19 +11,27 @@ import java.util.function.Supplier;
 import org.apache.karaf.shell.api.console.Registry;
 import org.apache.karaf.shell.api.console.SessionFactory;
 import org.oko.plugin.api.Audit;
+import org.oko.plugin.api.BulkStore;
 import org.oko.plugin.api.Datastore;
 import org.oko.plugin.api.Events;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.Stages;
+import org.oko.plugin.host.store.Backend;
+import org.oko.plugin.host.store.ConfigStorage;
+import org.oko.plugin.odl.mdsal.JournalGuard;
+import org.oko.plugin.odl.mdsal.JournalLimit;
+import org.opendaylight.mdsal.common.api.LogicalDatastoreType;
 import org.opendaylight.mdsal.dom.api.DOMDataBroker;
 import org.opendaylight.mdsal.dom.api.DOMNotificationPublishService;
 import org.opendaylight.mdsal.dom.api.DOMRpcProviderService;
 import org.opendaylight.mdsal.dom.api.DOMSchemaService;
+import org.opendaylight.yangtools.concepts.Registration;
 import org.opendaylight.yangtools.yang.common.QName;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
 /** Where an app starts. An OSGi service. */
@@ -36,12 +47,16 @@ public final class AppHost {
     final Registry console;
     final Path dataFolder;
     final Map<HostedStage.Place, String> stageFailures = new ConcurrentHashMap<>();
+    final ConfigStorage storage;
 
     private final SetDirectory sets = new SetDirectory();
+    private final Registration followingBulk;
+    private final AppThread upkeep = new AppThread("oko-bulk-upkeep");
 
     /** The services of MD-SAL that the host uses. The barrier makes a commit outlive a crash. */
     public record Mdsal(DOMDataBroker broker, DOMSchemaService schemas, DOMRpcProviderService rpcs,
-            DOMNotificationPublishService notifications, Supplier<CompletableFuture<Void>> barrier) {
+            DOMNotificationPublishService notifications, Supplier<CompletableFuture<Void>> barrier,
+            JournalLimit journal, InstantSource clock) {
     }
 
     @Activate
@@ -49,9 +64,9 @@ public final class AppHost {
             @Reference Metrics metrics, @Reference Audit audit, @Reference Events events,
             @Reference DOMDataBroker broker, @Reference DOMSchemaService schemas, @Reference DOMRpcProviderService rpcs,
             @Reference DOMNotificationPublishService notifications, @Reference Datastore datastore,
-            @Reference SessionFactory shell) {
+            @Reference JournalGuard journal, @Reference SessionFactory shell) {
         this(oko, stages, members, metrics, audit, events,
-            new Mdsal(broker, schemas, rpcs, notifications, datastore::barrier),
+            new Mdsal(broker, schemas, rpcs, notifications, datastore::barrier, journal.limit(), Clock.systemUTC()),
             shell.getRegistry(), Path.of(System.getProperty("karaf.base", "."), "oko-data"));
     }
 
@@ -66,6 +81,31 @@ public final class AppHost {
         this.mdsal = mdsal;
         this.console = console;
         this.dataFolder = dataFolder;
+        storage = new ConfigStorage(
+            new Backend(mdsal.broker(), mdsal.schemas(), mdsal.barrier(), mdsal.journal(), mdsal.clock()));
+        followingBulk = TreeEvents.watch(mdsal.broker(), LogicalDatastoreType.CONFIGURATION, ConfigStorage.BULK,
+            storage::bulkChanged);
+        upkeep.every(Duration.ofMinutes(1), () -> storage.tidy(members.isLeader()));
+    }
+
+    @Deactivate
+    public void close() {
+        upkeep.close();
+        followingBulk.close();
+        storage.close();
+    }
+
+    public BulkStore bulk() {
+        return storage.bulk();
+    }
+
+    public WholeConfig wholeConfig() {
+        return new WholeConfig(storage, mdsal.schemas());
+    }
+
+    /** Does now what the host does each minute to keep the bulk store small. */
+    public void tidyBulk() {
+        upkeep.run(() -> storage.tidy(members.isLeader()));
     }
 
     /** For the app that keeps the named sets, and for tests. Other apps have {@link App#sets}. */

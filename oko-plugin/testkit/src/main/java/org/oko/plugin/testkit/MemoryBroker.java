@@ -143,7 +143,8 @@ final class MemoryBroker implements DOMDataBroker.DataTreeChangeExtension, DOMDa
         DataTreeCandidate candidate = tree.prepare(changes);
         Function<DOMDataTreeIdentifier, Optional<DataTreeCandidateNode>> changed = place -> Optional.of(place)
             .filter(mine -> mine.datastore() == store)
-            .map(mine -> candidate.getRootNode().modifiedChild(mine.path().getLastPathArgument()))
+            .map(mine -> mine.path().isEmpty() ? candidate.getRootNode()
+                : candidate.getRootNode().modifiedChild(mine.path().getLastPathArgument()))
             .filter(node -> node.modificationType() != ModificationType.UNMODIFIED);
         cohorts.forEach((cohort, place) -> changed.apply(place).ifPresent(
             node -> Futures.await(cohort.canCommit(this, TestCluster.MODELS, List.of(new Change(place, node))))));

@@ -10,15 +10,20 @@ import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.oko.app.Futures;
 import org.oko.app.Json;
+import org.oko.plugin.odl.mdsal.JournalLimit;
+import org.oko.plugin.odl.mdsal.RepeatingBroker;
 import org.opendaylight.mdsal.common.api.LogicalDatastoreType;
 import org.opendaylight.mdsal.dom.api.DOMDataTreeReadWriteTransaction;
 import org.opendaylight.yangtools.binding.meta.YangModelBindingProvider;
@@ -48,7 +53,20 @@ public final class TestCluster implements AutoCloseable {
 
     final MemoryBroker broker = new MemoryBroker();
     final Map<String, TestNode> nodes = new ConcurrentSkipListMap<>();
+    final JournalLimit journal;
     private final List<TestNode> started = new ArrayList<>();
+    private final AtomicReference<Duration> skipped = new AtomicReference<>(Duration.ZERO);
+
+    /** With a compressed journal, as Oko's distribution has it. */
+    public TestCluster() {
+        this(new JournalLimit(true));
+    }
+
+    /** A commit that is too large for this journal is refused, as by a real controller. */
+    public TestCluster(JournalLimit journal) {
+        this.journal = journal;
+        journal.enforce(broker.new Access());
+    }
 
     /** The node with the first name leads. */
     public TestNode node(String name, Path dataFolder) {
@@ -62,6 +80,12 @@ public final class TestCluster implements AutoCloseable {
     public void put(String container, String json) {
         NormalizedNode node = parse(SchemaInferenceStack.of(MODELS), container, json);
         commit(transaction -> transaction.put(LogicalDatastoreType.CONFIGURATION, path(container), node));
+    }
+
+    /** Merges into a top-level container of the config, as RESTCONF's plain PATCH would. */
+    public void patch(String container, String json) {
+        NormalizedNode node = parse(SchemaInferenceStack.of(MODELS), container, json);
+        commit(transaction -> transaction.merge(LogicalDatastoreType.CONFIGURATION, path(container), node));
     }
 
     public void delete(LogicalDatastoreType store, String container) {
@@ -81,8 +105,17 @@ public final class TestCluster implements AutoCloseable {
         return broker.stall();
     }
 
+    /** Moves on the clock by which bulk content ages. */
+    public void skip(Duration time) {
+        skipped.accumulateAndGet(time, Duration::plus);
+    }
+
+    Instant now() {
+        return Instant.now().plus(skipped.get());
+    }
+
     private void commit(Consumer<DOMDataTreeReadWriteTransaction> change) {
-        var transaction = broker.new Transaction();
+        var transaction = new RepeatingBroker(broker.new Access()).newReadWriteTransaction();
         change.accept(transaction);
         try {
             Futures.await(transaction.commit());

@@ -71,7 +71,7 @@ public final class TestNode implements Members, Audit {
             fake(DOMNotificationPublishService.class, (method, argument) -> hear((DOMNotification) argument));
         host = new AppHost(switches, switches, this, metrics, this, events,
             new AppHost.Mdsal(broker, schemas, new RouterDOMRpcProviderService(rpcs), publisher,
-                () -> CompletableFuture.completedFuture(null)),
+                () -> CompletableFuture.completedFuture(null), cluster.journal, cluster::now),
             fake(Registry.class, (method, argument) -> enrol(method.equals("register"), (Command) argument)),
                 dataFolder);
     }
@@ -139,6 +139,7 @@ public final class TestNode implements Members, Audit {
 
     public void close() {
         apps.reversed().forEach(HostedApp::deactivate);
+        host.close();
         rpcs.close();
     }
 

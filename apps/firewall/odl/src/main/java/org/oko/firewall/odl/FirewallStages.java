@@ -18,6 +18,9 @@ import org.opendaylight.yangtools.binding.DataObjectIdentifier;
 
 /** Tells the plugin where the firewall fails closed: on each switch whose policy enforces. It needs no running app. */
 public final class FirewallStages implements StageSource<Firewall> {
+    /** By switch, whether its policy enforces, as last seen. Until then, every switch is taken to have such a one. */
+    private Map<String, Boolean> enforcing = Map.of(Policy.EVERY_SWITCH, true);
+
     @Override
     public DataObjectIdentifier<Firewall> configPath() {
         return DataObjectIdentifier.builder(Firewall.class).build();
@@ -25,7 +28,11 @@ public final class FirewallStages implements StageSource<Firewall> {
 
     @Override
     public Function<SwitchId, List<StageDefinition>> stages(Optional<Firewall> config) {
-        Map<String, Boolean> enforces = new HashMap<>();
+        // While a large change settles, whole policies or their switches may stand in the bulk store for a moment.
+        boolean hidden = config.filter(present -> !present.nonnullInBulk().isEmpty() || present.nonnullPolicy().values()
+            .stream().flatMap(policy -> policy.nonnullInBulk().values().stream())
+            .anyMatch(spill -> "switch".equals(spill.getNode()))).isPresent();
+        Map<String, Boolean> enforces = new HashMap<>(hidden ? enforcing : Map.of());
         for (var policy : config.map(present -> present.nonnullPolicy().values()).orElse(List.of())) {
             for (String named : Objects.requireNonNullElse(policy.getSwitch(), Set.<String>of())) {
                 // As lenient as can be: a name may have been stored while the app was not there to refuse it.
@@ -33,6 +40,7 @@ public final class FirewallStages implements StageSource<Firewall> {
                 enforces.merge(id, policy.getMode() != Mode.LogOnly, Boolean::logicalOr);
             }
         }
+        enforcing = enforces;
         boolean elsewhere = enforces.getOrDefault(Policy.EVERY_SWITCH, false);
         StageDefinition open = Stage.FIREWALL.definition();
         return id -> List.of(enforces.getOrDefault(id.toString(), elsewhere) ? open.failingClosed() : open);

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Json;
 import org.oko.app.Leaves;
 import org.oko.app.Paging;
@@ -20,10 +22,11 @@ import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.policy.Shadows;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.AppThread;
+import org.oko.plugin.host.ConfigChange;
 import org.oko.plugin.host.ConfigTree;
 import org.oko.plugin.host.Edit;
 
-/** Commits, revisions and rollback, one after the other on a thread of their own. */
+/** Commits, revisions and rollback. A policy and its history change in one commit, so a refusal leaves both. */
 final class Policies {
     private final App app;
     private final AppThread thread;
@@ -54,11 +57,14 @@ final class Policies {
         thread = app.newThread("policies");
         history = new RevisionStore(app);
         app.rpc("commit-policy", Candidate.class, candidate -> thread.call(() -> commit(candidate)));
-        app.action("confirm-policy", Choice.class, choice -> thread.run(() -> confirm(known(choice).policy())));
+        app.action("confirm-policy", Choice.class, choice -> confirm(known(choice).policy()));
         app.rpc("rollback-policy", Choice.class, choice -> thread.call(() -> rollBack(choice)));
-        app.rpc("list-revisions", Choice.class, choice -> thread.call(() -> list(known(choice))));
+        app.rpc("list-revisions", Choice.class, choice -> list(known(choice)));
         app.rpc("get-revision-diff", Choice.class, choice -> thread.call(() -> diff(choice)));
+        app.rpc("get-policy", Choice.class, this::whole);
         thread.every(Duration.ofSeconds(1), this::keepHistory);
+        Rollbacks rollbacks = new Rollbacks(app, this::endTrial);
+        app.thread().every(Duration.ofSeconds(1), () -> history.overdue(Instant.now()).ifPresent(rollbacks::attend));
     }
 
     /** Any thread may call this and {@link #changed}. */
@@ -73,7 +79,6 @@ final class Policies {
 
     private void keepHistory() {
         if (app.members().isLeader()) {
-            history.overdue(Instant.now()).forEach(this::endTrial);
             followed.ifPresent(this::record);
         }
     }
@@ -86,80 +91,99 @@ final class Policies {
             if (document.policy().fingerprint().equals(recorded.get(name))) {
                 continue;
             }
-            Revisions revisions = history.read(name);
-            // A commit records its own revision, and may have overtaken what was seen.
-            if (!revisions.endsWith(document.text()) && (revisions.list().isEmpty()
-                    || current().named(name).filter(latest -> revisions.endsWith(latest.text())).isEmpty())) {
-                history.edit(name, latest -> latest.recording(document.text(), "", Instant.now()));
+            try {
+                if (!history.read(name).endsWith(document.text())) {
+                    app.change(change -> record(change, document));
+                }
+            } catch (IllegalArgumentException e) {
+                // Trying again would be refused again, and the other policies are still to be recorded.
+                app.log().error("Policy '{}' gets no revision for its latest change: {}", name, e.getMessage());
             }
             recorded.put(name, document.policy().fingerprint());
         }
         history.forgetOldest(name -> seen.named(name).isEmpty());
     }
 
-    private void endTrial(String name) {
-        Revisions revisions = history.read(name);
-        Revisions.Trial trial = revisions.trial();
-        if (trial == null || trial.confirmBy().isAfter(Instant.now())) {
-            return;
-        }
-        app.log().warn("The commit of policy '{}' was not confirmed, and is rolled back", name);
-        if (trial.fallBackTo() == 0) {
-            config.write(Edit.delete("policy", name));
-            history.edit(name, latest -> latest.withTrial(null));
-        } else {
-            restore(revisions.get(trial.fallBackTo()), "Not confirmed: back to revision ");
-        }
-        app.audit().record("firewall: rolled back the unconfirmed commit of policy " + name);
+    private Revisions record(ConfigChange change, PolicyDocument seen) {
+        String name = seen.policy().name();
+        Optional<PolicyDocument> latest = inForce(change, name);
+        // A commit records its own revision, and may have overtaken what was seen.
+        return history.edit(change, name, revisions -> latest.filter(now -> revisions.endsWith(now.text())).isPresent()
+            ? revisions : revisions.recording(seen.text(), "", Instant.now()));
+    }
+
+    /** False if the trial has been ended or prolonged meanwhile. */
+    private boolean endTrial(String name) {
+        return app.change(change -> {
+            Revisions revisions = history.read(change, name);
+            Revisions.Trial trial = revisions.trial();
+            if (trial == null || trial.confirmBy().isAfter(Instant.now())) {
+                return false;
+            }
+            if (trial.fallBackTo() == 0) {
+                change.write(config, List.of(Edit.delete("policy", name)));
+                history.edit(change, name, all -> all.withTrial(null));
+            } else {
+                restore(change, revisions.get(trial.fallBackTo()), "Not confirmed: back to revision ");
+            }
+            return true;
+        });
     }
 
     private Leaves commit(Candidate candidate) {
         PolicyDocument document = candidate.document();
         String name = document.policy().name();
-        Optional<Instant> confirmBy = Optional.ofNullable(candidate.confirmWithin).map(Instant.now()::plusSeconds);
-        Optional<PolicyDocument> old = current().named(name);
-        Revisions.Trial earlier = history.read(name).trial();
-        // The way back is stored first, so that no crash can leave the new policy without it.
-        history.edit(name, revisions -> {
-            Revisions known = old.map(was -> revisions.recording(was.text(), "", Instant.now())).orElse(revisions);
-            return confirmBy.map(time -> known.onTrial(time, old.isPresent())).orElse(known);
+        Leaves answer = Leaves.of("fingerprint", document.policy().fingerprint())
+            .with("shadowed-rule", Shadows.in(document.policy()))
+            .with("warning", new SharedSets(app).warnings(document.policy()));
+        Revisions after = app.change(change -> {
+            Optional<PolicyDocument> old = inForce(change, name);
+            write(change, document);
+            return history.edit(change, name, revisions -> {
+                Instant now = Instant.now();
+                Revisions known = old.map(was -> revisions.recording(was.text(), "", now)).orElse(revisions);
+                return (candidate.confirmWithin == null ? known.withTrial(null)
+                    : known.onTrial(now.plusSeconds(candidate.confirmWithin), old.isPresent()))
+                    .recording(document.text(), Objects.toString(candidate.comment, ""), now);
+            });
         });
-        try {
-            write(document);
-        } catch (IllegalArgumentException e) {
-            // Only after a refusal: any other failure may have left the new policy in the datastore.
-            history.edit(name, revisions -> revisions.withTrial(earlier));
-            throw e;
-        }
-        // As the datastore has it, which leaves out empty containers.
-        PolicyDocument stored = current().named(name).orElse(document);
-        Revisions after = history.edit(name, all -> (confirmBy.isPresent() ? all : all.withTrial(null))
-            .recording(stored.text(), Objects.toString(candidate.comment, ""), Instant.now()));
-        return Leaves.of("revision", after.newest()).with("fingerprint", stored.policy().fingerprint())
-            .with("confirm-by", confirmBy.orElse(null)).with("shadowed-rule", Shadows.in(document.policy()));
+        return answer.with("revision", after.newest()).with("confirm-by", confirmBy(after));
     }
 
     private void confirm(String policy) {
-        history.edit(policy, revisions -> {
+        app.change(change -> history.edit(change, policy, revisions -> {
             if (revisions.trial() == null) {
                 throw new NoSuchElementException("No commit of policy '" + policy
                     + "' waits to be confirmed; list-revisions shows whether it was rolled back");
             }
             return revisions.withTrial(null);
-        });
+        }));
     }
 
     private Leaves rollBack(Choice choice) {
-        Revisions revisions = known(choice);
-        long previous = revisions.newest() - (current().named(revisions.policy()).isPresent() ? 1 : 0);
-        return Leaves.of("revision", restore(revisions.get(Objects.requireNonNullElse(choice.revision, previous)),
-            "Back to revision ").newest());
+        String name = known(choice).policy();
+        return Leaves.of("revision", app.change(change -> {
+            Revisions revisions = history.read(change, name);
+            long previous = revisions.newest() - (inForce(change, name).isPresent() ? 1 : 0);
+            return restore(change, revisions.get(Objects.requireNonNullElse(choice.revision, previous)),
+                "Back to revision ");
+        }).newest());
+    }
+
+    private Leaves whole(Choice choice) {
+        String name = required(choice.policy, "policy").strip();
+        return Leaves.of("policy", List.of(json(current().named(name)
+            .orElseThrow(() -> new NoSuchElementException("There is no policy '" + name + "'")))));
+    }
+
+    private static @Nullable Instant confirmBy(Revisions revisions) {
+        return Optional.ofNullable(revisions.trial()).map(Revisions.Trial::confirmBy).orElse(null);
     }
 
     private static Leaves list(Revisions revisions) {
         return Leaves.of("revision", revisions.list().stream()
                 .map(each -> new Revisions.Revision(each.number(), each.time(), each.comment(), null)).toList())
-            .with("confirm-by", Optional.ofNullable(revisions.trial()).map(Revisions.Trial::confirmBy).orElse(null));
+            .with("confirm-by", confirmBy(revisions));
     }
 
     private Leaves diff(Choice choice) {
@@ -171,15 +195,23 @@ final class Policies {
             PolicyDiff.between(from == 0 ? null : PolicyDocument.parse(revisions.get(from).text()), later));
     }
 
-    private Revisions restore(Revisions.Revision revision, String why) {
+    private Revisions restore(ConfigChange change, Revisions.Revision revision, String why) {
         PolicyDocument document = PolicyDocument.parse(revision.text());
-        write(document);
-        return history.edit(document.policy().name(),
+        write(change, document);
+        return history.edit(change, document.policy().name(),
             all -> all.withTrial(null).recording(document.text(), why + revision.number(), Instant.now()));
     }
 
-    private void write(PolicyDocument document) {
-        config.write(Edit.put(Json.YANG.read(document.text(), JsonNode.class), "policy", document.policy().name()));
+    private Optional<PolicyDocument> inForce(ConfigChange change, String name) {
+        return change.read(config).flatMap(all -> all.named(name));
+    }
+
+    private void write(ConfigChange change, PolicyDocument document) {
+        change.write(config, List.of(Edit.put(json(document), "policy", document.policy().name())));
+    }
+
+    private static JsonNode json(PolicyDocument document) {
+        return Json.YANG.read(document.text(), JsonNode.class);
     }
 
     private Revisions known(Choice choice) {

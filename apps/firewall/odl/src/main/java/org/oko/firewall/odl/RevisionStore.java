@@ -5,13 +5,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.firewall.core.history.Revisions;
 import org.oko.firewall.core.history.Revisions.Revision;
 import org.oko.plugin.host.App;
+import org.oko.plugin.host.ConfigChange;
 import org.oko.plugin.host.ConfigTree;
 import org.oko.plugin.host.Edit;
 
@@ -21,7 +22,8 @@ final class RevisionStore {
     private static final int DELETED_KEPT = 16;
 
     private final ConfigTree<Stored> tree;
-    private volatile List<Entry> followed = List.of();
+    /** Empty until the datastore has spoken. */
+    private volatile Optional<List<Entry>> followed = Optional.empty();
 
     record Stored(List<Entry> policy) {
     }
@@ -39,28 +41,33 @@ final class RevisionStore {
 
     RevisionStore(App app) {
         tree = app.config("firewall-history", Stored.class);
-        tree.follow(stored -> followed = stored.map(Stored::policy).orElse(List.of()));
+        tree.follow(stored -> followed = Optional.of(stored.map(Stored::policy).orElse(List.of())));
     }
 
     /** The policies whose trial has run out, as far as this node has heard. */
-    List<String> overdue(Instant now) {
-        return followed.stream().filter(policy -> policy.confirmBy != null && !policy.confirmBy.isAfter(now))
-            .map(Entry::name).toList();
+    Optional<List<String>> overdue(Instant now) {
+        return followed.map(all -> all.stream()
+            .filter(policy -> policy.confirmBy != null && !policy.confirmBy.isAfter(now)).map(Entry::name).toList());
     }
 
     Revisions read(String policy) {
-        return tree.at(Entry.class, "policy", policy).read().map(Entry::toRevisions).orElse(Revisions.none(policy));
+        return entry(policy).read().map(Entry::toRevisions).orElse(Revisions.none(policy));
     }
 
-    /** Writes only the revisions that differ. */
-    Revisions edit(String policy, UnaryOperator<Revisions> edit) {
-        AtomicReference<Revisions> result = new AtomicReference<>();
-        tree.at(Entry.class, "policy", policy).edit(stored -> {
-            Revisions before = stored.map(Entry::toRevisions).orElse(Revisions.none(policy));
-            result.set(edit.apply(before));
-            return difference(before, result.get());
-        });
-        return result.get();
+    Revisions read(ConfigChange change, String policy) {
+        return change.read(entry(policy)).map(Entry::toRevisions).orElse(Revisions.none(policy));
+    }
+
+    /** Writes only the revisions that differ, as a part of the change. */
+    Revisions edit(ConfigChange change, String policy, UnaryOperator<Revisions> edit) {
+        Revisions before = read(change, policy);
+        Revisions after = edit.apply(before);
+        change.write(entry(policy), difference(before, after));
+        return after;
+    }
+
+    private ConfigTree<Entry> entry(String policy) {
+        return tree.at(Entry.class, "policy", policy);
     }
 
     private static List<Edit> difference(Revisions before, Revisions after) {
@@ -75,13 +82,14 @@ final class RevisionStore {
             .forEach(revision -> edits.add(Edit.put(revision, "revision", revision.number())));
         if (!Objects.equals(trial, before.trial())) {
             edits.add(Edit.put(trial == null ? null : trial.confirmBy(), "confirm-by"));
-            edits.add(Edit.put(trial == null ? null : trial.fallBackTo(), "fall-back-to"));
+            // Never deleted, as deletes do not conflict: of a confirmation and a rollback, only one may succeed.
+            edits.add(Edit.put(trial == null ? 0 : trial.fallBackTo(), "fall-back-to"));
         }
         return edits;
     }
 
     void forgetOldest(Predicate<String> isDeleted) {
-        followed.stream().filter(policy -> isDeleted.test(policy.name) && policy.confirmBy == null)
+        followed.orElse(List.of()).stream().filter(policy -> isDeleted.test(policy.name) && policy.confirmBy == null)
             .sorted(Comparator.comparing(Entry::lastChange).reversed()).skip(DELETED_KEPT)
             .forEach(policy -> tree.write(Edit.delete("policy", policy.name)));
     }

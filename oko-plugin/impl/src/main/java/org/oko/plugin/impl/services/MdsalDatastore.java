@@ -28,7 +28,6 @@ import org.opendaylight.mdsal.common.api.LogicalDatastoreType;
 import org.opendaylight.mdsal.common.api.OptimisticLockFailedException;
 import org.opendaylight.mdsal.dom.api.DOMDataBroker;
 import org.opendaylight.mdsal.dom.api.DOMDataTreeReadWriteTransaction;
-import org.opendaylight.netconf.api.NetconfDocumentedException;
 import org.opendaylight.yangtools.binding.DataObject;
 import org.opendaylight.yangtools.binding.DataObjectIdentifier;
 import org.opendaylight.yangtools.binding.data.codec.api.BindingNormalizedNodeSerializer;
@@ -190,7 +189,8 @@ public final class MdsalDatastore implements Datastore {
 
     private CompletableFuture<Void> retrying(Supplier<CompletableFuture<Void>> commit, int attempt) {
         return commit.get().exceptionallyCompose(failure -> {
-            if (Rpcs.unwrap(failure) instanceof OptimisticLockFailedException && attempt < ATTEMPTS) {
+            if (attempt < ATTEMPTS && (Rpcs.unwrap(failure) instanceof OptimisticLockFailedException
+                    || ConfigValidator.isUnfinished(failure))) {
                 Executor later = CompletableFuture.delayedExecutor(
                     ThreadLocalRandom.current().nextLong(10L * attempt), TimeUnit.MILLISECONDS, threads);
                 return CompletableFuture.completedFuture(attempt + 1)
@@ -201,9 +201,7 @@ public final class MdsalDatastore implements Datastore {
     }
 
     private static Throwable explain(Throwable failure) {
-        return Throwables.getCausalChain(failure).stream().filter(NetconfDocumentedException.class::isInstance)
-            .<Throwable>map(refusal -> new IllegalArgumentException(refusal.getMessage(), refusal)).findFirst()
-            .orElseGet(() -> Rpcs.unwrap(failure));
+        return ConfigValidator.explain(failure).map(Throwable.class::cast).orElseGet(() -> Rpcs.unwrap(failure));
     }
 
     private <T> CompletableFuture<T> toCompletable(ListenableFuture<? extends T> future) {

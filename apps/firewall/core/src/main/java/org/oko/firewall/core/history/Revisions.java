@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.firewall.core.policy.PolicyDocument;
 
 /**
  * The latest revisions of one policy, oldest first.
@@ -25,6 +24,9 @@ import org.oko.firewall.core.policy.PolicyDocument;
  */
 public record Revisions(String policy, List<Revision> list, @Nullable Trial trial) {
     public static final int KEPT = 20;
+
+    /** Above any policy that the config can hold, with its defaults filled in. */
+    private static final int MAX_TEXT_BYTES = 256 << 20;
 
     /** One version of the policy. The document is its JSON, gzipped, and is unzipped only when it is needed. */
     public record Revision(long number, Instant time, @JsonInclude(JsonInclude.Include.NON_NULL) String comment,
@@ -41,7 +43,7 @@ public record Revisions(String policy, List<Revision> list, @Nullable Trial tria
 
         public String text() {
             try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(document))) {
-                return new String(in.readNBytes(PolicyDocument.MAX_BYTES), StandardCharsets.UTF_8);
+                return new String(in.readNBytes(MAX_TEXT_BYTES), StandardCharsets.UTF_8);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
