@@ -3,6 +3,11 @@
 
 #include "oko.h"
 
+/* Addresses with this value count as absent, so that two variants of a program can read one map as two sets. */
+const volatile u32 ignored = 0;
+
+#define holds(set, address) ({ u32 value = oko_prefix_value(set, address); value && value != ignored; })
+
 /* An IPv6 header's mapped address would pass for IPv4, so it counts as the unspecified one. */
 OKO_INLINE oko_ip unmapped(u64 first, u64 second)
 {

@@ -8,6 +8,6 @@ OKO_PREFIX_MAP(destinations, OKO_MAX_PREFIXES);
 u64 entry(void *frame, u64 length)
 {
     oko_ip source, destination;
-    return find_addresses(&source, &destination, frame, length) && oko_prefix_value(sources, &source)
-        && oko_prefix_value(destinations, &destination);
+    return find_addresses(&source, &destination, frame, length) && holds(sources, &source)
+        && holds(destinations, &destination);
 }

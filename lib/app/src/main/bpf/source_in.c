@@ -7,5 +7,5 @@ OKO_PREFIX_MAP(sources, OKO_MAX_PREFIXES);
 u64 entry(void *frame, u64 length)
 {
     oko_ip source, destination;
-    return find_addresses(&source, &destination, frame, length) && oko_prefix_value(sources, &source);
+    return find_addresses(&source, &destination, frame, length) && holds(sources, &source);
 }

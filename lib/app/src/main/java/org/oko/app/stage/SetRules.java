@@ -1,14 +1,10 @@
 package org.oko.app.stage;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,8 +22,6 @@ import org.oko.pipeline.Rule;
 public final class SetRules {
     /** How many rules one of these makes in all, for a switch without prefix maps. */
     public static final int MAX_RULES = 10_000;
-
-    private static final Map<String, byte[]> PROGRAMS = new ConcurrentHashMap<>();
 
     private final boolean prefixMaps;
     private final String namePrefix;
@@ -74,8 +68,8 @@ public final class SetRules {
         String to = destination == null ? "" : "to:" + destination.use();
         String name = namePrefix + from + (from.isEmpty() || to.isEmpty() ? "" : ",") + to;
         instances.computeIfAbsent(name, absent -> bind(bind(ProgramInstance.of(name,
-                program(source == null ? "destination_in" : destination == null ? "source_in" : "both_in")),
-            "sources", source), "destinations", destination));
+                SetProgram.of(source != null, destination != null).elf()),
+            SetProgram.SOURCES, source), SetProgram.DESTINATIONS, destination));
         return name;
     }
 
@@ -103,18 +97,5 @@ public final class SetRules {
     private static Rule copy(Rule rule, Match match, @Nullable String instance) {
         return new Rule(rule.name(), rule.table(), rule.priority(), match, instance, rule.actions(), rule.next(),
             rule.expiry());
-    }
-
-    private static byte[] program(String name) {
-        return PROGRAMS.computeIfAbsent("/bpf/" + name + ".extended.o", resource -> {
-            try (InputStream in = SetRules.class.getResourceAsStream(resource)) {
-                if (in == null) {
-                    throw new IOException(resource + " is not in this build");
-                }
-                return in.readAllBytes();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
     }
 }

@@ -18,13 +18,9 @@ public final class Programs {
     static final String SETTINGS = "settings";
     /** The only map of the compact tracker. */
     static final String ROWS = "rows";
-    static final String SOURCES = "sources";
     static final BpfObject TRACK = load("track.extended.o");
     static final BpfObject RESUME = load("resume.extended.o");
     static final BpfObject COMPACT = load("track.upstream.o");
-    static final BpfObject SOURCE_IN = load("source_in.extended.o");
-    static final BpfObject DESTINATION_IN = load("destination_in.extended.o");
-    static final BpfObject BOTH_IN = load("both_in.extended.o");
 
     private Programs() {
     }

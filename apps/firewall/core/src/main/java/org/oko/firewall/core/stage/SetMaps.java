@@ -11,8 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
-import org.oko.bpf.BpfObject;
-import org.oko.bpf.MapDef;
+import org.oko.app.stage.SetProgram;
 import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Ends;
 import org.oko.firewall.core.policy.Policy;
@@ -24,7 +23,7 @@ import org.oko.pipeline.ProgramInstance;
 final class SetMaps {
     /** No zone's instance or map has such a name. */
     private static final String MARK = "(sets)";
-    // The values of sets.h.
+    // While a set changes, the old instances ignore what joins it, and the new ones what leaves.
     private static final int MEMBER = 1;
     private static final int LEAVING = 2;
     private static final int JOINING = 3;
@@ -76,17 +75,15 @@ final class SetMaps {
 
     private List<ProgramInstance> instances(Map<SetName, PrefixTable> changing, Function<SetName, String> suffix) {
         return lookups.stream().map(ends -> {
-            BpfObject program = ends.source() == null ? Programs.DESTINATION_IN
-                : ends.destination() == null ? Programs.SOURCE_IN : Programs.BOTH_IN;
-            if (ends.sets().anyMatch(changing::containsKey)) {
-                program = program.withConstants(Map.of("no_member", (long) LEAVING));
-            }
-            ProgramInstance instance = ProgramInstance.of(name(ends), program.elf());
-            for (MapDef def : program.maps()) {
-                String map = def.name();
-                SetName set = map.equals(Programs.SOURCES) ? ends.source() : ends.destination();
-                instance = instance.sharing(map, MARK + key(set) + suffix.apply(set))
-                    .withPrefixes(map, changing.containsKey(set) ? changing.get(set) : policy.set(set).table(MEMBER));
+            byte[] elf = SetProgram.of(ends.source() != null, ends.destination() != null)
+                .ignoring(ends.sets().anyMatch(changing::containsKey) ? LEAVING : JOINING);
+            ProgramInstance instance = ProgramInstance.of(name(ends), elf);
+            for (String map : List.of(SetProgram.SOURCES, SetProgram.DESTINATIONS)) {
+                SetName set = map.equals(SetProgram.SOURCES) ? ends.source() : ends.destination();
+                if (set != null) {
+                    instance = instance.sharing(map, MARK + key(set) + suffix.apply(set))
+                        .withPrefixes(map, changing.getOrDefault(set, policy.set(set).table(MEMBER)));
+                }
             }
             return instance;
         }).toList();
