@@ -37,6 +37,7 @@
     <module>apps/dapper/core</module>
     <module>apps/dapper/odl</module>
     <module>apps/deployments</module>
+    <module>apps/sets</module>
     <module>dashboard</module>
     <module>features/repository</module>
     <module>features/karaf</module>

@@ -10,6 +10,7 @@
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-impl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-events</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-deployments</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-sets</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-plugin-web</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-anti-ddos-odl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-firewall-odl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>

@@ -13,6 +13,8 @@
     <feature>odl-jackson-2</feature>
     <bundle>mvn:org.ow2.asm/asm/9.8</bundle>
     <bundle dependency="true">mvn:com.h2database/h2/2.3.232</bundle>
+    <bundle dependency="true">mvn:org.apache.httpcomponents/httpcore-osgi/4.4.16</bundle>
+    <bundle dependency="true">mvn:org.apache.httpcomponents/httpclient-osgi/4.5.14</bundle>
     <bundle>mvn:org.oko/oko-bpf/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-packet/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-p0f/${project.version}</bundle>
@@ -27,6 +29,7 @@
     <bundle>mvn:org.oko/oko-plugin-host/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-events/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-admin/${project.version}</bundle>
+    <bundle>mvn:org.oko/oko-sets/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-deployments/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-plugin-web/${project.version}</bundle>
   </feature>

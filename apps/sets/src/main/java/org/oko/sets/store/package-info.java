@@ -1,0 +1,2 @@
+/** Keeps the sets' addresses in the bulk store, and works out what each set holds. */
+package org.oko.sets.store;
