@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import org.oko.app.HostBits;
 import org.oko.app.Json;
 import org.oko.packet.PrefixSet;
+import org.oko.packet.list.AddressList;
 import org.oko.plugin.host.SetDirectory;
 import org.oko.sets.feed.Feeds;
 import org.oko.sets.model.Ledger;
@@ -83,9 +84,16 @@ final class Rows {
     }
 
     private List<String> findHostBits(SetConfig set) {
-        List<String> warnings =
-            HostBits.in(Json.YANG.tree(Map.of("prefix", set.prefix(), "never-block", set.neverBlock())));
+        List<String> warnings = HostBits.in(
+            Json.YANG.tree(Map.of("prefix", withLengths(set.prefix()), "never-block", withLengths(set.neverBlock()))));
         warnings.forEach(warning -> log.warn("Set {}, {}", set.name(), warning));
         return warnings;
+    }
+
+    /** The prefixes among the entries, each with a length in place of any netmask. */
+    private static List<String> withLengths(List<String> entries) {
+        return entries.stream().filter(entry -> entry.contains("/")).flatMap(entry ->
+            AddressList.of(List.of(entry)).stream().limit(1)
+                .map(prefix -> entry.replaceFirst("/ *\\d+\\..*", "/" + prefix.length()))).toList();
     }
 }

@@ -16,6 +16,7 @@ import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.host.ConfigTree;
 import org.oko.plugin.host.Edit;
 import org.oko.sets.model.Change;
+import org.oko.sets.model.Revision;
 import org.oko.sets.model.SetConfig;
 import org.oko.sets.model.SetsConfig;
 import org.oko.sets.model.Stored;
@@ -34,7 +35,8 @@ final class Uploads {
             int lastColumn) {
     }
 
-    private record Step(PrefixSet before, Loaded after, boolean hasOtherParts) {
+    /** Holding what was saved spares the catalog reading it back. */
+    private record Step(Revision revision, Loaded saved, boolean hasOtherParts) {
     }
 
     Uploads(ConfigTree<SetsConfig> config, SetStore store, AddressSets sets, Runnable catchUp) {
@@ -67,8 +69,9 @@ final class Uploads {
             Stored current = set.map(SetConfig::uploaded).orElse(null);
             Optional<Loaded> old = whole ? store.loadToReplace(current) : store.load(current);
             PrefixSet before = Loaded.prefixesOf(old);
-            Loaded saved = store.save(old, whole ? coming : before.without(going).union(coming));
-            step.set(new Step(before, saved, set.filter(known -> known.feed() != null || !known.prefix().isEmpty())
+            Revision revision = whole ? Revision.between(before, coming) : Revision.changing(before, going, coming);
+            Loaded saved = store.save(old, revision);
+            step.set(new Step(revision, saved, set.filter(known -> known.feed() != null || !known.prefix().isEmpty())
                 .isPresent()));
             return saved.stored().equals(current) ? List.of()
                 : List.of(Edit.put(saved.stored(), "set", name, "uploaded"));
@@ -78,7 +81,7 @@ final class Uploads {
                 && sets.find(name).filter(now -> !now.intersection(going.without(coming)).isEmpty()).isPresent()) {
             warnings.add("remove: the set's 'prefix' or feed still lists some of these; 'never-block' takes them out");
         }
-        return Change.between(step.get().before, step.get().after.prefixes(), warnings);
+        return step.get().revision.report(warnings);
     }
 
     /** The list that a set's container {@code uploaded} stands for. */

@@ -20,12 +20,13 @@ class SetsTest extends SetsTestBase {
     @Test
     void aSetIsItsConfigAndItsUploadWithoutWhatItNeverBlocks() {
         cluster.put(CONFIG, "{'set':[{'name':'bad','prefix':['192.0.2.7/24','2001:db8::1-2001:db8::2'],"
-            + "'never-block':['192.0.2.128/25','10.0.0.2']},{'name':'other','prefix':['10.0.0.0/8']}]}");
+            + "'never-block':['192.0.2.129/255.255.255.128','10.0.0.2']},{'name':'other','prefix':['10.0.0.0/8']}]}");
         assertThat(upload("bad", "list", "10.0.0.2\n10.0.1.1/24 ; host bits\n").path("warning").get(0).asText())
             .isEqualTo("list: line 2 has host bits set, and is read as the whole network");
         assertThat(node.host.sets().findToBlock("bad"))
             .contains(set("10.0.1.0/24", "192.0.2.0/25", "2001:db8::1", "2001:db8::2"));
         await().untilAsserted(() -> assertThat(node.console("sets:list")).contains("config, upload",
+            "bad: never-block: 192.0.2.129/25 has host bits",
             "bad: prefix: 192.0.2.7/24 has host bits set, and is read as 192.0.2.0/24"));
         await().until(() -> node.metrics().get("oko_set_prefixes{set=bad}") == 4);
         assertThat(node.rpc("oko-sets:search-sets", "{'address':'10.0.1.9'}").findValuesAsText("name"))
@@ -62,9 +63,16 @@ class SetsTest extends SetsTestBase {
         for (int round = 0; round < 25; round++) {
             int from = random.nextInt(600);
             int count = 1 + random.nextInt(30);
-            boolean add = random.nextBoolean();
-            expected.set(from, from + count, add);
-            upload("bad", add ? "add" : "remove", hosts(from, count));
+            int leaving = random.nextInt(2) == 0 ? from + count / 2 : random.nextInt(600);
+            BitSet before = (BitSet) expected.clone();
+            expected.clear(leaving, leaving + count);
+            expected.set(from, from + count);
+            JsonNode change = node.rpc("oko-sets:upload-set", "{'name':'bad','add':'%s','remove':'%s'}"
+                .formatted(base64(hosts(from, count)), base64(hosts(leaving, count))));
+            assertThat(change.path("added").asLong())
+                .isEqualTo(expected.stream().filter(at -> !before.get(at)).count());
+            assertThat(change.path("removed").asLong())
+                .isEqualTo(before.stream().filter(at -> !expected.get(at)).count());
         }
         awaitSet(node("b"), "bad",
             listed(String.join("", expected.stream().mapToObj(index -> hosts(index, 1)).toList())));

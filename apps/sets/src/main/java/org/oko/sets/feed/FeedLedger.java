@@ -11,6 +11,7 @@ import org.oko.plugin.host.Edit;
 import org.oko.sets.model.Change;
 import org.oko.sets.model.Feed;
 import org.oko.sets.model.Ledger;
+import org.oko.sets.model.Revision;
 import org.oko.sets.model.SetsConfig;
 import org.oko.sets.store.SetStore;
 import org.oko.sets.store.SetStore.Loaded;
@@ -36,7 +37,8 @@ public final class FeedLedger {
         }
         Ledger.Row row = row(name);
         Optional<Loaded> last = store.loadToReplace(row.accepted());
-        Loaded saved = store.save(last, next);
+        Revision revision = Revision.between(Loaded.prefixesOf(last), next);
+        Loaded saved = store.save(last, revision);
         boolean same = last.isPresent() && saved.stored().equals(row.accepted());
         Optional<String> doubt = same ? Optional.empty() : Suspicion.about(last.map(Loaded::prefixes), next, feed);
         replace(row, doubt.map(why -> new Ledger.Row(name, row.accepted(), row.changed(), saved.stored(), why))
@@ -44,7 +46,7 @@ public final class FeedLedger {
         if (doubt.isPresent()) {
             throw new HeldException(doubt.get());
         }
-        return Change.between(Loaded.prefixesOf(last), next, list.warnings());
+        return revision.report(list.warnings());
     }
 
     /** Puts in force the very list that was held back. */
@@ -55,7 +57,7 @@ public final class FeedLedger {
             .orElseThrow(() -> new NoSuchElementException("no list of the set '" + name + "' is held back"));
         PrefixSet before = Loaded.prefixesOf(store.loadToReplace(row.accepted()));
         replace(row, new Ledger.Row(name, held.stored(), Instant.now(), null, null));
-        return Change.between(before, held.prefixes(), List.of());
+        return Revision.between(before, held.prefixes()).report(List.of());
     }
 
     /** Drops the rows of feeds that are gone. A restore writes both at once, so this trusts no listener's config. */

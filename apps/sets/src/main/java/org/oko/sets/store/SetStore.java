@@ -8,6 +8,7 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.PrefixSet;
 import org.oko.plugin.api.BulkId;
 import org.oko.plugin.api.BulkStore;
+import org.oko.sets.model.Revision;
 import org.oko.sets.model.Stored;
 
 /** Reads and writes addresses in the bulk store. What someone still holds is not read twice. Methods block. */
@@ -24,7 +25,7 @@ public final class SetStore {
     private volatile long total;
 
     /** Stored addresses in memory, with the base that the next change is measured from. */
-    public record Loaded(Stored stored, PrefixSet base, PrefixSet prefixes) {
+    public record Loaded(Stored stored, PrefixSet base, PrefixSet difference, PrefixSet prefixes) {
         public static PrefixSet prefixesOf(Optional<Loaded> loaded) {
             return loaded.map(Loaded::prefixes).orElse(PrefixSet.EMPTY);
         }
@@ -43,8 +44,8 @@ public final class SetStore {
             return Optional.of(known);
         }
         PrefixSet base = Optional.ofNullable(bases.getIfPresent(stored.base())).orElseGet(() -> read(stored.base()));
-        String difference = stored.difference();
-        return Optional.of(remember(stored, base, difference == null ? base : base.xor(read(difference))));
+        PrefixSet difference = Optional.ofNullable(stored.difference()).map(this::read).orElse(PrefixSet.EMPTY);
+        return Optional.of(remember(stored, base, difference, difference.isEmpty() ? base : base.xor(difference)));
     }
 
     /** As {@link #load}, for a caller that is about to replace them: contents that are lost count as none. */
@@ -58,19 +59,26 @@ public final class SetStore {
 
     /** Stores addresses that replace earlier ones, and gives those back if nothing differs. */
     public Loaded save(Optional<Loaded> earlier, PrefixSet next) {
+        return save(earlier, Revision.between(Loaded.prefixesOf(earlier), next));
+    }
+
+    /** The same, for a revision of those very addresses. */
+    public Loaded save(Optional<Loaded> earlier, Revision revision) {
+        PrefixSet next = revision.next();
         checkSize(next, next.size() - Loaded.prefixesOf(earlier).size());
         if (earlier.isPresent()) {
             Loaded old = earlier.get();
-            if (old.prefixes.equals(next)) {
+            PrefixSet changed = revision.difference();
+            if (changed.isEmpty()) {
                 return old;
             }
-            PrefixSet difference = old.base.xor(next);
+            PrefixSet difference = old.difference.xor(changed);
             if (difference.size() < old.base.size() / FOLD) {
                 return remember(new Stored(old.stored.base(), difference.isEmpty() ? null : write(difference)),
-                    old.base, next);
+                    old.base, difference, next);
             }
         }
-        return remember(new Stored(write(next), null), next, next);
+        return remember(new Stored(write(next), null), next, PrefixSet.EMPTY, next);
     }
 
     /** Takes note of how many prefixes all sets hold, which bounds the heap that they take. */
@@ -88,8 +96,8 @@ public final class SetStore {
         }
     }
 
-    private Loaded remember(Stored stored, PrefixSet base, PrefixSet prefixes) {
-        Loaded made = new Loaded(stored, base, prefixes);
+    private Loaded remember(Stored stored, PrefixSet base, PrefixSet difference, PrefixSet prefixes) {
+        Loaded made = new Loaded(stored, base, difference, prefixes);
         bases.put(stored.base(), base);
         loaded.put(stored, made);
         return made;
