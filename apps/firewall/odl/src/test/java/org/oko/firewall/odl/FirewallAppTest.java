@@ -171,9 +171,10 @@ class FirewallAppTest {
     @Test
     void aMissingSharedSetChangesNoSwitchAndTheStatusSaysWhy() {
         JsonNode before = commit(53, "").get("fingerprint");
-        assertThat(node.rpc("oko-firewall:get-preview", FEED).path("warning").toString())
-            .contains("10.0.0.2/8 has host bits set", "No switch gets the policy yet", "'bad'");
-        node.rpc("oko-firewall:commit-policy", FEED);
+        for (String rpc : List.of("get-preview", "commit-policy")) {
+            assertThat(node.rpc("oko-firewall:" + rpc, FEED).path("warning").toString())
+                .contains("10.0.0.2/8 has host bits set", "No switch gets the policy yet", "'bad'");
+        }
         JsonNode waiting = await().until(() -> awaitStatus("installing"), row -> row.has("detail"));
         assertThat(waiting.path("detail").asText()).contains("'bad'").endsWith(StageReport.Effect.RULES.sentence());
 
