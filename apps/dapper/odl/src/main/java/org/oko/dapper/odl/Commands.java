@@ -5,6 +5,7 @@ import static org.oko.plugin.host.Invocation.row;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
+import org.oko.app.Leaves;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Limit;
 import org.oko.dapper.core.diagnosis.Summary;
@@ -97,7 +98,9 @@ record Commands(FlowQueries queries) {
     }
 
     private static void track(Invocation call) {
-        String until = call.rpc("track-address").text("until");
+        Leaves answer = call.rpc("track-address");
+        answer.texts("warning").forEach(warning -> call.say("warning: " + warning));
+        String until = answer.text("until");
         String outcome = IpPrefix.parse(call.given().text("address"))
             + (call.number("minutes", 1) == 0 ? " is not tracked" : " is tracked until " + until);
         call.audit("dapper:track: " + outcome);

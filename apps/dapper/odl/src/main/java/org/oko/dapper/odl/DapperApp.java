@@ -1,7 +1,9 @@
 package org.oko.dapper.odl;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import org.oko.app.HostBits;
 import org.oko.app.Leaves;
 import org.oko.app.history.History;
 import org.oko.dapper.core.history.Chunks;
@@ -9,6 +11,7 @@ import org.oko.dapper.core.live.Dapper;
 import org.oko.dapper.core.live.Dapper.Report;
 import org.oko.dapper.core.live.SwitchState;
 import org.oko.dapper.core.program.DapperProgram;
+import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Stage;
 import org.oko.plugin.host.AppHost;
 import org.oko.plugin.host.HostedApp;
@@ -42,7 +45,10 @@ public final class DapperApp extends HostedApp {
         }, dapper::detach);
         new Commands(new FlowQueries(app, dapper)).addTo(app);
         Tracker tracker = new Tracker(app.config("dapper", Inputs.Stored.class));
-        app.rpc("track-address", Tracker.Order.class, order -> Leaves.of("until", tracker.track(order)));
+        app.rpc("track-address", Tracker.Order.class, order -> Leaves.of("until", tracker.track(order))
+            .with("warning", IpPrefix.hostBitsWarning(order.address()).map(List::of).orElse(null)));
+        app.config("dapper", JsonNode.class, "tracked").follow(config -> config.map(HostBits::in)
+            .ifPresent(warnings -> warnings.forEach(warning -> app.log().warn("The tracked {}", warning))));
         report(dapper);
     }
 

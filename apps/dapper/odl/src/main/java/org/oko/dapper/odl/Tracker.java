@@ -13,12 +13,12 @@ import org.oko.plugin.host.Edit;
 
 /** Edits the list of tracked addresses in the config. */
 record Tracker(ConfigTree<Inputs.Stored> config) {
-    record Order(IpPrefix address, Long minutes) {
+    record Order(String address, Long minutes) {
     }
 
     /** Tracks an address from now on, or no longer if the time is 0. Entries that have run out go too. */
     Instant track(Order order) {
-        IpPrefix prefix = required(order.address, "address");
+        IpPrefix prefix = IpPrefix.parse(required(order.address, "address"));
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         Instant until = now.plus(Duration.ofMinutes(Inputs.or(order.minutes, 60)));
         config.edit(current -> {

@@ -137,6 +137,7 @@ class DapperAppTest {
         assertThat(cluster.config(CONFIG).findValuesAsText("address")).containsExactly("2001:db8::1/128");
         assertThat(node.console("dapper:track", "--minutes", "0", "2001:db8::1")).contains("is not tracked");
         assertThat(cluster.config(CONFIG).has("tracked")).isFalse();
+        assertThat(node.console("dapper:track", "192.0.2.7/24")).contains("warning: 192.0.2.7/24 has host bits set");
         cluster.delete(LogicalDatastoreType.CONFIGURATION, CONFIG);
         assertThatThrownBy(() -> node.console("dapper:track", "192.0.2.1")).hasMessageContaining("Dapper is off");
     }
