@@ -149,14 +149,14 @@ public final class Feeds {
             .completeOnTimeout(new Outcome(null, null, null, false), ANSWER_SECONDS, TimeUnit.SECONDS).join()};
     }
 
-    private void startDue() {
+    private synchronized void startDue() {
         long now = System.nanoTime();
         schedules.entrySet().stream().filter(entry -> !entry.getValue().busy && now - entry.getValue().due >= 0)
             .sorted(Comparator.comparingLong(entry -> entry.getValue().due - now)).limit(AT_ONCE - running).toList()
             .forEach(entry -> start(entry.getKey(), entry.getValue()));
     }
 
-    private void start(String name, Schedule schedule) {
+    private synchronized void start(String name, Schedule schedule) {
         CompletableFuture<Outcome> result = schedule.next;
         schedule.next = new CompletableFuture<>();
         schedule.busy = true;

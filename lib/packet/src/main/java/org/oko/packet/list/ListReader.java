@@ -38,7 +38,7 @@ final class ListReader {
         while (line.next()) {
             int indent = Layout.indent(line);
             if (isBlank(indent) || isComment(indent)) {
-                inQuotes &= !line.oddQuotes;
+                inQuotes = inQuotes && !line.oddQuotes;
             } else if (line.text[indent] == '{' && layout.isEmpty()) {
                 readJson();
             } else {
