@@ -9,6 +9,7 @@ import org.oko.bench.compile.CompileBenchmark;
 import org.oko.bench.dapper.DapperBenchmark;
 import org.oko.bench.firewall.FirewallBenchmark;
 import org.oko.bench.kernel.KernelBenchmark;
+import org.oko.bench.kernel.SetsBenchmark;
 import org.oko.bench.mitigation.MitigationBenchmark;
 import org.oko.bench.plugin.PluginBenchmark;
 import org.oko.bench.scale.ScaleBenchmark;
@@ -23,13 +24,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
 public final class BenchCommand implements Callable<Integer> {
-    private static final List<String> NAMES =
-        List.of("compile", "plugin", "switch", "mitigation", "floods", "firewall", "dapper", "kernel", "scale");
+    private static final List<String> NAMES = List.of("compile", "plugin", "switch", "mitigation", "floods",
+        "firewall", "dapper", "kernel", "sets", "scale");
 
     @Mixin
     private final Output output = new Output();
-    @Parameters(paramLabel = "NAME",
-        description = "compile, plugin, switch, mitigation, floods, firewall, dapper, kernel or scale. Default: all.")
+    @Parameters(paramLabel = "NAME", description =
+        "compile, plugin, switch, mitigation, floods, firewall, dapper, kernel, sets or scale. Default: all.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
     private boolean quick;
@@ -66,6 +67,7 @@ public final class BenchCommand implements Callable<Integer> {
             case "firewall" -> new FirewallBenchmark();
             case "dapper" -> new DapperBenchmark();
             case "kernel" -> new KernelBenchmark();
+            case "sets" -> new SetsBenchmark();
             case "scale" -> new ScaleBenchmark();
             default -> throw new IllegalArgumentException(name);
         };

@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.bench.Run;
 import org.oko.bench.vswitch.XdpFlood;
 import org.oko.cli.FailedException;
 import org.oko.lab.Host;
@@ -22,12 +24,33 @@ import org.oko.vswitch.linux.Cable;
 
 /** One datapath between a client and a server, in a lab of its own. */
 final class Contender implements AutoCloseable {
+    /** Stations that do not exist, so that the receiving host spends as little as it can on the frames. */
+    static final long CLIENT = 0x02aa00000001L;
+    static final long SERVER = 0x02aa00000002L;
+
     private static final int PACKETS = 1600 * XdpFlood.COPIES;
+    private static final Duration NFT_PATIENCE = Duration.ofMinutes(10);
 
     private final Lab lab = Lab.create("client", "server");
     private final Host server = lab.host("server");
     private @Nullable XdpFlood flood;
     private @Nullable LabSwitch device;
+
+    interface Measure {
+        double of(Contender contender) throws IOException, InterruptedException;
+    }
+
+    /** Each contender's median, after one round of warming up. */
+    static double[] medians(int rounds, Measure measure, Contender... contenders)
+            throws IOException, InterruptedException {
+        double[][] samples = new double[contenders.length][rounds];
+        for (int round = -1; round < rounds; round++) {
+            for (int i = 0; i < contenders.length; i++) {
+                samples[i][Math.max(round, 0)] = measure.of(contenders[i]);
+            }
+        }
+        return Stream.of(samples).mapToDouble(Run::median).toArray();
+    }
 
     Contender kernel(Controller controller, String... options) {
         device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort(), options);
@@ -52,10 +75,23 @@ final class Contender implements AutoCloseable {
         return this;
     }
 
-    Contender nftables(String rules) throws IOException {
-        Path file = Files.writeString(lab.folder().resolve("rules.nft"), "flush ruleset\n" + rules);
-        lab.switchHost().check("nft", "-f", file.toString());
+    /** Replaces the ruleset, and returns the seconds that {@code nft -f} took to load the new one. */
+    double nftables(String rules) throws IOException {
+        Path file = Files.writeString(lab.folder().resolve("rules.nft"), rules);
+        lab.switchHost().start("nft", "flush", "ruleset").succeed(NFT_PATIENCE);
+        long start = System.nanoTime();
+        lab.switchHost().start("nft", "-f", file.toString()).succeed(NFT_PATIENCE);
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** From now on each packet of a flood comes from another address. */
+    Contender randomSources() throws IOException {
+        flood = new XdpFlood(lab, lab.host("client"), true);
         return this;
+    }
+
+    Probe probe() throws IOException {
+        return new Probe(lab.host("client"), server);
     }
 
     /** With one rule and no connection tracking, which is the least that it can be asked to do. */
@@ -97,7 +133,11 @@ final class Contender implements AutoCloseable {
     }
 
     double forwardRate(List<byte[]> frames) throws IOException, InterruptedException {
-        return 1e9 / flood().forward(frames, PACKETS, server);
+        return 1e9 / forwardNanos(frames, PACKETS);
+    }
+
+    double forwardNanos(List<byte[]> frames, int packets) throws IOException, InterruptedException {
+        return flood().forward(frames, packets, server);
     }
 
     /** Sends each request and its reply once, so that the connections are established and the stations known. */

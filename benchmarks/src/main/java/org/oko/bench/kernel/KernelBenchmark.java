@@ -1,11 +1,14 @@
 package org.oko.bench.kernel;
 
+import static org.oko.bench.kernel.Contender.CLIENT;
+import static org.oko.bench.kernel.Contender.SERVER;
+import static org.oko.bench.kernel.Contender.medians;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.oko.bench.Benchmark;
 import org.oko.bench.Run;
 import org.oko.lab.AppStates;
@@ -21,14 +24,7 @@ public final class KernelBenchmark implements Benchmark {
     private static final String FIREWALL = "oko-firewall:firewall/policy=bench";
     private static final String DAPPER = "oko-dapper:dapper";
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    /** Stations that do not exist, so that the receiving host spends as little as it can on the frames. */
-    private static final long CLIENT = 0x02aa00000001L;
-    private static final long SERVER = 0x02aa00000002L;
     private static final byte[] OPTIONS = {2, 4, 5, (byte) 180, 4, 2, 8, 10, 0, 0, 0, 1, 0, 0, 0, 0, 1, 3, 3, 7};
-
-    private interface Measure {
-        double of(Contender contender) throws IOException, InterruptedException;
-    }
 
     @Override
     public void run(Run run) throws IOException, InterruptedException {
@@ -120,17 +116,5 @@ public final class KernelBenchmark implements Benchmark {
 
     private static int rounds(Run run) {
         return run.quick() ? 7 : 21;
-    }
-
-    /** Each contender's median, after one round of warming up. */
-    private static double[] medians(int rounds, Measure measure, Contender... contenders)
-            throws IOException, InterruptedException {
-        double[][] samples = new double[contenders.length][rounds];
-        for (int round = -1; round < rounds; round++) {
-            for (int i = 0; i < contenders.length; i++) {
-                samples[i][Math.max(round, 0)] = measure.of(contenders[i]);
-            }
-        }
-        return Stream.of(samples).mapToDouble(Run::median).toArray();
     }
 }

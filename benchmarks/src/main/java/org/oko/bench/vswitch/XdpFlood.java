@@ -45,24 +45,55 @@ public final class XdpFlood implements AutoCloseable {
             return redirect_map(&copies, 0, BROADCAST);
         }
         """;
+    private static final String SCATTER = """
+        enum { RANDOM = 7, REDIRECT = 23, DROP = 1, IP = 14, UDP = IP + 20 };
+
+        static unsigned (*const random_number)(void) = (void *) RANDOM;
+        static long (*const redirect)(unsigned device, unsigned long flags) = (void *) REDIRECT;
+
+        __attribute__((section("xdp"), used)) int scatter(struct { unsigned start, end; } *context)
+        {
+            unsigned char *frame = (void *) (long) context->start;
+            if (frame + UDP + 8 > (unsigned char *) (long) context->end) {
+                return DROP;
+            }
+            unsigned short *ip = (void *) (frame + IP), *udp = (void *) (frame + UDP);
+            unsigned source = random_number(), sum = 0;
+            ip[6] = source;
+            ip[7] = source >> 16;
+            /* From 1 to 223, without loopback. */
+            unsigned first = 1 + random_number() % 222;
+            frame[IP + 12] = first + (first >= 127);
+            ip[5] = udp[3] = 0;
+            for (int word = 0; word < 10; word++) {
+                sum += ip[word];
+            }
+            sum = (sum & 0xffff) + (sum >> 16);
+            ip[5] = ~(sum + (sum >> 16));
+            return redirect(EXIT, 0);
+        }
+        """;
 
     private final Cable trigger;
 
     /** Sets the generator up in the host's namespace. It goes with the lab. */
     public XdpFlood(Lab lab, Host from) throws IOException {
-        Path source = Files.writeString(lab.folder().resolve("flood.c"), PROGRAM);
-        String object = lab.folder().resolve("flood.o").toString();
-        Child.check("clang", "-target", "bpf", "-O2", "-g", "-DCOPIES=" + COPIES, "-c", source.toString(), "-o",
-            object);
+        this(lab, from, false);
+    }
+
+    /** With random sources each copy gets an address of its own, and the frames must be plain UDP over IPv4. */
+    public XdpFlood(Lab lab, Host from, boolean randomSources) throws IOException {
         from.check("sysctl", "-qw", "net.ipv6.conf.default.disable_ipv6=1");
-        from.check("ip", "link", "add", "flood0", "up", "type", "veth", "peer", "name", "flood1");
-        from.check("ip", "link", "set", "flood1", "up", "xdpdrv", "obj", object, "sec", "xdp");
+        attach(lab, from, "flood", PROGRAM, "COPIES=" + COPIES);
+        if (randomSources) {
+            attach(lab, from, "scatter", SCATTER, "EXIT=" + link(from, "eth0").get("ifindex"));
+        }
         // A veth takes XDP frames only while its far end polls, which GRO makes it do.
         lab.switchHost().check("ethtool", "-K", from.switchPort(), "gro", "on");
         String program = link(from, "flood1").at("/xdp/prog/id").asText();
         String map =
             JSON.readTree(from.check("bpftool", "-j", "prog", "show", "id", program)).at("/map_ids/0").asText();
-        int exit = link(from, "eth0").get("ifindex").asInt();
+        int exit = link(from, randomSources ? "scatter0" : "eth0").get("ifindex").asInt();
         Path updates = Files.writeString(lab.folder().resolve("flood.batch"), IntStream.range(0, COPIES)
             .mapToObj(
             key -> "map update id %s key %d 0 0 0 value %d %d 0 0%n".formatted(map, key, exit & 0xff, exit >> 8))
@@ -115,6 +146,15 @@ public final class XdpFlood implements AutoCloseable {
             throw new FailedException("only " + arrived + " of " + packets + " packets arrived");
         }
         return nanos * packets / arrived;
+    }
+
+    /** Makes a veth pair whose end 1 runs the program on what is sent into end 0. */
+    private static void attach(Lab lab, Host from, String name, String program, String macro) throws IOException {
+        Path source = Files.writeString(lab.folder().resolve(name + ".c"), program);
+        String object = lab.folder().resolve(name + ".o").toString();
+        Child.check("clang", "-target", "bpf", "-O2", "-g", "-D" + macro, "-c", source.toString(), "-o", object);
+        from.check("ip", "link", "add", name + "0", "up", "type", "veth", "peer", "name", name + "1");
+        from.check("ip", "link", "set", name + "1", "up", "xdpdrv", "obj", object, "sec", "xdp");
     }
 
     /** The last core that this process may use. */
