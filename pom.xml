@@ -64,6 +64,7 @@
       <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-artifacts</artifactId><version>9.0.1</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>org.opendaylight.aaa</groupId><artifactId>aaa-artifacts</artifactId><version>0.21.2</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>org.opendaylight.infrautils</groupId><artifactId>infrautils-artifacts</artifactId><version>7.1.7</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-bom</artifactId><version>1.10.0</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>2.3.232</version></dependency>
       <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
       <dependency><groupId>net.java.dev.jna</groupId><artifactId>jna</artifactId><version>5.19.1</version></dependency>

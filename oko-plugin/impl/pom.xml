@@ -10,6 +10,7 @@
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-binding-api</artifactId></dependency>
     <dependency><groupId>org.osgi</groupId><artifactId>org.osgi.service.component.annotations</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
+    <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-textformats</artifactId></dependency>
     <dependency><groupId>org.opendaylight.mdsal</groupId><artifactId>mdsal-dom-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>binding-data-codec-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>

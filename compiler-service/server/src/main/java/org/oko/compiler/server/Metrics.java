@@ -1,53 +1,53 @@
 package org.oko.compiler.server;
 
+import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.Gauge;
+import io.prometheus.metrics.core.metrics.Summary;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.Unit;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.LongAdder;
 
-/** The sidecar's counters, in the text format of Prometheus. */
+/** The sidecar's series for Prometheus. */
 final class Metrics {
-    private final Map<Integer, LongAdder> responses = new ConcurrentSkipListMap<>();
-    private final LongAdder hits = new LongAdder();
-    private final Map<String, LongAdder> jobs = new ConcurrentSkipListMap<>();
-    private final Map<String, LongAdder> nanos = new ConcurrentSkipListMap<>();
+    private final PrometheusRegistry registry = new PrometheusRegistry();
+    private final Counter responses = Counter.builder().name("oko_compiler_responses_total")
+        .help("Responses by HTTP status.").labelNames("status").withoutExemplars().register(registry);
+    private final Counter hits = Counter.builder().name("oko_compiler_cache_hits_total")
+        .help("Requests that the cache answered.").withoutExemplars().register(registry);
+    private final Summary work = Summary.builder().name("oko_compiler_job_seconds")
+        .help("Time spent on requests that the cache could not answer.").labelNames("lane").withoutExemplars()
+        .register(registry);
+    private final Gauge cache = Gauge.builder().name("oko_compiler_cache_bytes").help("Size of the cache.")
+        .withoutExemplars().register(registry);
+    private final Gauge jobs = Gauge.builder().name("oko_compiler_jobs").help("Requests that are running or waiting.")
+        .labelNames("lane").withoutExemplars().register(registry);
 
     void responded(int status) {
-        responses.computeIfAbsent(status, key -> new LongAdder()).increment();
+        responses.labelValues(Integer.toString(status)).inc();
     }
 
     void cacheHit() {
-        hits.increment();
+        hits.inc();
     }
 
     void worked(String lane, long elapsedNanos) {
-        jobs.computeIfAbsent(lane, key -> new LongAdder()).increment();
-        nanos.computeIfAbsent(lane, key -> new LongAdder()).add(elapsedNanos);
+        work.labelValues(lane).observe(Unit.nanosToSeconds(elapsedNanos));
     }
 
     String text(long cacheBytes, Map<String, Lane> lanes) {
-        var text = new StringBuilder();
-        heading(text, "responses_total", "counter", "Responses by HTTP status");
-        responses.forEach((status, count) -> sample(text, "responses_total{status=\"" + status + "\"}", count));
-        heading(text, "job_seconds", "summary", "Time spent on requests that the cache could not answer");
-        nanos.forEach((lane, sum) -> {
-            sample(text, "job_seconds_sum{lane=\"" + lane + "\"}", sum.sum() / 1e9);
-            sample(text, "job_seconds_count{lane=\"" + lane + "\"}", jobs.get(lane));
-        });
-        heading(text, "cache_hits_total", "counter", "Requests that the cache answered");
-        sample(text, "cache_hits_total", hits);
-        heading(text, "cache_bytes", "gauge", "Size of the cache");
-        sample(text, "cache_bytes", cacheBytes);
-        heading(text, "jobs", "gauge", "Requests that are running or waiting");
-        lanes.forEach((name, lane) -> sample(text, "jobs{lane=\"" + name + "\"}", lane.present()));
-        return text.toString();
-    }
-
-    private static void heading(StringBuilder text, String name, String type, String help) {
-        text.append("# HELP oko_compiler_").append(name).append(' ').append(help).append(".\n# TYPE oko_compiler_")
-            .append(name).append(' ').append(type).append('\n');
-    }
-
-    private static void sample(StringBuilder text, String name, Number value) {
-        text.append("oko_compiler_").append(name).append(' ').append(value).append('\n');
+        cache.set(cacheBytes);
+        lanes.forEach((name, lane) -> jobs.labelValues(name).set(lane.present()));
+        var text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create().write(text, registry.scrape());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString(StandardCharsets.UTF_8);
     }
 }

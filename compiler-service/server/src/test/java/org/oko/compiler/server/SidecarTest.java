@@ -71,8 +71,8 @@ class SidecarTest {
             "\ufeff{\"target\":\"Extended\",\r\n\"signatures\":[\"sig = 4:60+4:0:*:*,*:MSS::0\"]}").join();
         assertThat(second.body()).isEqualTo(first.body());
         assertThat(first.headers().firstValue("Cache-Status")).contains("oko; fwd=miss");
-        assertThat(get("/metrics").body()).contains("oko_compiler_cache_hits_total 1\n",
-            "oko_compiler_responses_total{status=\"200\"} 2\n");
+        assertThat(get("/metrics").body()).contains("oko_compiler_cache_hits_total 1.0\n",
+            "oko_compiler_responses_total{status=\"200\"} 2.0\n", "oko_compiler_job_seconds_count{lane=");
     }
 
     @Test
