@@ -10,6 +10,24 @@ forget_outdated_lint() {
     done
 }
 
+use_monitoring_peers() {
+    local packages=(prometheus prometheus-alertmanager rsyslog) templates=/usr/share/prometheus/alertmanager
+    need '/usr/lib/*/libestr.so.0:libestr0' '/usr/lib/*/libfastjson.so.4:libfastjson4' \
+        '/usr/lib/*/libsystemd.so.0:libsystemd0'
+    if [ ! -f "$cache/monitoring/.complete" ]; then
+        ! can_install || refresh_package_lists
+        # Later releases of Debian have it in a package of its own.
+        [ -z "$(apt-cache show promtool 2> /dev/null)" ] || packages+=(promtool)
+        unpack monitoring "${packages[@]}"
+    fi
+    # Debian's Alertmanager does not start without its templates in this very place.
+    if [ -f "$cache/monitoring$templates/default.tmpl" ] && [ ! -f $templates/default.tmpl ]; then
+        can_install || die "copy $cache/monitoring$templates/*.tmpl to $templates and run this again"
+        say "copying Alertmanager's templates to $templates"
+        as_root install -D -m 644 -t $templates "$cache/monitoring$templates"/*.tmpl
+    fi
+}
+
 run_tests() {
     local argument form=default status=0 log=$root/target/test.log goal=(install)
     for argument; do
@@ -27,6 +45,7 @@ run_tests() {
     done
     need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}"
     [ $form = quick ] || need "${guest_packages[@]}" dpkg-shlibdeps:dpkg-dev git:git
+    [ $form = quick ] || use_monitoring_peers
     [ $form != long ] || need mmdebstrap:mmdebstrap mke2fs:e2fsprogs
     use_maven
     cd "$root"

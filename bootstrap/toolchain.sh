@@ -9,10 +9,10 @@ has() { command -v "$1" > /dev/null; }
 
 can_install() { has apt-get && { [ "$(id -u)" = 0 ] || { has sudo && { sudo -n true 2> /dev/null || [ -t 0 ]; }; }; }; }
 
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
 apt_get() {
-    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@")
-    [ "$(id -u)" = 0 ] || command=(sudo "${command[@]}")
-    "${command[@]}" > /dev/null < /dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@" > /dev/null < /dev/null
 }
 
 refresh_package_lists() {
@@ -31,6 +31,22 @@ need() {
     say "installing system packages: ${missing[*]}"
     refresh_package_lists
     apt_get install --no-install-recommends "${missing[@]}" || die "apt-get could not install: ${missing[*]}"
+}
+
+# unpack FOLDER PACKAGE... unpacks servers into the cache. Installed, they would start, and listen on every address.
+unpack() {
+    local folder=$cache/$1 file
+    shift
+    has apt-get || die "unpack these packages (Debian's names) into $folder, and make a file .complete there: $*"
+    say "unpacking into $folder: $*"
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" >&2) \
+        || die "apt-get could not download: $*"
+    for file in "$folder"/*.deb; do
+        dpkg-deb -x "$file" "$folder" && rm "$file" || die "could not unpack $file"
+    done
+    touch "$folder/.complete"
 }
 
 # OpenDaylight needs at least 21, and does not run on 25.

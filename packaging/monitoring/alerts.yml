@@ -1,4 +1,5 @@
 # Prometheus alert rules for controllers that are scraped as the job "oko".
+# Every node shows the cluster's alarms in oko_alarm, so those rules take the maximum over the nodes.
 groups:
   - name: oko
     rules:
@@ -8,15 +9,16 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} does not answer. Its switches keep their rules."
-      # Summed over the cluster, so a switch that only changes its owner is not gone.
       - alert: OkoSwitchGone
-        expr: >-
-          (sum(oko_switches{state="ready"}) or vector(0))
-          < max_over_time(sum(min_over_time(oko_switches{state="ready"}[2m]))[1d:1m])
-        for: 1m
+        expr: max by (switch) (oko_alarm{kind="switch-gone"}) > 0
         labels: {severity: critical}
         annotations:
-          summary: "Only {{ $value }} Oko switches are connected, fewer than within the last day."
+          summary: "{{ $labels.switch }} is connected to no node. If that is for good, run oko:forget-switch."
+      - alert: OkoPortDown
+        expr: max by (switch, port) (oko_alarm{kind="port-down"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The port {{ $labels.port }} of {{ $labels.switch }} is down."
       - alert: OkoSwitchOnWrongPort
         expr: oko_switches{state="wrong-port"} > 0
         for: 1m
@@ -30,11 +32,22 @@ groups:
         annotations:
           summary: "A compiler sidecar of {{ $labels.instance }} is down. With none, nothing new can be compiled."
       - alert: OkoFirewallTableFull
-        expr: oko_firewall_alarm{type="table-full"} > 0 or oko_firewall_connections / oko_firewall_table_capacity > 0.9
-        for: 1m
+        expr: >-
+          max by (switch) (oko_alarm{kind="firewall-table-full"}) > 0
+          or max by (switch) (min_over_time(oko_firewall_connections[90s]) / oko_firewall_table_capacity) > 0.9
         labels: {severity: critical}
         annotations:
           summary: "The connection table of {{ $labels.switch }} is full or nearly so."
+      - alert: OkoFirewallAddressLimit
+        expr: max by (switch, zone) (oko_alarm{kind="firewall-address-limit"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "An address holds its whole share of the table of {{ $labels.switch }}. firewall:denials names it."
+      - alert: OkoFirewallOneWayTraffic
+        expr: max by (switch, zone) (oko_alarm{kind="firewall-one-way-traffic"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.switch }} sees only one direction of some TCP connections, and denies them."
       - alert: OkoDapperTableFull
         expr: rate(oko_dapper_untracked_packets_total[5m]) > 0 or rate(oko_dapper_table_overflows_total[5m]) > 0
         for: 5m
@@ -42,23 +55,25 @@ groups:
         annotations:
           summary: "Dapper on {{ $labels.instance }} has no room for some connections."
       - alert: OkoDeploymentFailed
-        expr: max(oko_deployments{status="failed"}) > 0
+        expr: >-
+          max by (deployment) (oko_alarm{kind="deployment-failed"}) > 0
+          or (max(oko_deployments{status="failed"}) > 0 unless on () oko_alarm{kind="deployment-failed"} > 0)
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} deployments have failed. oko:deployments says where and why."
+          summary: "A deployment has failed. oko:deployments says where and why."
       - alert: OkoStageFailed
-        expr: oko_stages_failed > 0
+        expr: max by (switch, stage) (oko_alarm{kind="stage-failed"}) > 0
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "A switch of {{ $labels.instance }} has refused a stage. oko:pipeline says why."
+          summary: "The {{ $labels.stage }} stage of {{ $labels.switch }} has failed. oko:alarms says why."
       - alert: OkoStageShut
-        expr: oko_stages_shut > 0
+        expr: max by (switch, stage) (oko_alarm{kind="stage-shut"}) > 0
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "A switch of {{ $labels.instance }} drops all traffic of a stage that has no rules yet."
+          summary: "{{ $labels.switch }} drops all traffic of its {{ $labels.stage }} stage, which has no rules yet."
       - alert: OkoDuplicateSwitch
         expr: oko_switches_duplicated > 0
         for: 1m
@@ -78,13 +93,35 @@ groups:
         annotations:
           summary: "The kernel of a switch of {{ $labels.instance }} refuses a saved program. oko:switches says which."
       - alert: OkoStageBypassed
-        expr: max by (stage) (oko_stage_bypassed) > 0
+        expr: >-
+          max by (stage) (oko_alarm{kind="stage-bypassed"}) > 0
+          or max by (stage) (oko_stage_bypassed) > 0
         for: 1h
         labels: {severity: warning}
         annotations:
           summary: "The {{ $labels.stage }} stage has been bypassed for an hour."
       - alert: OkoUnderAttack
-        expr: max by (service) (oko_anti_ddos_under_attack) > 0
+        expr: max by (service, vector) (oko_alarm{kind="attack"}) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.service }} is under a SYN flood."
+          summary: "{{ $labels.service }} is under a {{ $labels.vector }} flood."
+      - alert: OkoRollbackFailed
+        expr: max by (policy) (oko_alarm{kind="rollback-failed"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The unconfirmed commit of the policy {{ $labels.policy }} is still in force."
+      - alert: OkoFeedFailing
+        expr: max by (set) (oko_alarm{kind="feed-failing"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The feed of the set {{ $labels.set }} is not taken. The set keeps its last good contents."
+      - alert: OkoSetMissing
+        expr: max by (set) (oko_alarm{kind="set-missing"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The config needs the set {{ $labels.set }}, which is not there."
+      - alert: OkoSinkFailing
+        expr: increase(oko_sink_lost_events_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Events of {{ $labels.instance }} did not reach the sink {{ $labels.sink }}. oko:sinks says why."

@@ -14,6 +14,7 @@ import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageKeepers;
 import org.oko.compiler.client.CompilerClient;
 import org.oko.compiler.client.SidecarState;
+import org.oko.deployments.deploy.DeploymentAlarms;
 import org.oko.deployments.deploy.DeploymentKeeper;
 import org.oko.deployments.deploy.Deployments;
 import org.oko.deployments.deploy.DryRun;
@@ -79,10 +80,14 @@ public final class DeploymentsApp extends HostedApp {
         Cache<String, Map<String, Release>> departed =
             CacheBuilder.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofDays(1)).build();
         AtomicBoolean stopping = new AtomicBoolean();
+        DeploymentAlarms alarms = new DeploymentAlarms(app.events(DeploymentAlarms.FAILED));
         StageKeepers<DeploymentKeeper> keepers = app.keep(Stage.DEPLOYMENTS.definition(),
             stage -> new DeploymentKeeper(stage, () -> followed, departed.asMap(), specs, app.workers(), relay),
-            all -> admin.reportDeployments(stopping.get() ? Map.of()
-                : Summaries.bySwitch(followed, app.oko().statuses(), all)));
+            all -> {
+                alarms.update(all);
+                admin.reportDeployments(stopping.get() ? Map.of()
+                    : Summaries.bySwitch(followed, app.oko().statuses(), all));
+            });
         app.onClose(() -> stopping.set(true));
         Runnable plan = () -> configured.flatMap(releases -> releases.with(app::sets)).ifPresent(releases -> {
             followed = Optional.of(releases);

@@ -92,6 +92,11 @@ class DeploymentsTest extends DeploymentsTestBase {
         assertThat(node.deploy(dropping("other", "all", 80, "")).outcome()).isEqualTo("active");
         assertThat(first.passes(udp("10.0.0.1", 53))).isFalse();
         assertThat(first.passes(udp("10.0.0.1", 80))).isFalse();
+
+        await().untilAsserted(() -> assertThat(node.node.events.raised()).extracting(alarm -> alarm.message())
+            .containsExactly("d has failed on openflow:1: out of memory"));
+        node.deploy(dropping("d", "all", 55, ""));
+        await().until(() -> node.node.events.cleared.size() == 1);
     }
 
     @Test

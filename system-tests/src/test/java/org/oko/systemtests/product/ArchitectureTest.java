@@ -64,7 +64,8 @@ class ArchitectureTest {
         forbid(new String[] {"org.oko.plugin.host..", "org.oko.plugin.admin..", "org.oko.deployments..",
             "org.oko.sets.."},
             "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.web..");
-        forbid(new String[] {"org.oko.plugin.host.."}, "org.oko.plugin.admin..");
+        forbid(new String[] {"org.oko.plugin.events.."}, "org.oko.plugin.impl..", "org.oko.plugin.openflow..");
+        forbid(new String[] {"org.oko.plugin.host.."}, "org.oko.plugin.admin..", "org.oko.plugin.events..");
         assertThat(bundles.containPackage("org.oko.plugin.testkit")).isFalse();
     }
 
