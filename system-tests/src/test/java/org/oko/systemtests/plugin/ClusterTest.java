@@ -5,6 +5,10 @@ import static org.oko.lab.Eventually.eventually;
 import static org.oko.systemtests.plugin.Operator.json;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,10 +50,13 @@ class ClusterTest {
     void aLostNodeLosesNothingAndAMinorityChangesNothing() throws IOException {
         SharedController.assumeRoot();
         try (Cluster nodes = Cluster.start("odl-oko-anti-ddos", "odl-oko-firewall");
-                Lab hosts = Lab.create("client", "server", "attacker")) {
+                Lab hosts = Lab.create("client", "server", "attacker");
+                DatagramChannel syslog = DatagramChannel.open().bind(new InetSocketAddress("127.0.0.1", 0))) {
             cluster = nodes;
             lab = hosts;
             switchId = lab.startSwitch(SwitchKind.JVM, cluster.okoPorts()).id();
+            cluster.nodes().getLast().restconf().put("oko-events:events", json("{'oko-events:events':{'sink':[{'name':"
+                + "'log','type':'syslog','url':'udp://127.0.0.1:%d'}]}}", syslog.socket().getLocalPort()));
             startFirewallAndTransfer();
             floodUntilMitigated(protectNextPort(cluster.nodes().getFirst()));
             cluster.nodes().forEach(this::assertAnswersForTheSwitch);
@@ -63,8 +70,22 @@ class ClusterTest {
                     assertAnswersForTheSwitch(victim);
                 }
             }
+            assertThatEachAttackWasSentOnceAndNoneEnded(syslog);
             assertThatAMinorityChangesNothing();
         }
+    }
+
+    private void assertThatEachAttackWasSentOnceAndNoneEnded(DatagramChannel syslog) throws IOException {
+        syslog.configureBlocking(false);
+        List<String> heard = new ArrayList<>();
+        eventually(() -> {
+            for (ByteBuffer line = ByteBuffer.allocate(2048); syslog.receive(line) != null; line.clear()) {
+                heard.add(StandardCharsets.UTF_8.decode(line.flip()).toString());
+            }
+            return heard.toString().contains("raised: SYN flood on port" + (FIRST_FLOOD_PORT + arrivals.size() - 1));
+        });
+        assertThat(heard).filteredOn(line -> line.contains(" attack [") || line.contains(" switch-gone ["))
+            .hasSameSizeAs(arrivals).allMatch(line -> line.contains("attack raised"));
     }
 
     private void startFirewallAndTransfer() throws IOException {
