@@ -66,6 +66,7 @@ export interface Matches extends Partial<Record<`${Side}-set` | 'zone', string>>
 
 export interface Policy {
   name: string;
+  'in-bulk'?: { node?: string }[];
   aces?: { ace?: { name: string; description?: string; matches?: Matches }[] };
 }
 
@@ -76,9 +77,18 @@ export interface Gathered {
 
 type Input = Record<string, unknown>;
 
+/** A plain read leaves out the rules of a policy if they are too many for one write. */
+async function withRules(policy: Policy): Promise<Policy> {
+  if (!policy['in-bulk']?.some((part) => part.node === 'aces')) {
+    return policy;
+  }
+  return (await rpc<{ policy?: Policy[] }>('oko-firewall:get-policy', { policy: policy.name })).policy?.[0] ?? policy;
+}
+
 export const firewall = {
   state: () => read<{ switch: FirewallSwitch[] }>('oko-firewall:firewall-state'),
-  policies: () => read<{ policy: Policy[] }>('oko-firewall:firewall'),
+  policies: async () =>
+    Promise.all(((await read<{ policy: Policy[] }>('oko-firewall:firewall')).policy ?? []).map(withRules)),
   hits: (input: Input) => rpc<Gathered & { rule?: RuleHits[] }>('oko-firewall:list-rule-hits', input),
   connections: (input: Input) => rpc<Gathered & { connection?: Connection[] }>('oko-firewall:list-connections', input),
   denials: (input: Input) => rpc<Gathered & { denial?: Denial[] }>('oko-firewall:search-denials', input),

@@ -65,7 +65,7 @@ const SWITCHES: Column<FirewallSwitch>[] = [
 function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }) {
   const hits = useLive(() => firewall.hits({ switch: query.switch }), query.switch);
   // A policy may have 10,000 rules, so it is read only when a switch gets another.
-  const policies = useLive(async () => switches.length > 0 ? (await firewall.policies()).policy : [],
+  const policies = useLive(async () => switches.length > 0 ? firewall.policies() : [],
     switches.map((one) => one.fingerprint), ONCE).data;
   const switchOf = (rule: RuleHits) => switches.find((one) => one.id === rule.switch);
   const entryOf = (rule: RuleHits) => policies?.find((policy) => policy.name === switchOf(rule)?.policy)?.aces?.ace

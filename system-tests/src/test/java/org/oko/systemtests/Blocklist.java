@@ -1,6 +1,9 @@
 package org.oko.systemtests;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.packet.IpAddress;
@@ -22,6 +25,12 @@ public record Blocklist(String policy, int count, int seed) {
         return restconf.rpc("oko-firewall:get-verdict", """
             {"policy":"%s","protocol":"udp","source":"%s","destination":"192.0.2.1","destination-port":53}"""
             .formatted(policy, addresses().toList().getLast())).path("verdict").asText().equals("deny");
+    }
+
+    /** Whether a policy's JSON holds every one of the addresses. */
+    public boolean isListedIn(String document) {
+        Set<String> strings = new HashSet<>(List.of(document.split("\"")));
+        return addresses().allMatch(address -> strings.contains(address + "/32"));
     }
 
     private Stream<IpAddress> addresses() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -49,9 +50,18 @@ class LargeChangesTest extends FirewallTestBase {
         assertThat(rpc("get-policy", "{'policy':'test'}").findPath("prefix")).hasSize(100_000);
         assertThat(restconf.send("PATCH", PATH, new Blocklist("test", 1, 4).json()).body())
             .contains("stands in the bulk store");
+        assertThat(remove("/policy=test/address-set=blocked").body()).contains("stands in the bulk store");
+        assertThat(remove("/policy=test/description").ok()).isTrue();
 
         rpc("commit-policy", "{'policy':[{'name':'test','default-action':'accept'}],'confirm-within':1}");
         eventually().until(() -> new Blocklist("test", 100_000, 3).isInForce(restconf));
+    }
+
+    private Restconf.Answer remove(String target) {
+        return restconf.send(restconf.request("/rests/data/oko-firewall:firewall")
+            .header("Content-Type", "application/yang-patch+json").method("PATCH", BodyPublishers.ofString(json(
+                "{'ietf-yang-patch:yang-patch':{'patch-id':'p','edit':[{'edit-id':'1','operation':'remove',"
+                    + "'target':'%s'}]}}", target))).build());
     }
 
     @Test

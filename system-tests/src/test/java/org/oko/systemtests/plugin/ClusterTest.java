@@ -23,6 +23,7 @@ import org.oko.lab.PacketCounter;
 import org.oko.lab.SwitchKind;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
+import org.oko.systemtests.Blocklist;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Cluster;
@@ -100,6 +101,8 @@ class ClusterTest {
     private void killAndCarryOn(Controller victim) {
         long leaked = arrivedSyns(arrivals);
         List<PacketCounter> oldFloods = List.copyOf(arrivals);
+        Blocklist large = new Blocklist("large", 40_000, arrivals.size());
+        victim.restconf().rpc("oko-firewall:commit-policy", large.json());
         // The last thing that the node does is to accept config, which the next flood depends on.
         int port = protectNextPort(victim);
         victim.close();
@@ -113,6 +116,7 @@ class ClusterTest {
         eventually().ignoreExceptions().until(() ->
             !survivor.restconf().get("oko-anti-ddos:anti-ddos/service=port" + port).isMissingNode());
         liveNodes().forEach(this::assertAnswersForTheSwitch);
+        assertThat(liveNodes()).allMatch(node -> large.isInForce(node.restconf()));
         transfer.awaitProgress();
         assertThat(floods).allMatch(Child::alive);
         assertThat(arrivedSyns(oldFloods)).as("SYNs of mitigated floods at the server").isEqualTo(leaked);

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.oko.cli.Cleanup;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
+import org.oko.systemtests.Blocklist;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.build.Packages;
 import org.oko.tools.run.Child;
@@ -86,9 +87,23 @@ class PlainKarafTest {
         install("odl-oko-firewall");
         String policy = Files.readString(Installation.root().resolve("apps/firewall/examples/web-server.json"));
         retry(() -> restconf.put("oko-firewall:firewall/policy=web-server", policy));
+        Blocklist large = storeWhatIsTooLargeForTheJournal();
         reinstallWithoutAGap("firewall", "enforcing");
+        retry(() -> assertThat(large.isInForce(restconf)).isTrue());
         retry(() -> restconf.delete("oko-firewall:firewall/policy=web-server"));
         removeOnceTrafficPasses("odl-oko-firewall");
+    }
+
+    /** So many addresses fit a compressed journal, and a stock one is not compressed. */
+    private static Blocklist storeWhatIsTooLargeForTheJournal() {
+        Blocklist large = new Blocklist("large", 20_000, 1);
+        assertThat(restconf.send("PUT", "/rests/data/oko-firewall:firewall/policy=large", large.json()).body())
+            .contains("240 KiB that", "commit-policy");
+        restconf.rpc("oko-firewall:commit-policy", new Blocklist("large", 20_000, 2).json());
+        restconf.rpc("oko-firewall:commit-policy", large.json());
+        assertThat(controller.console("bundle:services -u -p org.opendaylight.netconf.restconf-server-mdsal"))
+            .as("the broker that waits for slow checks").contains("org.oko.restconf-only");
+        return large;
     }
 
     private static void dapper() {

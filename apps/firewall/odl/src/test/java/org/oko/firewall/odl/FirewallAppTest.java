@@ -27,6 +27,8 @@ import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
 import org.oko.plugin.testkit.TestNode;
+import org.opendaylight.yang.gen.v1.urn.oko.bulk.rev261225.BulkId;
+import org.opendaylight.yang.gen.v1.urn.oko.bulk.rev261225.large.InBulkBuilder;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.policy.rev261225.Name;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.policy.rev261225.Policy.Mode;
 import org.opendaylight.yang.gen.v1.urn.oko.firewall.rev261225.FirewallBuilder;
@@ -211,6 +213,19 @@ class FirewallAppTest {
         assertThatThrownBy(() -> cluster.put("oko-firewall:firewall",
             "{'policy':[{'name':'a','switch':['1']},{'name':'b','switch':['openflow:1']}]}"))
             .hasMessageContaining("both name the switch");
+    }
+
+    @Test
+    void whilePoliciesStandInBulkTheStageFailsClosedAsBeforeOrElseEverywhere() {
+        var settling = Optional.of(new FirewallBuilder().setInBulk(BindingMap.of(
+            new InBulkBuilder().setContent(new BulkId("bulk:" + "0".repeat(40))).setNode("policy").build())).build());
+        FirewallStages source = new FirewallStages();
+        assertThat(source.stages(settling).apply(new SwitchId(2)).getFirst().failsClosed()).isTrue();
+        source.stages(Optional.of(new FirewallBuilder().setPolicy(BindingMap.of(
+            new PolicyBuilder().setName(new Name("one")).setSwitch(Set.of("1")).build())).build()));
+        var stages = source.stages(settling);
+        assertThat(LongStream.of(1, 2).mapToObj(id -> stages.apply(new SwitchId(id)).getFirst().failsClosed()))
+            .containsExactly(true, false);
     }
 
     @Test

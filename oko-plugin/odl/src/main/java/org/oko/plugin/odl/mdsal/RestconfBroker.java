@@ -33,7 +33,7 @@ public final class RestconfBroker implements FindHook, EventListenerHook {
     public RestconfBroker(@Reference(target = "(type=default)") DOMDataBroker broker, BundleContext context) {
         hooks = context.registerService(new String[] {FindHook.class.getName(), EventListenerHook.class.getName()},
             this, null);
-        service = context.registerService(DOMDataBroker.class, new RepeatingBroker(broker),
+        service = context.registerService(DOMDataBroker.class, new BlindRemovals(new RepeatingBroker(broker)),
             FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, Integer.MAX_VALUE, MARK, true)));
     }
 
