@@ -17,14 +17,24 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <runOrder>alphabetical</runOrder>
-          <!-- A dozen short-lived controllers do not repay the work of the optimising compiler. -->
-          <environmentVariables><OKO_JAVA_OPTS>-XX:TieredStopAtLevel=1</OKO_JAVA_OPTS></environmentVariables>
+          <environmentVariables>
+            <!-- A dozen short-lived controllers do not repay the work of the optimising compiler. -->
+            <OKO_JAVA_OPTS>-XX:TieredStopAtLevel=1</OKO_JAVA_OPTS>
+            <OKO_ADDRESS>127.0.${surefire.forkNumber}.1</OKO_ADDRESS>
+          </environmentVariables>
           <systemPropertyVariables>
             <maven.home>${maven.home}</maven.home>
             <oko.repository>${settings.localRepository}</oko.repository>
             <oko.logs>${project.build.directory}/surefire-reports</oko.logs>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- The tests mostly wait, so two run at a time, each with controllers on addresses of its own. -->
+          <execution>
+            <id>default-test</id>
+            <configuration><forkCount>2</forkCount><excludedGroups>alone</excludedGroups></configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
@@ -39,6 +49,21 @@
           <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <!-- These judge real connections by their timing, which a busy machine distorts. -->
+              <execution>
+                <id>alone</id>
+                <goals><goal>test</goal></goals>
+                <configuration><groups>alone</groups></configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>quick</id>

@@ -11,6 +11,9 @@
     <dependency><groupId>org.opendaylight.netconf</groupId><artifactId>netconf-api</artifactId></dependency>
     <dependency><groupId>org.opendaylight.controller</groupId><artifactId>raft-spi</artifactId><version>11.0.2</version></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-binfmt</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-gson</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-codec-xml</artifactId></dependency>
+    <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-impl</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-spi</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>yang-data-tree-spi</artifactId></dependency>
     <dependency><groupId>org.opendaylight.yangtools</groupId><artifactId>binding-data-codec-osgi</artifactId></dependency>

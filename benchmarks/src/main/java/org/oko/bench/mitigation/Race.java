@@ -30,7 +30,7 @@ import org.oko.tools.run.Wait;
 
 /**
  * Both watch the same floods at once: our first drop on the kernel datapath against FastNetMon's alarm. The firewall
- * and Dapper are in force for the first and the last quarter of the floods, so that drift hits both halves alike.
+ * and Dapper come and go in the Thue-Morse order, so that the JVMs' warming up hits both halves alike.
  */
 final class Race {
     private static final int THRESHOLD = 1000;
@@ -65,7 +65,7 @@ final class Race {
     }
 
     void measure() throws IOException {
-        int quarter = run.quick() ? 2 : 5;
+        int block = run.quick() ? 1 : 3;
         List<Trial> crowded = new ArrayList<>();
         List<Trial> alone = new ArrayList<>();
         Trial first;
@@ -74,16 +74,16 @@ final class Race {
             String device = lab.startSwitch(SwitchKind.KERNEL, app.controller().okoPort()).id();
             addOtherApps(device);
             first = trial(lab, device, fastNetMon);
-            while (crowded.size() < quarter) {
-                crowded.add(trial(lab, device, fastNetMon));
-            }
-            removeOtherApps(device);
-            while (alone.size() < 2 * quarter) {
-                alone.add(trial(lab, device, null));
-            }
-            addOtherApps(device);
-            while (crowded.size() < 2 * quarter) {
-                crowded.add(trial(lab, device, fastNetMon));
+            boolean wasCrowded = true;
+            for (int flood = 0; flood < 8 * block; flood++) {
+                boolean isCrowded = Integer.bitCount(flood / block) % 2 == 0;
+                if (isCrowded && !wasCrowded) {
+                    addOtherApps(device);
+                } else if (wasCrowded && !isCrowded) {
+                    removeOtherApps(device);
+                }
+                wasCrowded = isCrowded;
+                (isCrowded ? crowded : alone).add(trial(lab, device, isCrowded ? fastNetMon : null));
             }
         } finally {
             List.of(FIREWALL, DAPPER).forEach(restconf::delete);

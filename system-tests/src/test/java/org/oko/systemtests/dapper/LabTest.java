@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.oko.lab.Host;
@@ -13,6 +14,7 @@ import org.oko.lab.dapper.LabTraffic;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
 
+@Tag("alone")
 class LabTest {
     @ParameterizedTest
     @CsvSource({"JVM, push", "KERNEL, push", "UPSTREAM, poll"})

@@ -1,10 +1,12 @@
 package org.oko.systemtests.dapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.dapper.core.diagnosis.Limit;
@@ -14,9 +16,8 @@ import org.oko.lab.dapper.study.Study;
 import org.oko.lab.dapper.study.Vantage;
 import org.oko.systemtests.SharedController;
 
+@Tag("alone")
 class StudyTest {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
-
     /** One connection is 4% of the short sample and 11% of a class, so its bounds are those of a sample that size. */
     @Test
     void realLinuxConnectionsGetTheVerdictOfTheirBottleneck(@TempDir Path folder) throws IOException {

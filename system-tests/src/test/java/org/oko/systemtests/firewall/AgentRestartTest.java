@@ -2,6 +2,7 @@ package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,7 +16,7 @@ import org.oko.tools.run.Child;
 
 /** The firewall on the kernel datapath. Without pick-up, a connection whose entry got lost would stall for good. */
 class AgentRestartTest extends FirewallTestBase {
-    private static final int CHANGES = Boolean.getBoolean("oko.long") ? 100 : 10;
+    private static final int CHANGES = LONG ? 100 : 10;
     private static final int IPERF = 5201;
 
     @Test

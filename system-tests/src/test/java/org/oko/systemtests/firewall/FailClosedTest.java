@@ -2,6 +2,7 @@ package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +22,6 @@ import org.oko.tools.run.Child;
  * allowed packets keep coming. The hosts' own kernels count them.
  */
 class FailClosedTest extends FirewallTestBase {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
     private static final String APP = "org.oko.oko-firewall-odl";
     private static final int ALLOWED = 5000;
     private static final int DENIED = 22;

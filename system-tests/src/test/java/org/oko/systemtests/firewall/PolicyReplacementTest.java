@@ -1,6 +1,7 @@
 package org.oko.systemtests.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** A policy of the size in the Oko paper: 500 rules over 170 prefixes. */
 class PolicyReplacementTest extends FirewallTestBase {
-    private static final int REPLACEMENTS = Boolean.getBoolean("oko.long") ? 40 : 2;
+    private static final int REPLACEMENTS = LONG ? 40 : 2;
     private static final SamplePolicy FIRST = SamplePolicy.of(500);
     /** Every rule has another place, and every other rule the opposite action. */
     private static final SamplePolicy SECOND = new SamplePolicy(FIRST.entries().reversed().stream()

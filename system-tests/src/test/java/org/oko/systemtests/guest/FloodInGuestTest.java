@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.guest.Nic.Model.E1000E;
 import static org.oko.lab.guest.Nic.Model.VIRTIO;
 import static org.oko.lab.guest.Nic.Model.VIRTIO_XDP;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -46,7 +47,7 @@ class FloodInGuestTest {
     }
 
     static Stream<GuestKernel> kernelsOfALongRun() {
-        return Stream.of(GuestKernel.values()).filter(kernel -> Boolean.getBoolean("oko.long"));
+        return Stream.of(GuestKernel.values()).filter(kernel -> LONG);
     }
 
     @ParameterizedTest(allowZeroInvocations = true)

@@ -2,6 +2,7 @@ package org.oko.systemtests.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +24,7 @@ import org.oko.tools.run.Child;
 
 class GuestTest {
     static GuestKernel[] kernels() {
-        return Boolean.getBoolean("oko.long") ? GuestKernel.values() : new GuestKernel[] {GuestKernel.LINUX_6_12};
+        return LONG ? GuestKernel.values() : new GuestKernel[] {GuestKernel.LINUX_6_12};
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 import static org.oko.systemtests.plugin.Operator.json;
 
 import java.io.IOException;
@@ -19,8 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.oko.cli.FailedException;
 import org.oko.lab.EchoTransfer;
 import org.oko.lab.Lab;
-import org.oko.lab.PacketCounter;
 import org.oko.lab.SwitchKind;
+import org.oko.lab.SynFlood;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.Blocklist;
@@ -35,7 +36,6 @@ import org.oko.vswitch.agent.Status;
 
 /** Three real nodes, booted once. The long form kills each node in turn; the short one only the switch's owner. */
 class ClusterTest {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
     private static final int FIRST_FLOOD_PORT = 8000;
     private static final int TRANSFER_PORT = 5201;
     private static final String THRESHOLD = "'cold-start-threshold':100,'minimum-threshold':100,'quiet-time':3600";
@@ -44,8 +44,7 @@ class ClusterTest {
     private Lab lab;
     private String switchId;
     private EchoTransfer transfer;
-    private final List<PacketCounter> arrivals = new ArrayList<>();
-    private final List<Child> floods = new ArrayList<>();
+    private final List<SynFlood> floods = new ArrayList<>();
 
     @Test
     void aLostNodeLosesNothingAndAMinorityChangesNothing() throws IOException {
@@ -83,10 +82,10 @@ class ClusterTest {
             for (ByteBuffer line = ByteBuffer.allocate(2048); syslog.receive(line) != null; line.clear()) {
                 heard.add(StandardCharsets.UTF_8.decode(line.flip()).toString());
             }
-            return heard.toString().contains("raised: SYN flood on port" + (FIRST_FLOOD_PORT + arrivals.size() - 1));
+            return heard.toString().contains("raised: SYN flood on port" + (FIRST_FLOOD_PORT + floods.size() - 1));
         });
         assertThat(heard).filteredOn(line -> line.contains(" attack [") || line.contains(" switch-gone ["))
-            .hasSameSizeAs(arrivals).allMatch(line -> line.contains("attack raised"));
+            .hasSameSizeAs(floods).allMatch(line -> line.contains("attack raised"));
     }
 
     private void startFirewallAndTransfer() throws IOException {
@@ -99,9 +98,9 @@ class ClusterTest {
     }
 
     private void killAndCarryOn(Controller victim) {
-        long leaked = arrivedSyns(arrivals);
-        List<PacketCounter> oldFloods = List.copyOf(arrivals);
-        Blocklist large = new Blocklist("large", 40_000, arrivals.size());
+        long leaked = arrivedSyns(floods);
+        List<SynFlood> oldFloods = List.copyOf(floods);
+        Blocklist large = new Blocklist("large", 40_000, floods.size());
         victim.restconf().rpc("oko-firewall:commit-policy", large.json());
         // The last thing that the node does is to accept config, which the next flood depends on.
         int port = protectNextPort(victim);
@@ -118,7 +117,7 @@ class ClusterTest {
         liveNodes().forEach(this::assertAnswersForTheSwitch);
         assertThat(liveNodes()).allMatch(node -> large.isInForce(node.restconf()));
         transfer.awaitProgress();
-        assertThat(floods).allMatch(Child::alive);
+        assertThat(floods).allMatch(SynFlood::goesOn);
         assertThat(arrivedSyns(oldFloods)).as("SYNs of mitigated floods at the server").isEqualTo(leaked);
     }
 
@@ -152,7 +151,7 @@ class ClusterTest {
     }
 
     private int protectNextPort(Controller node) {
-        int port = FIRST_FLOOD_PORT + arrivals.size();
+        int port = FIRST_FLOOD_PORT + floods.size();
         node.restconf().put("oko-anti-ddos:anti-ddos/service=port" + port,
             json("{'service':[{'name':'port%d','prefix':['10.0.0.2/32'],'port':[%d],%s}]}", port, port, THRESHOLD));
         return port;
@@ -160,17 +159,8 @@ class ClusterTest {
 
     /** Starts a bounded flood with a signature of its own, which goes on, and waits until none of it arrives. */
     private void floodUntilMitigated(int port) {
-        PacketCounter arrived = PacketCounter.dropping(lab.host("server"), "tcp dport " + port);
-        arrivals.add(arrived);
-        Child flood = lab.host("attacker").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0", "-M", "7",
-            "-L", "0", "-w", "" + port, "-p", "" + port, "-i", "u2500", "-c", "400000", lab.host("server").ipv4());
-        floods.add(flood);
-        long[] last = {0};
-        eventually().pollInterval(Duration.ofMillis(500)).until(() -> {
-            long previous = last[0];
-            last[0] = arrived.packets();
-            return last[0] > 0 && last[0] == previous && mitigatedPackets(port) > 0;
-        });
+        floods.add(new SynFlood(lab.host("attacker"), lab.host("server"), port));
+        floods.getLast().awaitStopped(() -> mitigatedPackets(port) > 0);
     }
 
     private long mitigatedPackets(int port) {
@@ -183,8 +173,8 @@ class ClusterTest {
         }
     }
 
-    private static long arrivedSyns(List<PacketCounter> counters) {
-        return counters.stream().mapToLong(PacketCounter::packets).sum();
+    private static long arrivedSyns(List<SynFlood> some) {
+        return some.stream().mapToLong(SynFlood::arrived).sum();
     }
 
     /** Only the owner has the switch's connections, so this needs the other nodes to forward the question. */

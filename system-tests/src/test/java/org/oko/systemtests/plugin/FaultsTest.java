@@ -2,6 +2,7 @@ package org.oko.systemtests.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 import static org.oko.systemtests.plugin.Operator.UDP;
 import static org.oko.systemtests.plugin.Operator.udp;
 
@@ -32,7 +33,6 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** Kills, broken connections and damaged messages in the middle of changes. */
 class FaultsTest {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
     private static final int ROLE_REPLY = 25;
     private static final List<String> HOSTS = IntStream.rangeClosed(1, 4).mapToObj(host -> "10.7.0." + host).toList();
 

@@ -3,6 +3,7 @@ package org.oko.systemtests.plugin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,7 +30,6 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** Apps come and go in the console of a controller that was started with the plugin alone. */
 class LiveInstallTest {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
     private static final List<App> APPS = List.of(App.bundled("anti-ddos"), App.bundled("firewall"),
         App.bundled("dapper"), new App(ExampleApp.FEATURE, "/metrics/", "oko_blocklist_switches"));
 

@@ -2,6 +2,7 @@ package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -114,12 +115,37 @@ class AccessControlTest {
             .PUT(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(new byte[(48 << 20) + 1]))).build());
         assertThat(unannounced.status()).isEqualTo(413);
 
-        try (var socket = new Socket(controller.settings().address(), 8181)) {
-            String login = admin.request("/").build().headers().firstValue("Authorization").orElseThrow();
-            socket.getOutputStream().write(("PUT " + SERVICE + " HTTP/1.1\r\nHost: oko\r\nAuthorization: " + login
-                + "\r\nContent-Length: 99000000000\r\n\r\n{").getBytes(StandardCharsets.US_ASCII));
+        try (Socket socket = announce(admin, "PUT " + SERVICE, 99_000_000_000L)) {
             assertThat(socket.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 413");
         }
+    }
+
+    @Test
+    void requestsThatNeverFinishKeepNoAdministratorOut() throws IOException {
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            while (stalled.size() < 250) {
+                Restconf user = stalled.size() < 3 ? admin : viewer;
+                stalled.add(announce(user, "POST /rests/operations/oko:list-programs", 48 << 20));
+            }
+            eventually(() -> viewer.send("GET", "/metrics/", "").status() == 429);
+
+            assertThat(admin.send("PUT", SERVICE, BODY + " ".repeat(20 << 20)).status()).isEqualTo(201);
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
+        eventually(() -> viewer.send("GET", "/metrics/", "").ok());
+    }
+
+    /** Sends the head of a request, and one byte of its body. */
+    private Socket announce(Restconf user, String request, long length) throws IOException {
+        var socket = new Socket(controller.settings().address(), 8181);
+        String login = user.request("/").build().headers().firstValue("Authorization").orElseThrow();
+        socket.getOutputStream().write((request + " HTTP/1.1\r\nHost: oko\r\nAuthorization: " + login
+            + "\r\nContent-Length: " + length + "\r\n\r\n{").getBytes(StandardCharsets.US_ASCII));
+        return socket;
     }
 
     @Test

@@ -13,11 +13,13 @@ import java.util.function.Function;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
 import org.oko.lab.PacketCounter;
+import org.oko.lab.SynFlood;
 import org.oko.lab.guest.Guest;
 import org.oko.lab.guest.GuestKernel;
 import org.oko.lab.guest.MinimalDebian;
 import org.oko.lab.guest.Nic;
 import org.oko.systemtests.DirectStages;
+import org.oko.systemtests.Policies;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.build.DebianPackages;
 import org.oko.tools.run.Child;
@@ -127,22 +129,15 @@ record DebianInstalls(Path controller, Path vswitch, Path newer) {
             BiConsumer<String, String> put = (path, body) -> lab.switchHost().check("curl", "-sS", "--fail-with-body",
                 "--noproxy", "*", "-u", login, "-H", "Content-Type: application/yang-data+json", "-X", "PUT",
                 "-d", body, "http://127.0.0.1:8181/rests/data/" + path);
-            put.accept("oko-firewall:firewall/policy=guard", GuardedTraffic.policy("*", GuardedTraffic.ECHO_PORT, 80));
+            put.accept("oko-firewall:firewall/policy=guard", Policies.guard("*", GuardedTraffic.ECHO_PORT, 80));
             put.accept("oko-anti-ddos:anti-ddos/service=web", """
                 {"service": [{"name": "web", "prefix": ["10.0.0.2/32"], "port": [80], "cold-start-threshold": 50,
                   "minimum-threshold": 50}]}""");
             eventually(() -> get.apply("/rests/data/oko-firewall:firewall-state").contains("\"enforcing\""));
             Host server = lab.host("server");
             var traffic = new GuardedTraffic(lab.host("client"), server);
-            PacketCounter flood = PacketCounter.dropping(server, "tcp dport 80");
-            Child attacker = lab.host("client").start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0",
-                "-M", "7", "-L", "0", "-w", "777", "-p", "80", "-i", "u3000", "-c", "400000", server.ipv4());
-            long[] arrived = {0};
-            eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
-                long before = arrived[0];
-                arrived[0] = flood.packets();
-                return before > 0 && arrived[0] == before && attacker.alive();
-            });
+            new SynFlood(lab.host("client"), server, 80)
+                .awaitStopped(() -> shell.apply("oko console ddos:attacks").contains("web-syn-"));
             assertThat(get.apply("/oko/")).contains("<html");
 
             shell.apply("oko down; dpkg --install /newer.deb; " + QUICK_JAVA + " oko up");
@@ -158,7 +153,7 @@ record DebianInstalls(Path controller, Path vswitch, Path newer) {
 
     private static void enforce(ControllerPort port) throws IOException {
         try (WireClient wire = port.accept()) {
-            new DirectStages(wire).then(DirectStages.firewall(GuardedTraffic.policy("*", GuardedTraffic.ECHO_PORT)))
+            new DirectStages(wire).then(DirectStages.firewall(Policies.guard("*", GuardedTraffic.ECHO_PORT)))
                 .thenForward();
         }
     }

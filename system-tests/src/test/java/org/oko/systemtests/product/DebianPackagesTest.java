@@ -3,6 +3,7 @@ package org.oko.systemtests.product;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+import static org.oko.systemtests.Form.LONG;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -75,7 +76,7 @@ class DebianPackagesTest {
         return Stream.of(
                 dynamicTest("the switch survives reboots and an upgrade, and is removed", installs::underSystemd),
                 dynamicTest("on a bare Debian the controller guards a server and upgrades", installs::mainJob))
-            .filter(test -> Boolean.getBoolean("oko.long"));
+            .filter(test -> LONG);
     }
 
     private static Path root() {

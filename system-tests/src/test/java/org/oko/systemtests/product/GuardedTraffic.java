@@ -5,7 +5,6 @@ import static org.oko.lab.Eventually.eventually;
 
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.oko.lab.EchoTransfer;
 import org.oko.lab.Host;
@@ -28,16 +27,6 @@ final class GuardedTraffic implements AutoCloseable {
         leaked = PacketCounter.dropping(server, "tcp dport 22");
         denied = client.start("hping3", "-q", "-n", "-S", "-p", "22", "-i", "u5000", "-c", "600000", server.ipv4());
         pings = client.start("ping", "-n", "-i", "0.05", "-c", "60000", server.ipv4());
-    }
-
-    /** The input of {@code commit-policy}. Without pick-up, a connection whose entry got lost stalls for good. */
-    static String policy(String switches, int... ports) {
-        String aces = IntStream.of(ports).mapToObj(port -> "{'name':'tcp-" + port + "','matches':{'tcp':"
-            + "{'destination-port':{'port':" + port + "}}},'actions':{'forwarding':'accept'}}")
-            .collect(Collectors.joining(","));
-        return ("{'oko-firewall:policy':[{'name':'guard','switch':['%s'],'tracking':{'pick-up-seconds':0},'aces':"
-            + "{'ace':[{'name':'ping','matches':{'ipv4':{},'icmp':{'type':8}},'actions':{'forwarding':'accept'}},%s]}"
-            + "}]}").formatted(switches, aces).replace('\'', '"');
     }
 
     /** The connection goes on, no denied packet has passed and no ping was lost, from the start until now. */

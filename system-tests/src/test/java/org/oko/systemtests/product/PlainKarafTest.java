@@ -3,6 +3,7 @@ package org.oko.systemtests.product;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +70,7 @@ class PlainKarafTest {
     Stream<DynamicTest> anAppInstallsAloneAndIsReinstalledWithoutAGap() {
         return Stream.of(dynamicTest("firewall", PlainKarafTest::firewall),
             dynamicTest("anti-DDoS", PlainKarafTest::antiDdos), dynamicTest("Dapper", PlainKarafTest::dapper))
-            .limit(Boolean.getBoolean("oko.long") ? 3 : 1);
+            .limit(LONG ? 3 : 1);
     }
 
     private static void antiDdos() {

@@ -2,6 +2,7 @@ package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -27,7 +28,6 @@ import org.oko.vswitch.EmbeddedSwitch;
 
 /** Rounds of an attack, a policy change, new connections, queries and a reconnect: 20 minutes in the long form. */
 class SoakTest {
-    private static final boolean LONG = Boolean.getBoolean("oko.long");
     private static final Duration LENGTH = LONG ? Duration.ofMinutes(20) : Duration.ofSeconds(20);
     private static final int SAMPLES = LONG ? 40 : 4;
     private static final int RULES = 100;

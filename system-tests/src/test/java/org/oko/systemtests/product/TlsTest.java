@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,13 +26,16 @@ class TlsTest {
 
     @Test
     void theDocumentedSetUpEncryptsHttpAndAdmitsOnlyOurSwitches() throws IOException {
-        Path ours = makeStores("ours");
-        Path theirs = makeStores("theirs");
+        Path ours = Certificates.make(folder.resolve("ours"), ADDRESS).folder();
+        Path theirs = Certificates.make(folder.resolve("theirs"), ADDRESS).folder();
         Settings settings = Settings.on(ADDRESS).withFeatures("odl-oko-plugin").withTls(ours);
         try (Controller controller = Controller.temporary(settings).start()) {
             assertThat(curl("--cacert", ours + "/ca.pem", "https://" + ADDRESS + ":8181/health/").output())
                 .contains("ready");
             assertThat(curl("http://" + ADDRESS + ":8181/health/").ok()).isFalse();
+            assertThat(List.of("controller", "switch", "")).filteredOn(name -> new Certificates(ours)
+                .joins(ADDRESS, name)).containsExactly("controller");
+            assertThat(new Certificates(theirs).joins(ADDRESS, "controller")).isFalse();
 
             assertThat(controller.tryConsole("feature:install odl-oko-anti-ddos").ok()).isTrue();
             await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> {
@@ -54,15 +56,6 @@ class TlsTest {
                 assertThat(List.of(stranger, plain, trusted)).allMatch(Child::alive);
             }
         }
-    }
-
-    private Path makeStores(String name) throws IOException {
-        String manual = Files.readString(Installation.root().resolve("docs/security.md"));
-        String script = manual.split("```sh\n")[1].split("```")[0];
-        Path where = Files.createDirectory(folder.resolve(name));
-        Child.check("env", "-C", where.toString(), "ADDRESS=" + ADDRESS,
-            "PATH=" + System.getProperty("java.home") + "/bin:" + System.getenv("PATH"), "sh", "-ec", script);
-        return where.resolve("tls");
     }
 
     private static List<String> tls(Path stores) {

@@ -3,6 +3,7 @@ package org.oko.systemtests.product;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.oko.lab.Eventually.eventually;
+import static org.oko.systemtests.Form.LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -20,8 +21,8 @@ import org.oko.cli.Cleanup;
 import org.oko.lab.EchoTransfer;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
-import org.oko.lab.PacketCounter;
 import org.oko.lab.Release;
+import org.oko.lab.SynFlood;
 import org.oko.systemtests.Policies;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.backup.StoredConfig;
@@ -56,7 +57,7 @@ class UpgradeTest {
         private Function<String[], List<String>> version;
         private Child agent;
         private GuardedTraffic traffic;
-        private PacketCounter flood;
+        private SynFlood flood;
         private long floodBeforeMitigation;
 
         void run(Function<String[], List<String>> oko) {
@@ -72,23 +73,18 @@ class UpgradeTest {
 
         void startTraffic() {
             traffic = new GuardedTraffic(client, server);
-            flood = PacketCounter.dropping(server, "tcp dport " + FLOODED_PORT);
-            client.start("hping3", "-q", "-n", "-S", "--rand-source", "-I", "eth0", "-M", "7", "-L", "0", "-w", "777",
-                "-p", Integer.toString(FLOODED_PORT), "-i", "u3000", "-c", "1000000", server.ipv4());
-            eventually(() -> flood.packets() > 0);
+            flood = new SynFlood(client, server, FLOODED_PORT);
         }
 
         void awaitMitigation() {
-            eventually().pollInterval(Duration.ofSeconds(2)).until(() -> {
-                long before = floodBeforeMitigation;
-                floodBeforeMitigation = flood.packets();
-                return floodBeforeMitigation == before;
-            });
+            floodBeforeMitigation = flood.awaitStopped(
+                () -> !restconf().rpc("oko-anti-ddos:list-attacks", "{}").findValues("installed").isEmpty());
         }
 
         void assertUnbroken() {
             traffic.assertUnbroken();
-            assertThat(flood.packets()).as("SYNs of the mitigated flood at the server of " + id)
+            assertThat(flood.goesOn()).as("the flood goes on").isTrue();
+            assertThat(flood.arrived()).as("SYNs of the mitigated flood at the server of " + id)
                 .isEqualTo(floodBeforeMitigation);
             assertThat(agent.alive()).as(agent::output).isTrue();
         }
@@ -105,7 +101,7 @@ class UpgradeTest {
     }
 
     static IntStream sizes() {
-        return Boolean.getBoolean("oko.long") ? IntStream.of(1, 3) : IntStream.of(1);
+        return LONG ? IntStream.of(1, 3) : IntStream.of(1);
     }
 
     @AfterEach
@@ -186,7 +182,6 @@ class UpgradeTest {
         restconf().put("oko-anti-ddos:anti-ddos/service=web", """
             {"service": [{"name": "web", "prefix": ["10.0.0.2/32"], "port": [%d], "cold-start-threshold": 50,
                 "minimum-threshold": 50, "quiet-time": 3600}]}""".formatted(FLOODED_PORT));
-        eventually(() -> !restconf().rpc("oko-anti-ddos:list-attacks", "{}").findValues("installed").isEmpty());
         sites.forEach(Site::awaitMitigation);
     }
 
@@ -206,7 +201,7 @@ class UpgradeTest {
     }
 
     private void commitPolicy() {
-        String policy = GuardedTraffic.policy("*", openPorts.stream().mapToInt(Integer::intValue).toArray());
+        String policy = Policies.guard("*", openPorts.stream().mapToInt(Integer::intValue).toArray());
         JsonNode fingerprint =
             Policies.commit(restconf(), sites.getFirst().id, policy, "enforcing").path("fingerprint");
         eventually().untilAsserted(() -> {

@@ -1,29 +1,28 @@
 package org.oko.systemtests.vswitch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.oko.lab.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Stage;
+import org.oko.systemtests.Policies;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
 import org.oko.vswitch.EmbeddedSwitch;
 
 class OpenDaylightAcceptsUsTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final byte[] FRAME = PacketBuilder.udp("10.0.0.1", 1, "10.0.0.2", 2).build();
     private static final byte[] DENIED = PacketBuilder.udp("10.0.0.3", 3, "10.0.0.4", 4).build();
-    private static final String POLICY = "oko-firewall:firewall/policy=local-bypass";
+    private static final String POLICY = "oko-firewall:firewall/policy=guard";
 
     @Test
     void theInventoryShowsItsDescriptionPortsAndCountersAndALocalBypassFitsThePipeline() {
         Controller controller = SharedController.get();
         try (EmbeddedSwitch device = EmbeddedSwitch.builder(0x5317c4).controller(controller.okoPort()).start()) {
-            await().atMost(PATIENCE).until(() -> device.forwards(1, FRAME));
-            await().atMost(PATIENCE).untilAsserted(() -> {
+            eventually(() -> device.forwards(1, FRAME));
+            eventually().untilAsserted(() -> {
                 JsonNode node = controller.restconf()
                     .get("opendaylight-inventory:nodes/node=" + device.id() + "?content=nonconfig");
                 assertThat(node.findValuesAsText("flow-node-inventory:hardware")).contains("Oko switch, jvm datapath");
@@ -32,14 +31,8 @@ class OpenDaylightAcceptsUsTest {
                 assertThat(node.findValues("packets")).anyMatch(packets -> packets.path("received").asLong() > 0);
             });
 
-            controller.restconf().put(POLICY, """
-                {"oko-firewall:policy": [{"name": "local-bypass", "switch": ["%s"], "aces": {"ace": [{"name": "web",
-                  "matches": {"tcp": {"destination-port": {"port": 80}}}, "actions": {"forwarding": "accept"}}]}}]}"""
-                .formatted(device.id()));
             try {
-                await().atMost(PATIENCE).until(() -> controller.restconf()
-                    .get("oko-firewall:firewall-state/switch=" + device.id()).findValuesAsText("status")
-                    .contains("enforcing"));
+                Policies.commit(controller.restconf(), device.id(), Policies.guard(device.id(), 80), "enforcing");
                 assertThat(device.forwards(1, DENIED)).isFalse();
                 device.agent().bypass(Stage.FIREWALL, 0);
                 assertThat(device.forwards(1, DENIED)).isTrue();

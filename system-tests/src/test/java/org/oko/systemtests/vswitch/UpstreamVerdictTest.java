@@ -1,6 +1,7 @@
 package org.oko.systemtests.vswitch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.systemtests.Form.LONG;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.oko.vswitch.client.Requests;
 
 /** Our model of upstream's verifier against the running switch. */
 class UpstreamVerdictTest {
-    private static final int PROGRAMS = Boolean.getBoolean("oko.long") ? 6000 : 600;
+    private static final int PROGRAMS = LONG ? 6000 : 600;
     private static final List<MapDef> MAP = List.of(new MapDef("hash", MapType.HASH, 4, 16, 3, 0));
 
     @Test

@@ -132,6 +132,7 @@ public final class Controller implements AutoCloseable {
                 Folders.createPrivate(state);
                 secrets().generate();
                 new KarafBase(home, base(), settings, secrets()).write();
+                new ClusterFiles(base()).write(settings, Settings.load(state.resolve(SETTINGS)));
                 settings.save(state.resolve(SETTINGS));
             }
             if (!sidecar.running()) {
@@ -160,7 +161,11 @@ public final class Controller implements AutoCloseable {
                 .findFirst().ifPresent(line -> {
                     throw new FailedException("the controller cannot install its features: " + line);
                 });
-            return ready();
+            Condition now = condition();
+            if (!now.reason().isEmpty()) {
+                throw new FailedException(now.reason());
+            }
+            return now.ready();
         });
         Wait.until("the sidecar", BOOT_LIMIT, () -> {
             if (!sidecar.running()) {
@@ -171,15 +176,31 @@ public final class Controller implements AutoCloseable {
         return this;
     }
 
-    /** Whether the controller is healthy and RESTCONF answers. */
-    public boolean ready() {
+    /** What {@code /health/} says, or {@code starting} while it or RESTCONF does not answer. */
+    public record Condition(String status, String reason) {
+        private static final Condition STARTING = new Condition("starting", "");
+
+        public boolean ready() {
+            return status.equals("ready");
+        }
+    }
+
+    public Condition condition() {
         try {
             Restconf restconf = restconf();
-            return restconf.send("GET", "/health/", "").ok()
-                && restconf.send("GET", "/rests/yang-library-version", "").ok();
+            Restconf.Answer health = restconf.send("GET", "/health/", "");
+            if (health.ok() ? !restconf.send("GET", "/rests/yang-library-version", "").ok()
+                    : !health.body().startsWith("{\"status\"")) {
+                return Condition.STARTING;
+            }
+            return new Condition(health.json().path("status").asText(), health.json().path("reason").asText());
         } catch (UncheckedIOException notListening) {
-            return false;
+            return Condition.STARTING;
         }
+    }
+
+    public boolean ready() {
+        return condition().ready();
     }
 
     /** Runs Karaf console commands, one a line, and returns what they print. */

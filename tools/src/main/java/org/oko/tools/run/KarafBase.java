@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -40,9 +38,6 @@ final class KarafBase {
         writeFeatures();
         set("org.ops4j.pax.logging.cfg", Map.of("log4j2.appender.rolling.fileName", "${karaf.log}/karaf.log",
             "log4j2.appender.rolling.filePattern", "${karaf.log}/karaf.log.%i"));
-        // A component that waits longer than this for another to start never starts. Felix's 5 s pass on a busy boot.
-        set("custom.system.properties", Map.of("ds.lock.timeout.milliseconds", "120000"));
-        writeCluster();
         dropStaleCache();
         Files.createDirectories(base.resolve("data/tmp"));
         Files.createDirectories(base.resolve("log"));
@@ -102,35 +97,6 @@ final class KarafBase {
         String unwanted = "<blacklistedFeatures>";
         Files.writeString(processing, Files.readString(processing).replace(remoteRpcs, "")
             .replace(unwanted, settings.members().isEmpty() ? unwanted + remoteRpcs : unwanted));
-    }
-
-    private void writeCluster() throws IOException {
-        boolean alone = settings.members().isEmpty();
-        String self = alone ? settings.localAddress() : settings.address();
-        List<String> members = alone ? List.of(self) : settings.members();
-        String seeds = members.stream().map(member -> "\"pekko://opendaylight-cluster-data@" + member + ":2550\"")
-            .collect(Collectors.joining(", "));
-        Files.createDirectories(base.resolve("configuration/initial"));
-        Files.writeString(base.resolve("configuration/initial/pekko.conf"), """
-            odl-cluster-data.pekko {
-              remote.artery.canonical { hostname = "%s", port = 2550 }
-              cluster { seed-nodes = [%s], roles = ["member-%d"] }
-              # With Pekko's own timers a takeover takes 22 s. A short margin is safe: a switch obeys one master.
-              cluster {
-                split-brain-resolver { stable-after = 5s, down-all-when-unstable = 30s }
-                down-removal-margin = 1s, leader-actions-interval = 250ms, gossip-interval = 250ms
-              }
-              persistence.snapshot-store.local { use-lz4-compression = false, lz4-blocksize = 256KB }
-            }
-            """.formatted(self, seeds, members.indexOf(self) + 1));
-        String replicas = IntStream.rangeClosed(1, members.size()).mapToObj(number -> "\"member-" + number + "\"")
-            .collect(Collectors.joining(", "));
-        var shards = new StringBuilder("module-shards = [\n");
-        for (String shard : List.of("default", "topology", "inventory")) {
-            shards.append("  { name = \"%1$s\", shards = [{ name = \"%1$s\", replicas = [%2$s] }] }\n"
-                .formatted(shard, replicas));
-        }
-        Files.writeString(base.resolve("configuration/initial/module-shards.conf"), shards.append("]\n"));
     }
 
     /** Karaf would go on running the bundles in its cache after an upgrade. The cache holds no user data. */

@@ -26,9 +26,16 @@ public final class StatusCommand implements Callable<Integer> {
     /** Prints the node's status, and returns 0 if it is ready. */
     public static int report(Controller controller, boolean showPassword, Output output) {
         boolean running = controller.karaf().running();
-        boolean ready = running && controller.ready();
+        Controller.Condition condition = running ? controller.condition() : new Controller.Condition("stopped", "");
         var status = new LinkedHashMap<String, Object>();
-        status.put("controller", ready ? "ready" : running ? "starting" : "stopped");
+        status.put("controller", condition.status());
+        if (!condition.reason().isEmpty()) {
+            status.put("reason", condition.reason());
+        }
+        if (new ClusterFiles(controller.base()).awaitsEncryption(controller.settings())) {
+            status.put("warning", "Port 2550 is not encrypted. Once every node is upgraded, stop them all, and start "
+                + "each with 'oko up --encrypt-cluster'");
+        }
         status.put("sidecar", controller.sidecar().running() ? "running" : "stopped");
         if (running) {
             status.put("restconf_url", controller.settings().httpUrl() + "/rests");
@@ -46,6 +53,6 @@ public final class StatusCommand implements Callable<Integer> {
         }
         output.report(status, status.entrySet().stream()
             .map(entry -> "%-19s %s".formatted(entry.getKey(), entry.getValue())).collect(Collectors.joining("\n")));
-        return ready ? 0 : 1;
+        return condition.ready() ? 0 : 1;
     }
 }

@@ -1,11 +1,13 @@
 package org.oko.tools.run;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.cli.BadInputException;
 import org.oko.cli.Cleanup;
 import org.oko.cli.FailedException;
 import org.oko.cli.Output;
@@ -34,19 +36,25 @@ public final class UpCommand implements Callable<Integer> {
         description = "More sidecars, which must have this node's token.")
     private @Nullable List<String> compilers;
     @Option(names = "--tls", paramLabel = "DIR",
-        description = "Use TLS for HTTP and mutual TLS for OpenFlow, with the stores in this folder.")
+        description = "Use TLS for HTTP, and mutual TLS for OpenFlow and the cluster, with the stores in this folder.")
     private Optional<String> tls = Optional.empty();
+    @Option(names = "--encrypt-cluster",
+        description = "Extend TLS to the port of a cluster that was upgraded from release 1.0. Stop every node first.")
+    private boolean encryptCluster;
     @Option(names = "--foreground",
         description = "Stay, stop both processes on a signal, and fail if either ends. For service managers.")
     private boolean foreground;
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         Controller last = state.controller();
         var controller = new Controller(last.state(), merge(last.settings()));
         boolean wasRunning = last.karaf().running();
         if (wasRunning && !controller.settings().equals(last.settings())) {
             throw new FailedException("the controller runs with other settings; run 'oko down' first");
+        }
+        if (encryptCluster) {
+            encrypt(controller, wasRunning);
         }
         output.progress(wasRunning ? "The controller is running already." : "Starting the controller...");
         if (foreground) {
@@ -69,6 +77,19 @@ public final class UpCommand implements Callable<Integer> {
             throw new FailedException((controller.karaf().running() ? "the sidecar" : "the controller") + " ended");
         }
         return status;
+    }
+
+    private static void encrypt(Controller controller, boolean running) throws IOException {
+        var files = new ClusterFiles(controller.base());
+        if (controller.settings().tls().isEmpty()) {
+            throw new BadInputException("--encrypt-cluster needs --tls");
+        }
+        if (files.awaitsEncryption(controller.settings())) {
+            if (running) {
+                throw new FailedException("the controller runs unencrypted; run 'oko down' on every node first");
+            }
+            files.forget();
+        }
     }
 
     private Settings merge(Settings last) {

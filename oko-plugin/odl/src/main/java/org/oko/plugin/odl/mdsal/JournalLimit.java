@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import org.eclipse.jdt.annotation.Nullable;
 import org.opendaylight.mdsal.dom.api.DOMDataBroker;
+import org.opendaylight.mdsal.dom.api.DOMDataTreeCandidate;
 import org.opendaylight.raft.spi.CompressionType;
 import org.opendaylight.yangtools.concepts.Registration;
 import org.opendaylight.yangtools.yang.data.codec.binfmt.DataTreeCandidateInputOutput;
@@ -36,15 +37,19 @@ public record JournalLimit(boolean compressed) {
     /** Refuses each commit that is over the limit. It keeps no state, so it is as right on a new leader. */
     public Registration enforce(DOMDataBroker broker) {
         return ConfigValidator.registerForAll(broker, change -> {
-            var candidate = DataTreeCandidates.newDataTreeCandidate(change.getRootPath().path(), change.getRootNode());
-            if (bytes(out -> DataTreeCandidateInputOutput.writeDataTreeCandidate(out, candidate), MAX_BYTES)
-                    > MAX_BYTES) {
+            if (bytes(change, MAX_BYTES) > MAX_BYTES) {
                 throw new IllegalArgumentException("This change takes more than the " + (MAX_BYTES >> 10) + " KiB"
                     + (compressed ? ", compressed," : "") + " that OpenDaylight's journal bears at once. These take "
                     + "any size: the RPC oko-firewall:commit-policy for a policy, oko-sets:upload-set for addresses, "
                     + "oko:load-program for a program, and 'oko apply' for all config");
             }
         });
+    }
+
+    /** As {@link #bytes(Entry, int)}, for a commit. */
+    public int bytes(DOMDataTreeCandidate change, int budget) {
+        var candidate = DataTreeCandidates.newDataTreeCandidate(change.getRootPath().path(), change.getRootNode());
+        return bytes(out -> DataTreeCandidateInputOutput.writeDataTreeCandidate(out, candidate), budget);
     }
 
     /**

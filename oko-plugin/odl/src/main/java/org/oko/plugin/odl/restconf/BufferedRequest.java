@@ -1,7 +1,6 @@
 package org.oko.plugin.odl.restconf;
 
 import java.io.ByteArrayInputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import javax.servlet.ReadListener;
 import javax.servlet.ServletInputStream;
@@ -20,12 +19,6 @@ public final class BufferedRequest extends HttpServletRequestWrapper {
         boolean marked = received.length >= 3 && Arrays.equals(received, 0, 3, BYTE_ORDER_MARK, 0, 3);
         body = marked ? Arrays.copyOfRange(received, 3, received.length) : received;
         unread = new ByteArrayInputStream(body);
-    }
-
-    /** The start of the body on one line. */
-    public String excerpt(int bytes) {
-        return new String(body, 0, Math.min(bytes, body.length), StandardCharsets.UTF_8).replaceAll("\\s+", " ")
-            + (body.length > bytes ? "... (" + body.length + " bytes)" : "");
     }
 
     public byte[] body() {

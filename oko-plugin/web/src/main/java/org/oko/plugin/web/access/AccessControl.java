@@ -15,6 +15,7 @@ import org.apache.shiro.web.filter.mgt.SimpleNamedFilterList;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
 import org.opendaylight.aaa.shiro.web.env.AAAShiroWebEnvironment;
+import org.opendaylight.mdsal.dom.api.DOMSchemaService;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
@@ -25,7 +26,8 @@ import org.osgi.service.component.annotations.Reference;
  * Puts our users and our {@link RequestGuard} into AAA's Shiro, through which every secured route passes. It runs only
  * where {@code org.oko.security} is configured, so an existing OpenDaylight keeps its own access control.
  */
-@Component(service = { }, configurationPid = "org.oko.security", configurationPolicy = ConfigurationPolicy.REQUIRE)
+@Component(service = AccessControl.class, immediate = true, configurationPid = "org.oko.security",
+    configurationPolicy = ConfigurationPolicy.REQUIRE)
 public final class AccessControl {
     private final RealmSecurityManager security;
     private final DefaultFilterChainManager chains;
@@ -34,7 +36,7 @@ public final class AccessControl {
 
     @Activate
     public AccessControl(@Reference AAAShiroWebEnvironment shiro, @Reference Audit audit,
-            @Reference Datastore datastore, Map<String, Object> config) {
+            @Reference Datastore datastore, @Reference DOMSchemaService models, Map<String, Object> config) {
         if (!(config.get("secrets") instanceof String secrets)) {
             throw new IllegalArgumentException("org.oko.security needs 'secrets', the folder of password files");
         }
@@ -49,7 +51,7 @@ public final class AccessControl {
         formerChains = chains.getFilterChains();
 
         // The guard goes in before any user can log in, and comes out after none can.
-        var guard = new RequestGuard(audit, datastore);
+        var guard = new RequestGuard(audit, datastore, models::getGlobalContext);
         var guarded = new LinkedHashMap<String, NamedFilterList>();
         formerChains.forEach((pattern, filters) -> {
             var extended = new SimpleNamedFilterList(pattern, new ArrayList<>(filters));

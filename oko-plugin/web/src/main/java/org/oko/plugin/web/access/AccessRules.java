@@ -14,6 +14,9 @@ final class AccessRules {
         + "|/rests(/|/yang-library-version|/(operations|modules|streams)(/.*)?)?"
         + "|/rests/data/(oko(-[a-z-]+)?|opendaylight-inventory|network-topology|ietf-yang-library"
         + "|ietf-restconf-monitoring)(:|%3[aA]).*");
+    /** The URLs of feeds, sinks and webhooks hold keys. These modules show only their state. */
+    private static final Pattern SECRET_CONFIG =
+        Pattern.compile("/rests/data/oko-(sets|events)(:|%3[aA])(?!\\1-state(/|$)).*");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
 
     private AccessRules() {
@@ -32,7 +35,8 @@ final class AccessRules {
     }
 
     static boolean viewerMay(String method, String path) {
-        return !changes(method, path) && VIEWABLE.matcher(path).matches() && !DOT_SEGMENT.matcher(path).find();
+        return !changes(method, path) && VIEWABLE.matcher(path).matches() && !SECRET_CONFIG.matcher(path).matches()
+            && !DOT_SEGMENT.matcher(path).find();
     }
 
     /** Whether a browser sent the request for a page of another origin. Other clients send neither header. */

@@ -3,8 +3,8 @@ package org.oko.plugin.web.access;
 import static org.oko.plugin.odl.restconf.Refusal.refuse;
 
 import java.io.IOException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
+import java.util.function.Supplier;
 import javax.servlet.AsyncEvent;
 import javax.servlet.AsyncListener;
 import javax.servlet.FilterChain;
@@ -21,22 +21,26 @@ import org.oko.plugin.api.Datastore;
 import org.oko.plugin.odl.restconf.BufferedRequest;
 import org.oko.plugin.odl.restconf.DeleteAsPatch;
 import org.oko.plugin.odl.restconf.DurableAnswer;
+import org.oko.plugin.odl.restconf.NamedMismatch;
 import org.oko.plugin.odl.restconf.RpcInputErrors;
+import org.opendaylight.yangtools.yang.model.api.EffectiveModelContext;
 
 /** Applies roles, cross-site protection and limits to a logged-in user's request, and audits each change. */
 final class RequestGuard extends AbstractFilter {
     private static final int MAX_BODY_BYTES = 48 << 20;
     private static final int MAX_DEPTH = 64;
-    private static final int MAX_BYTES_AT_ONCE = 2 * MAX_BODY_BYTES + (16 << 20);
-    private static final int AUDITED_BYTES = 1000;
 
-    private final Semaphore room = new Semaphore(MAX_BYTES_AT_ONCE);
+    /** Of Jetty's 200 threads, half are out of the viewers' reach. */
+    private final Room viewers = new Room(96, 32, MAX_BODY_BYTES);
+    private final Room administrators = new Room(Integer.MAX_VALUE, Integer.MAX_VALUE, 112 << 20);
     private final Audit audit;
     private final Datastore datastore;
+    private final Supplier<EffectiveModelContext> models;
 
-    RequestGuard(Audit audit, Datastore datastore) {
+    RequestGuard(Audit audit, Datastore datastore, Supplier<EffectiveModelContext> models) {
         this.audit = audit;
         this.datastore = datastore;
+        this.models = models;
     }
 
     @Override
@@ -51,64 +55,60 @@ final class RequestGuard extends AbstractFilter {
 
         if (AccessRules.readOnlyUser(user) && !AccessRules.viewerMay(method, request.getRequestURI())) {
             refuse(response, 403, "access-denied", "This needs an administrator, and " + user + " is read-only");
-        } else if (AccessRules.safeMethod(method)) {
-            chain.doFilter(request, response);
-        } else if (AccessRules.crossSite(request.getHeader("Sec-Fetch-Site"), request.getHeader("Origin"),
-                request.getHeader("Host"))) {
+        } else if (!AccessRules.safeMethod(method) && AccessRules.crossSite(request.getHeader("Sec-Fetch-Site"),
+                request.getHeader("Origin"), request.getHeader("Host"))) {
             refuse(response, 403, "access-denied", "Requests from another site's pages are refused");
         } else if (request.getContentLengthLong() > MAX_BODY_BYTES) {
             refuseAsTooBig(response);
         } else {
-            boolean chunked = request.getHeader("Transfer-Encoding") != null;
-            int reserved = chunked ? MAX_BODY_BYTES : Math.max(0, request.getContentLength());
-            if (!reserve(reserved)) {
-                response.setHeader("Retry-After", "1");
-                refuse(response, 429, "resource-denied", "Too many large requests at once; try again");
-                return;
-            }
-            try {
-                passWithBody(user, request, response, chain);
-            } finally {
-                room.release(reserved);
-            }
+            admit(user, request, response, chain);
         }
     }
 
-    private boolean reserve(int bytes) {
-        try {
-            return room.tryAcquire(bytes, 2, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
-    private void passWithBody(String user, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    private void admit(String user, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        byte[] body = request.getInputStream().readNBytes(MAX_BODY_BYTES + 1);
-        if (body.length > MAX_BODY_BYTES) {
-            refuseAsTooBig(response);
+        Optional<Room.Stay> entered = (AccessRules.readOnlyUser(user) ? viewers : administrators).enter(user);
+        if (entered.isEmpty()) {
+            refuseForNow(response, "Read-only users have too many requests in progress; try again");
             return;
         }
-        var buffered = new BufferedRequest(request, body);
+        try (Room.Stay stay = entered.get()) {
+            if (AccessRules.safeMethod(request.getMethod())) {
+                chain.doFilter(request, response);
+                return;
+            }
+            Optional<byte[]> body = stay.read(request.getInputStream(), MAX_BODY_BYTES);
+            if (body.isEmpty()) {
+                refuseForNow(response, "Too many large requests at once; try again");
+            } else if (body.get().length > MAX_BODY_BYTES) {
+                refuseAsTooBig(response);
+            } else {
+                passWithBody(user, new BufferedRequest(request, body.get()), response, chain);
+            }
+        }
+    }
+
+    private void passWithBody(String user, BufferedRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
         String type = request.getContentType();
         boolean xml = type != null && type.contains("xml");
-        if ((xml ? Nesting.ofXml(buffered.body()) : Nesting.ofJson(buffered.body())) > MAX_DEPTH) {
+        if ((xml ? Nesting.ofXml(request.body()) : Nesting.ofJson(request.body())) > MAX_DEPTH) {
             refuse(response, 400, "too-big", "The body nests deeper than " + MAX_DEPTH + " levels");
             return;
         }
         String what = request.getMethod() + " " + request.getRequestURI() + " from " + request.getRemoteAddr();
         boolean changes = AccessRules.changes(request.getMethod(), request.getRequestURI());
-        HttpServletResponse answer = changes ? new DurableAnswer(response, datastore::barrier) : response;
+        HttpServletResponse answer =
+            new NamedMismatch(request, changes ? new DurableAnswer(response, datastore::barrier) : response, models);
         try {
             if (request.getRequestURI().startsWith("/rests/operations/")) {
-                RpcInputErrors.pass(buffered, answer, chain);
+                RpcInputErrors.pass(request, answer, chain);
             } else {
-                DeleteAsPatch.pass(buffered, answer, chain);
+                DeleteAsPatch.pass(request, answer, chain);
             }
         } finally {
             if (changes) {
-                String excerpt = buffered.excerpt(AUDITED_BYTES);
+                String excerpt = Excerpt.of(request.getRequestURI(), request.body());
                 Runnable record = () -> audit.record(user, what + " -> " + response.getStatus() + " " + excerpt);
                 if (request.isAsyncStarted()) {
                     request.getAsyncContext().addListener(new OnComplete(record));
@@ -117,6 +117,11 @@ final class RequestGuard extends AbstractFilter {
                 }
             }
         }
+    }
+
+    private static void refuseForNow(HttpServletResponse response, String why) throws IOException {
+        response.setHeader("Retry-After", "1");
+        refuse(response, 429, "resource-denied", why);
     }
 
     private static void refuseAsTooBig(HttpServletResponse response) throws IOException {

@@ -2,7 +2,6 @@ package org.oko.plugin.web.monitoring;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
 import javax.servlet.ServletException;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
@@ -23,23 +22,22 @@ import org.osgi.service.component.annotations.Reference;
 /** Serves {@code /health/} to anyone and {@code /metrics/} to users. */
 @Component(service = { })
 public final class MonitoringRoutes {
-    private record Page(int status, String type, String body) { }
+    private interface Page {
+        void write(HttpServletResponse response) throws IOException;
+    }
 
     private static final class PageServlet extends HttpServlet {
         private static final long serialVersionUID = 1L;
 
-        private final transient Supplier<Page> source;
+        private final transient Page page;
 
-        PageServlet(Supplier<Page> source) {
-            this.source = source;
+        PageServlet(Page page) {
+            this.page = page;
         }
 
         @Override
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-            Page page = source.get();
-            response.setStatus(page.status());
-            response.setContentType(page.type());
-            response.getOutputStream().write(page.body().getBytes(StandardCharsets.UTF_8));
+            page.write(response);
         }
     }
 
@@ -48,12 +46,16 @@ public final class MonitoringRoutes {
 
     @Activate
     public MonitoringRoutes(@Reference WebServer server, @Reference WebContextSecurer securer,
-            @Reference SystemReadyMonitor monitor, @Reference Metrics metrics) throws ServletException {
-        WebContext.Builder secured =
-            route("metrics", () -> new Page(200, "text/plain; version=0.0.4; charset=utf-8", metrics.text()));
+            @Reference SystemReadyMonitor monitor, @Reference Metrics metrics, @Reference DiskWatch disk)
+            throws ServletException {
+        WebContext.Builder secured = route("metrics", response -> {
+            response.setContentType("text/plain; version=0.0.4; charset=utf-8");
+            response.getOutputStream().write(metrics.text().getBytes(StandardCharsets.UTF_8));
+        });
         securer.requireAuthentication(secured, "/*");
         metricsRoute = server.registerWebContext(secured.build());
-        healthRoute = server.registerWebContext(route("health", () -> health(monitor.getSystemState())).build());
+        healthRoute = server.registerWebContext(
+            route("health", response -> health(monitor.getSystemState(), disk).answer(response)).build());
     }
 
     @Deactivate
@@ -62,18 +64,16 @@ public final class MonitoringRoutes {
         metricsRoute.close();
     }
 
-    private static Page health(SystemState state) {
-        String status = switch (state) {
-            case ACTIVE -> "ready";
-            case BOOTING -> "starting";
-            case FAILURE -> "failed";
+    private static Health health(SystemState state, DiskWatch disk) {
+        return switch (state) {
+            case ACTIVE -> disk.health();
+            case BOOTING -> Health.STARTING;
+            case FAILURE -> Health.FAILED;
         };
-        return new Page(state == SystemState.ACTIVE ? 200 : 503, "application/json",
-            "{\"status\":\"" + status + "\"}\n");
     }
 
-    private static WebContext.Builder route(String name, Supplier<Page> source) {
+    private static WebContext.Builder route(String name, Page page) {
         return WebContext.builder().name("oko-" + name).contextPath("/" + name).supportsSessions(false)
-            .addServlet(ServletDetails.builder().servlet(new PageServlet(source)).addUrlPattern("/*").build());
+            .addServlet(ServletDetails.builder().servlet(new PageServlet(page)).addUrlPattern("/*").build());
     }
 }

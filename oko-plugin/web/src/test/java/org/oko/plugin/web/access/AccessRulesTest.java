@@ -21,6 +21,10 @@ class AccessRulesTest {
         GET, /rests/data, false
         GET, /rests/data/aaa-encrypt-service-config:aaa-encrypt-service-config, false
         GET, /rests/data/oko-firewall:firewall/%2e%2E/aaa:authentication, false
+        GET, /rests/data/oko-sets:sets-state/set=spam, true
+        GET, /rests/data/oko-sets:sets, false
+        GET, /rests/data/oko-sets%3A%73ets/set=spam, false
+        GET, /rests/data/oko-events:events/sink=chat, false
         GET, /oko/..;/auth/v1/users, false
         """)
     void theViewerOnlyReadsWhatHoldsNoSecret(String method, String path, boolean allowed) {

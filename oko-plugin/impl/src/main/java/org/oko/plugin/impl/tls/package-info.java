@@ -1,0 +1,2 @@
+/** Exported only so that OpenDaylight's actor system can load it by name. It imports nothing of Oko. */
+package org.oko.plugin.impl.tls;
