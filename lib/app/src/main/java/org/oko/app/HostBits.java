@@ -3,6 +3,7 @@ package org.oko.app;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.oko.packet.IpPrefix;
@@ -33,7 +34,16 @@ public final class HostBits {
             node.forEach(element -> collect(leaf, element, found));
         } else if (node.isTextual() && node.textValue().length() <= LONGEST_PREFIX
                 && node.textValue().indexOf('/') > 0) {
-            IpPrefix.hostBitsWarning(node.textValue()).ifPresent(warning -> found.add(leaf + ": " + warning));
+            warning(node.textValue()).ifPresent(warning -> found.add(leaf + ": " + warning));
+        }
+    }
+
+    /** A URL or a remark may have a slash too. */
+    private static Optional<String> warning(String text) {
+        try {
+            return IpPrefix.hostBitsWarning(text);
+        } catch (IllegalArgumentException noPrefix) {
+            return Optional.empty();
         }
     }
 }
