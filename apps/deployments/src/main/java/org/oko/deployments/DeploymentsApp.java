@@ -23,6 +23,7 @@ import org.oko.deployments.deploy.StateView;
 import org.oko.deployments.deploy.Summaries;
 import org.oko.deployments.library.Compiler;
 import org.oko.deployments.library.Library;
+import org.oko.deployments.library.ProgramFolder;
 import org.oko.deployments.library.SidecarCompiler;
 import org.oko.deployments.library.Variants;
 import org.oko.deployments.model.Config;
@@ -100,6 +101,7 @@ public final class DeploymentsApp extends HostedApp {
             plan.run();
         });
 
+        app.folderForm("config", new ProgramFolder(library));
         app.rpc("load-program", Library.Load.class, library::load);
         app.rpc("list-programs", () -> Map.of("program", library.list()));
         app.rpc("deploy", JsonNode.class, input -> deployments.deploy(Json.YANG.read(input, Deployment.class),

@@ -62,6 +62,7 @@ public final class SetsApp extends HostedApp {
         Uploads uploads = new Uploads(config, store, directory, keeper::catchUp);
         followState(state);
 
+        app.folderForm("sets", new SetFolder(uploads));
         app.rpc("upload-set", Uploads.Upload.class, uploads::upload);
         app.action("delete-set", Named.class, named -> delete(required(named.name, "name")));
         app.rpc("search-sets", Search.class, search -> Map.of("set", holders(required(search.address, "address"))));

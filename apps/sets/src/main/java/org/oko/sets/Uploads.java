@@ -90,10 +90,9 @@ final class Uploads {
     }
 
     /** Stores a list, and gives the container that stands for it: the current one, if the addresses are the same. */
-    JsonNode store(byte[] list, JsonNode current) {
+    JsonNode store(PrefixSet prefixes, JsonNode current) {
         Stored old = current.isEmpty() ? null : Json.YANG.read(current, Stored.class);
-        return Json.YANG.tree(
-            store.save(store.loadToReplace(old), AddressList.read(list, Columns.ANY).prefixes()).stored());
+        return Json.YANG.tree(store.save(store.loadToReplace(old), prefixes).stored());
     }
 
     private static PrefixSet read(String leaf, byte @Nullable [] text, Columns columns, List<String> warnings) {

@@ -84,7 +84,7 @@ public final class Library {
         return asked;
     }
 
-    private StoredProgram build(Load request) {
+    StoredProgram build(Load request) {
         byte[] elf = request.elf();
         boolean signatures = !request.signatures().isEmpty();
         long given = Stream.of(elf != null, signatures, request.source() != null).filter(is -> is).count();

@@ -55,6 +55,7 @@ import org.opendaylight.mdsal.dom.spi.DefaultDOMRpcResult;
 import org.opendaylight.yangtools.concepts.Registration;
 import org.opendaylight.yangtools.yang.common.QName;
 import org.opendaylight.yangtools.yang.data.api.schema.ContainerNode;
+import org.opendaylight.yangtools.yang.model.api.EffectiveModelContext;
 import org.opendaylight.yangtools.yang.model.api.RpcDefinition;
 import org.opendaylight.yangtools.yang.model.api.stmt.SchemaNodeIdentifier.Absolute;
 import org.slf4j.Logger;
@@ -176,6 +177,22 @@ public final class App implements AutoCloseable {
 
     public WholeConfig wholeConfig() {
         return host.wholeConfig();
+    }
+
+    /** The models of all that is installed now. */
+    public EffectiveModelContext models() {
+        return mdsal().schemas().getGlobalContext();
+    }
+
+    /** Says how a top-level container of the config is written in a folder, if not as it is stored. */
+    public void folderForm(String container, FolderForm form) {
+        host.folderForms.put(model.name(container), form);
+        onClose(() -> host.folderForms.remove(model.name(container), form));
+    }
+
+    /** The form that any app has given to this container. */
+    public Optional<FolderForm> folderFormOf(QName container) {
+        return Optional.ofNullable(host.folderForms.get(container));
     }
 
     /** A top-level container of the operational state. It exists from now on. */

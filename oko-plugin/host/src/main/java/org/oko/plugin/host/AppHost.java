@@ -47,6 +47,7 @@ public final class AppHost {
     final Registry console;
     final Path dataFolder;
     final Map<HostedStage.Place, String> stageFailures = new ConcurrentHashMap<>();
+    final Map<QName, FolderForm> folderForms = new ConcurrentHashMap<>();
     final ConfigStorage storage;
 
     private final SetDirectory sets = new SetDirectory();

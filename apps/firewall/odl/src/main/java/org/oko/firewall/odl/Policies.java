@@ -56,6 +56,7 @@ final class Policies {
         this.config = config;
         thread = app.newThread("policies");
         history = new RevisionStore(app);
+        app.folderForm("firewall", new PolicyFolder(history));
         app.rpc("commit-policy", Candidate.class, candidate -> thread.call(() -> commit(candidate)));
         app.action("confirm-policy", Choice.class, choice -> confirm(known(choice).policy()));
         app.rpc("rollback-policy", Choice.class, choice -> thread.call(() -> rollBack(choice)));

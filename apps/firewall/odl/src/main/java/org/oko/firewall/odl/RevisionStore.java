@@ -50,6 +50,10 @@ final class RevisionStore {
             .filter(policy -> policy.confirmBy != null && !policy.confirmBy.isAfter(now)).map(Entry::name).toList());
     }
 
+    List<Entry> onTrial() {
+        return followed.orElse(List.of()).stream().filter(policy -> policy.confirmBy != null).toList();
+    }
+
     Revisions read(String policy) {
         return entry(policy).read().map(Entry::toRevisions).orElse(Revisions.none(policy));
     }
