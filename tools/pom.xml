@@ -11,6 +11,7 @@
     <dependency><groupId>org.oko</groupId><artifactId>oko-firewall-core</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-dapper-core</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
+    <dependency><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId><version>2.4</version></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>compile</scope></dependency>
   </dependencies>
 </project>

@@ -36,7 +36,8 @@ public final class BackupCommand implements Callable<Integer> {
             throw new BadInputException(file + " must name a file in a folder that exists");
         }
         Controller controller = state.runningController();
-        Archive.write(file, StoredConfig.read(controller.restconf()), new History(controller).folder(), Instant.now());
+        Archive.write(file, out -> StoredConfig.dump(controller.restconf(), out), new History(controller).folder(),
+            Instant.now());
         try (Archive written = Archive.open(file)) {
             Report report = new Report(file.toString(), Files.size(file),
                 written.config().properties().stream().map(Map.Entry::getKey).toList(), written.historyFolders());

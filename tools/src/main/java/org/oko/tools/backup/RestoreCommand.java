@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.oko.cli.Output;
+import org.oko.tools.config.RestconfRpcs;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.StateOption;
 import picocli.CommandLine.Command;
@@ -37,7 +38,7 @@ public final class RestoreCommand implements Callable<Integer> {
             Controller controller = state.runningController();
             ObjectNode config = archive.config();
             // The config goes first, because the controller may refuse it.
-            StoredConfig.replace(controller.restconf(), config);
+            StoredConfig.replace(new RestconfRpcs(controller.restconf()), archive::packConfig);
             History history = new History(controller);
             Report report = new Report(config.properties().stream().map(Map.Entry::getKey).toList(),
                 configOnly ? List.of() : history.restore(archive));

@@ -69,7 +69,7 @@ class ArchiveTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2, history/dapper/a, format is 2", "1, history/dapper/../../a, not a plain file name"})
+    @CsvSource({"3, history/dapper/a, format is 3", "1, history/dapper/../../a, not a plain file name"})
     void aLaterFormatAndPathsThatLeaveTheFolderAreRefused(int format, String entry, String cause) throws IOException {
         try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(file))) {
             for (String name : List.of("manifest.json", "config.json", entry)) {
