@@ -42,6 +42,7 @@
     <module>features/repository</module>
     <module>features/karaf</module>
     <module>tools</module>
+    <module>check</module>
     <module>lab</module>
     <module>benchmarks</module>
     <module>system-tests</module>

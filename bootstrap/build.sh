@@ -55,6 +55,7 @@ build() {
             | sed -un 's/^\[INFO\] Building \(oko-[a-z0-9-]*\) .* \(\[[0-9/]*\]\)$/oko:   \2 \1/p' >&2 \
             || { grep -m 30 '^\[ERROR' "$log" >&2; die "the build failed; see $log"; }
         cp -p target/started target/built-tools
+        [ "$stamp" != built-all ] || cp -p target/started target/built-check
         cp -p target/started "target/$stamp"
     ) 9> "$root/target/build.lock"
 }
@@ -70,8 +71,9 @@ prepare() {
     esac
     case $command in
         demo | up | lab | bench | package) build built-all install ;;
+        check) build built-check package -pl benchmarks,check -am ;;
         # These must reach a running controller without waiting for a build.
-        down | status | console) [ -f "$root/target/built-tools" ] || build built-tools package -pl benchmarks -am ;;
+        down | status | console | confirm) [ -f "$root/target/built-tools" ] || build built-tools package -pl benchmarks -am ;;
         *) build built-tools package -pl benchmarks -am ;;
     esac
 }

@@ -60,6 +60,7 @@ run_tests() {
     "$OKO_MAVEN" -B -ntp -nsu -T 2 -Plint --fail-at-end "${goal[@]}" 2>&1 < /dev/null | tee "$log" || status=1
     if [ $status = 0 ]; then
         cp -p target/started target/built-tools
+        cp -p target/started target/built-check
         [ $form = quick ] || cp -p target/started target/built-all
         find . -name node_modules -prune -o -type d -name target -prune -exec cp -p target/started {}/linted \;
     fi

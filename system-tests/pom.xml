@@ -48,6 +48,11 @@
           <groupId>org.oko</groupId><artifactId>oko-karaf</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
           <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
         </dependency>
+        <!-- "oko check" loads it by itself, so it is built first but is not on the class path. -->
+        <dependency>
+          <groupId>org.oko</groupId><artifactId>oko-check</artifactId><version>${project.version}</version><type>pom</type><scope>test</scope>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

@@ -50,12 +50,20 @@ public final class DocRunner {
      * @param before gets each block before it runs, to supply what the text asks of the reader, such as traffic
      */
     public static void run(Controller controller, String page, Consumer<String> before) throws IOException {
+        run(controller, page, Map.of(), before);
+    }
+
+    /** With further variables, which the text asks the reader to set. */
+    public static void run(Controller controller, String page, Map<String, String> variables, Consumer<String> before)
+            throws IOException {
         List<Block> blocks = FENCE.matcher(Files.readString(Installation.root().resolve(page))).results()
             .map(fence -> new Block(fence.group(1).strip(), fence.group(2))).toList();
         assertThat(blocks).as("the blocks of " + page).anyMatch(block -> block.kind().startsWith("sh test"));
         ProcessBuilder bash = new ProcessBuilder("bash", "-o", "pipefail").directory(Installation.root().toFile());
         bash.environment().putAll(Map.of("OKO", controller.settings().httpUrl() + "/rests", "no_proxy", "*",
-            "OKO_PASSWORD", controller.secrets().password(Secrets.ADMIN), "OKO_STATE", controller.state().toString()));
+            "OKO_PASSWORD", controller.secrets().password(Secrets.ADMIN), "OKO_STATE", controller.state().toString(),
+            "OKO_NO_BUILD", "1"));
+        bash.environment().putAll(variables);
         try (Child shell = Child.start(bash)) {
             DocRunner runner = new DocRunner(shell.send("trap 'failed=1' ERR"));
             for (int index = 0; index < blocks.size(); index++) {

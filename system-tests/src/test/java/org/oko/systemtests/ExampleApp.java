@@ -1,7 +1,11 @@
 package org.oko.systemtests;
 
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Folders;
 import org.oko.tools.run.Installation;
@@ -13,6 +17,12 @@ public final class ExampleApp {
     private static String repository;
 
     private ExampleApp() {
+    }
+
+    public static Path jar() throws IOException {
+        try (Stream<Path> built = Files.list(Path.of(URI.create(repository())).resolveSibling("."))) {
+            return built.filter(file -> file.toString().endsWith(".jar")).findAny().orElseThrow();
+        }
     }
 
     /** The URL for {@code feature:repo-add}. */

@@ -66,6 +66,7 @@ class DebianPackagesTest {
         }
         String policy = root() + "/usr/share/doc/oko-controller/apps/firewall/examples/web-server.json";
         assertThat(run("oko", "firewall-replay", policy, capture.toString())).contains("0 allowed, 1 denied");
+        assertThat(run("oko", "check", root() + "/usr/share/doc/oko-controller/examples/config")).contains("is valid");
         assertThat(new ObjectMapper().readTree(run("oko-switch", "--replay", capture.toString(), "--fail", "open",
             "--json").lines().toList().getLast()).toString()).contains("\"forwarded\":1");
     }

@@ -3,9 +3,16 @@ package org.oko.systemtests.product;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.Eventually.eventually;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.ExampleApp;
+import org.oko.systemtests.OkoCommand;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
@@ -15,12 +22,27 @@ import org.oko.vswitch.EmbeddedSwitch;
 class ExampleAppTest {
     private static final String CONFIG = "oko-blocklist:blocklist";
 
+    @TempDir
+    Path folder;
+
     private static byte[] from(String source) {
         return PacketBuilder.udp(source, 4000, source.contains(":") ? "fd00::2" : "192.0.2.80", 53).build();
     }
 
+    private void assertItsConfigLivesInAFolder(Controller controller) throws IOException {
+        String state = "--state=" + controller.state();
+        OkoCommand.succeed("export", folder.toString(), state);
+        Path file = folder.resolve("oko-blocklist.yaml");
+        assertThat(file).hasContent("oko-blocklist:blocklist:\n  source:\n    - 198.51.100.7\n    - 2001:db8::1\n");
+
+        Files.writeString(file, "    - 2001:DB8::1\n    - 192.0.2.1\n", StandardOpenOption.APPEND);
+        assertThat(List.of(OkoCommand.run("apply", folder.toString(), state),
+                OkoCommand.run("check", folder.toString(), "--app", ExampleApp.jar().toString())))
+            .allSatisfy(result -> assertThat(result.output()).contains(file + ":5: an address is listed twice"));
+    }
+
     @Test
-    void itBuildsElsewhereInstallsLiveAndHasAStageAQueryACommandAndAMetric() {
+    void itBuildsElsewhereInstallsLiveAndHasAStageAQueryACommandAndAMetric() throws IOException {
         String repository = ExampleApp.repository();
         Controller controller = SharedController.get();
         Restconf restconf = controller.restconf();
@@ -54,6 +76,7 @@ class ExampleAppTest {
                 restconf.rpc("oko:bypass-stage",
                     "{\"app-stage\": \"blocklist\", \"reason\": \"test\", \"lift\": true}");
                 eventually(() -> !vswitch.forwards(1, from("198.51.100.7")));
+                assertItsConfigLivesInAFolder(controller);
                 restconf.delete(CONFIG);
                 eventually(() -> vswitch.forwards(1, from("198.51.100.7")));
             } finally {

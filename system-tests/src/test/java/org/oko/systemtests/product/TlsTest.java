@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.PcapWriter;
+import org.oko.systemtests.OkoCommand;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
@@ -44,6 +46,9 @@ class TlsTest {
                 return true;
             });
 
+            assertThat(diffTrusting(ours, controller).output()).contains("- oko-anti-ddos:anti-ddos/service=web");
+            assertThat(diffTrusting(theirs, controller).output()).contains("SSLHandshakeException");
+
             // The stranger trusts our controller, so only its own certificate keeps it out.
             Child.check(System.getProperty("java.home") + "/bin/keytool", "-importcert", "-noprompt", "-alias", "ours",
                 "-file", ours + "/ca.pem", "-keystore", theirs + "/trust.p12", "-storepass:file", theirs + "/password");
@@ -56,6 +61,12 @@ class TlsTest {
                 assertThat(List.of(stranger, plain, trusted)).allMatch(Child::alive);
             }
         }
+    }
+
+    private Child.Result diffTrusting(Path stores, Controller controller) throws IOException {
+        Files.writeString(folder.resolve("oko.yaml"), "{}");
+        return OkoCommand.run("diff", folder.toString(), "--url", "https://" + ADDRESS + ":8181", "--ca-file",
+            stores + "/ca.pem", "--password-file", controller.secrets().folder() + "/admin.password");
     }
 
     private static List<String> tls(Path stores) {

@@ -40,7 +40,7 @@ public final class DebianPackages {
     }
 
     public static Path controller(String version, Path folder) throws IOException {
-        Map<String, Path> jars = Packages.jars("tools");
+        Map<String, Path> jars = Packages.withCheck(Packages.jars("tools"));
         var tree = new DebianTree("oko-controller", "oko");
         for (var jar : jars.entrySet()) {
             tree.copy(jar.getValue(), "usr/lib/oko/lib/" + jar.getKey());

@@ -31,7 +31,7 @@ public final class Packages {
     /** Writes {@code oko.tar.gz}: controller, sidecar, switch, the {@code oko} script and the manual. */
     public static Path archive(Path folder) throws IOException {
         Path root = Installation.root();
-        Map<String, Path> jars = jars("lab");
+        Map<String, Path> jars = withCheck(jars("lab"));
         Path staging = Folders.temporary("oko-package");
         Path top = staging.resolve(NAME);
         for (String name : Stream.of(SCRIPTS, MANUAL, List.of("packaging/systemd")).flatMap(List::stream).toList()) {
@@ -79,6 +79,13 @@ public final class Packages {
                 Path.of(jar));
         }
         return jars;
+    }
+
+    /** Adds the jars that only {@code oko check} loads, in a folder that is not on the class path. */
+    static Map<String, Path> withCheck(Map<String, Path> jars) throws IOException {
+        var all = new TreeMap<>(jars);
+        jars("check").forEach((name, jar) -> all.putIfAbsent(jars.containsKey(name) ? name : "check/" + name, jar));
+        return all;
     }
 
     private static void link(Path target, Path name) throws IOException {

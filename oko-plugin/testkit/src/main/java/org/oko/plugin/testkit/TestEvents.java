@@ -24,6 +24,10 @@ public final class TestEvents implements Events {
     private final Map<Event.Key, Event> raised = new ConcurrentHashMap<>();
     private final Map<Event.Key, Event> standing = new ConcurrentHashMap<>();
 
+    public Set<Event.Kind> declared() {
+        return Set.copyOf(kinds);
+    }
+
     /** The alarms that this node has raised, and has neither cleared nor released. */
     public List<Event> raised() {
         return List.copyOf(raised.values());
