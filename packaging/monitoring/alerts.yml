@@ -120,6 +120,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The config needs the set {{ $labels.set }}, which is not there."
+      - alert: OkoDiskFull
+        expr: max by (node) (oko_alarm{kind="disk-full"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The disk of the controller {{ $labels.node }} is full, and it takes only small changes."
       - alert: OkoSinkFailing
         expr: increase(oko_sink_lost_events_total[15m]) > 0
         labels: {severity: warning}

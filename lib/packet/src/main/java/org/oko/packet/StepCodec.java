@@ -70,7 +70,7 @@ final class StepCodec {
         int end = Math.max(shared + 1, 4 * last + 4 - Integer.numberOfTrailingZeros(words[step + last]) / 8);
         bytes[at++] = (byte) (shared << 4 | end - shared - 1);
         for (int index = shared; index < end; index++) {
-            bytes[at++] = (byte) (words[step + (index >> 2)] >>> shift(index));
+            bytes[at++] = (byte) (words[step + (index >> 2)] >> shift(index));
         }
         int value = words[step + width];
         for (; value >>> 7 != 0; value >>>= 7) {

@@ -14,7 +14,7 @@ final class AccessRules {
         + "|/rests(/|/yang-library-version|/(operations|modules|streams)(/.*)?)?"
         + "|/rests/data/(oko(-[a-z-]+)?|opendaylight-inventory|network-topology|ietf-yang-library"
         + "|ietf-restconf-monitoring)(:|%3[aA]).*");
-    /** The URLs of feeds, sinks and webhooks hold keys. These modules show only their state. */
+    /** The URLs of feeds and sinks hold keys. These modules show only their state. */
     private static final Pattern SECRET_CONFIG =
         Pattern.compile("/rests/data/oko-(sets|events)(:|%3[aA])(?!\\1-state(/|$)).*");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
