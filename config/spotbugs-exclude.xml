@@ -8,4 +8,6 @@
   <Match><Bug pattern="CT_CONSTRUCTOR_THROW"/></Match>
   <!-- Generated C, JSON and CSV end their lines with \n on every platform. -->
   <Match><Bug pattern="VA_FORMAT_STRING_USES_NEWLINE"/></Match>
+  <!-- It asks for doPrivileged, which Java 21 deprecates with the security manager. -->
+  <Match><Class name="org.oko.tools.config.CheckCommand"/><Bug pattern="DP_CREATE_CLASSLOADER_INSIDE_DO_PRIVILEGED"/></Match>
 </FindBugsFilter>

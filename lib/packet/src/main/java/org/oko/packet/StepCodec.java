@@ -100,11 +100,14 @@ final class StepCodec {
             words[step + (index >> 2)] |= next() << shift(index);
         }
         long value = 0;
-        for (int shift = 0, part = 0x80; part >= 0x80; shift += 7) {
+        int shift = 0;
+        int part;
+        do {
             part = next();
             value |= (long) (part & 0x7f) << shift;
             require(shift < Integer.SIZE && value >>> Integer.SIZE == 0, "a number has more than 32 bits");
-        }
+            shift += 7;
+        } while (part >= 0x80);
         words[step + width] = (int) value;
         require(step == 0 ? value != 0 : (int) value != words[step - 1], "a step changes nothing");
         require(step == 0 || Steps.compare(words, before, words, step, width) < 0, "the addresses do not ascend");

@@ -69,14 +69,15 @@ final class Difference {
         Map<List<String>, JsonNode> old = list.byKey(before);
         Map<List<String>, JsonNode> wanted = list.byKey(after);
         List<String> previous = List.of();
-        for (List<String> key : wanted.keySet()) {
+        for (Map.Entry<List<String>, JsonNode> entry : wanted.entrySet()) {
+            List<String> key = entry.getKey();
             if (!old.containsKey(key)) {
                 String position = !list.userOrdered() ? ""
                     : previous.isEmpty() ? "first, " : "after " + String.join(",", previous) + ", ";
                 changes.add(new Change(Kind.ADDED, path + "=" + String.join(",", key),
-                    position + detail(list, MissingNode.getInstance(), wanted.get(key))));
-            } else if (!old.get(key).equals(wanted.get(key))) {
-                members(list, old.get(key), wanted.get(key), path + "=" + String.join(",", key) + "/");
+                    position + detail(list, MissingNode.getInstance(), entry.getValue())));
+            } else if (!old.get(key).equals(entry.getValue())) {
+                members(list, old.get(key), entry.getValue(), path + "=" + String.join(",", key) + "/");
             }
             previous = key;
         }

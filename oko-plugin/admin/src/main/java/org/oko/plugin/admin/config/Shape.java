@@ -27,6 +27,7 @@ import org.opendaylight.yangtools.yang.model.api.LeafSchemaNode;
 import org.opendaylight.yangtools.yang.model.api.ListSchemaNode;
 import org.opendaylight.yangtools.yang.model.api.Module;
 import org.opendaylight.yangtools.yang.model.api.TypedDataSchemaNode;
+import org.opendaylight.yangtools.yang.model.api.meta.DeclaredStatement;
 import org.opendaylight.yangtools.yang.model.api.meta.EffectiveStatement;
 
 /** A node of the config's models as JSON has it: choices are flattened, and the marks of oko-marks are read. */
@@ -65,7 +66,8 @@ final class Shape {
         this.name = name;
         this.inChoice = inChoice;
         // An extension that the parser has no code for is among the declared statements only.
-        for (var statement : ((EffectiveStatement<?, ?>) schema).getDeclared().declaredSubstatements()) {
+        DeclaredStatement<?> declared = ((EffectiveStatement<?, ?>) schema).getDeclared();
+        for (var statement : declared == null ? List.<DeclaredStatement<?>>of() : declared.declaredSubstatements()) {
             QName keyword = statement.statementDefinition().getStatementName();
             if (keyword.getNamespace().toString().equals(MARKS)) {
                 marks.put(keyword.getLocalName(), String.valueOf(statement.rawArgument()));

@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -101,16 +102,16 @@ record Syslog(URI url, String host) implements Format {
 
     /** A connection for each lot: a write to an old one succeeds although the receiver has gone. */
     private static void sendStream(InetSocketAddress receiver, List<byte[]> messages) throws IOException {
-        ByteArrayOutputStream frames = new ByteArrayOutputStream();
-        for (byte[] message : messages) {
-            frames.writeBytes((message.length + " ").getBytes(US_ASCII));
-            frames.writeBytes(message);
-        }
         try (Socket socket = new Socket()) {
             socket.setSendBufferSize(2 * IN_A_CONNECTION * MAX_BYTES);
             socket.connect(receiver, (int) Outlet.TIMEOUT.toMillis());
             socket.setSoTimeout((int) Outlet.TIMEOUT.toMillis());
-            frames.writeTo(socket.getOutputStream());
+            OutputStream frames = new BufferedOutputStream(socket.getOutputStream());
+            for (byte[] message : messages) {
+                frames.write((message.length + " ").getBytes(US_ASCII));
+                frames.write(message);
+            }
+            frames.flush();
             socket.shutdownOutput();
             // A receiver closes its side once it has read all.
             if (socket.getInputStream().read() >= 0) {
