@@ -110,6 +110,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The unconfirmed commit of the policy {{ $labels.policy }} is still in force."
+      - alert: OkoConfigRollbackFailed
+        expr: max(oko_alarm{kind="config-rollback-failed"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "An apply that was not confirmed is still in force."
       - alert: OkoFeedFailing
         expr: max by (set) (oko_alarm{kind="feed-failing"}) > 0
         labels: {severity: warning}

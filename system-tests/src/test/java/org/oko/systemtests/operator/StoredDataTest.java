@@ -179,6 +179,10 @@ class StoredDataTest extends OperatorTestBase {
     @Test
     void theAlertsAndTheDashboardUseOnlyMetricsAndLabelsThatAreExported() throws IOException {
         succeed("restore", "--config-only", SAMPLE.toString());
+        // A sink has series of its own. This one takes a kind that the test does not cause.
+        restconf.put("oko-events:events", """
+            {"oko-events:events": {"sink": [{"name": "idle", "type": "syslog", "url": "udp://127.0.0.1:9",
+              "kind": ["disk-full"]}]}}""");
         connect(false);
         String queries = Files.readString(MONITORING.resolve("alerts.yml")) + String.join("\n", new ObjectMapper()
             .readTree(MONITORING.resolve("grafana-dashboard.json").toFile()).findValuesAsText("expr"));
