@@ -31,7 +31,7 @@
     <bundle>mvn:org.oko/oko-plugin-admin/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-sets/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-deployments/${project.version}</bundle>
-    <!-- It starts with Jetty, to answer for the routes that are not there yet. -->
-    <bundle start-level="30">mvn:org.oko/oko-plugin-web/${project.version}</bundle>
+    <!-- It starts before Jetty, to answer for the routes that are not there yet. -->
+    <bundle start-level="29">mvn:org.oko/oko-plugin-web/${project.version}</bundle>
   </feature>
 </features>

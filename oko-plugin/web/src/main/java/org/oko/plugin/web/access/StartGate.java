@@ -29,8 +29,8 @@ import org.osgi.util.tracker.BundleTracker;
 /**
  * Answers every request with 503 while the controller starts or stops. Jetty listens long before RESTCONF and our users
  * are there, and would say 404 and 401 to requests that are right. Pax Web restarts Jetty for each new handler, so this
- * bundle starts with it, and the gate waits for no service. It is offered once Pax Web's Jetty bundle is active: Pax
- * Web fails on a handler that comes earlier.
+ * bundle starts before it, and the gate waits for no service. It is offered once Pax Web's Jetty bundle is active:
+ * Pax Web fails on a handler that comes earlier.
  */
 @Component(service = {}, immediate = true, configurationPid = "org.oko.security",
     configurationPolicy = ConfigurationPolicy.REQUIRE)
