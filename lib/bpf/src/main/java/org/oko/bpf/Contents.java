@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The parts of an object, which are all that the ELF code and the verifier see of it. */
 public interface Contents {
@@ -35,6 +36,12 @@ public interface Contents {
      */
     default boolean guardedReads() {
         return data().guardedReads();
+    }
+
+    /** The helpers that the code calls anywhere, in the order of their numbers. */
+    default Stream<Helper> helpers() {
+        return code().stream().filter(insn -> insn.opcode() == Insn.CALL && insn.src() == 0)
+            .map(Insn::imm).filter(Helper::exists).map(Helper::of).distinct().sorted();
     }
 
     default Optional<SourceLine> sourceOf(int instruction) {

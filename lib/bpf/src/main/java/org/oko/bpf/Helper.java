@@ -3,7 +3,12 @@ package org.oko.bpf;
 /** The functions that a program may call, in the order of their numbers. */
 public enum Helper {
     LOOKUP("map_lookup", 2), UPDATE("map_update", 3), DELETE("map_delete", 2), ADD("map_add", 2),
-    TIME("time_get_ns", 0), HASH("hash", 2), PRINTF("printf", 1);
+    TIME("time_get_ns", 0), HASH("hash", 2), PRINTF("printf", 1),
+    SCRATCH("scratch", 1), COPY("copy", 3), SUM("sum", 3), SIPHASH("siphash", 3), RANDOM("random", 0),
+    ANSWER("answer", 2), REWRITE("rewrite", 2), REPLACE("replace", 2), METADATA("metadata", 0);
+
+    /** The bytes in the key of {@link #SIPHASH}. */
+    public static final int SIPHASH_KEY = 16;
 
     private static final Helper[] ALL = values();
 
@@ -29,6 +34,21 @@ public enum Helper {
 
     public String label() {
         return label;
+    }
+
+    /** Whether every Oko switch has it. The others come with the capability to answer. */
+    public boolean isBasic() {
+        return ordinal() <= PRINTF.ordinal();
+    }
+
+    /** Whether it changes the packet that goes on. */
+    public boolean edits() {
+        return this == REWRITE || this == REPLACE;
+    }
+
+    /** Whether it names bytes for the switch to send. */
+    public boolean sends() {
+        return this == ANSWER || edits();
     }
 
     /** How many arguments it needs, from r1 up. */

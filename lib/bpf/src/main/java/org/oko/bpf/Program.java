@@ -27,8 +27,13 @@ public interface Program {
         }
 
         @Override
-        public long run(byte[] frame, int offset, int length) {
-            return machine.run(frame, offset, length);
+        public long run(byte[] frame, int offset, int length, long metadata) {
+            return machine.run(frame, offset, length, metadata);
+        }
+
+        @Override
+        public Draft draft() {
+            return machine.draft();
         }
 
         @Override
@@ -74,7 +79,15 @@ public interface Program {
     }
 
     /** Runs the program on a frame and returns its result; 1 is a match. It allocates only to grow a map. */
-    long run(byte[] frame, int offset, int length);
+    long run(byte[] frame, int offset, int length, long metadata);
+
+    /** The same for a packet whose metadata is 0. */
+    default long run(byte[] frame, int offset, int length) {
+        return run(frame, offset, length, 0);
+    }
+
+    /** What the last run asked to have sent. It is one object for all runs. */
+    Draft draft();
 
     List<BpfMap> maps();
 

@@ -1,7 +1,11 @@
 package org.oko.pipeline;
 
+import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.Helper;
 import org.oko.bpf.Target;
 
 /**
@@ -41,7 +45,9 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         /** Says whether maps would fit, without allocating them. */
         CHECK_MAPS,
         /** Longest-prefix maps, which {@link ProgramInstance#withPrefixes} fills. */
-        PREFIX_MAPS
+        PREFIX_MAPS,
+        /** Programs that answer or change their packet, and every helper that is not {@link Helper#isBasic basic}. */
+        ANSWERS
     }
 
     public Capabilities {
@@ -50,6 +56,13 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
 
     public boolean has(Feature feature) {
         return features.contains(feature);
+    }
+
+    /** Why the switch cannot run a program, if that calls a helper which it lacks. */
+    public Optional<String> lacksHelperOf(BpfObject object) {
+        return has(Feature.ANSWERS) ? Optional.empty() : object.helpers().filter(helper -> !helper.isBasic())
+            .max(Comparator.comparing(Helper::sends)).map(helper -> "it calls oko_" + helper.label()
+                + ", and this switch has no programs that answer; upstream Oko and older releases of ours lack them");
     }
 
     public Capabilities withRuleBudget(int rules) {

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -36,6 +37,7 @@ public final class StageRunner {
 
     private final LongSupplier clock;
     private final long[] key = FlowKey.create();
+    private final Edits edits = new Edits();
     private final @Nullable Rule[] matched = new Rule[Stage.TABLES];
     private Map<String, LocalInstance> instances = Map.of();
     private Map<String, BpfMap> sharedMaps = Map.of();
@@ -108,7 +110,11 @@ public final class StageRunner {
     }
 
     /** Returns whether the frame goes on to the next stage. Allocates nothing unless a listener is called. */
-    public boolean process(int inPort, byte[] frame, int offset, int length) {
+    public boolean process(int inPort, byte[] arrived, int start, int size) {
+        byte[] frame = arrived;
+        int offset = start;
+        int length = size;
+        edits.clear();
         FlowKey.extract(key, inPort, frame, offset, length);
         Arrays.fill(matched, null);
         lastMatched = null;
@@ -117,6 +123,15 @@ public final class StageRunner {
             Entry entry = find(tables[table], frame, offset, length);
             if (entry == null) {
                 return true;
+            }
+            LocalInstance instance = entry.instance();
+            if (instance != null && edits.take(instance.program().draft(), frame, offset, length)) {
+                frame = edits.frame();
+                offset = Edits.START;
+                length = edits.frameLength();
+                long metadata = FlowKey.get(key, Field.METADATA);
+                FlowKey.extract(key, inPort, frame, offset, length);
+                FlowKey.writeMetadata(key, metadata, -1L);
             }
             lastMatched = entry.rule();
             matched[table] = entry.rule();
@@ -142,7 +157,8 @@ public final class StageRunner {
             Entry entry = table.entries()[rank];
             LocalInstance instance = entry.instance();
             if ((entry.deadline() == Long.MAX_VALUE || clock.getAsLong() < entry.deadline())
-                    && (instance == null || instance.program().run(frame, offset, length) == 1)) {
+                    && (instance == null
+                        || instance.program().run(frame, offset, length, FlowKey.get(key, Field.METADATA)) == 1)) {
                 return entry;
             }
         }
@@ -177,6 +193,18 @@ public final class StageRunner {
     /** The last rule that the last frame matched. */
     public @Nullable Rule lastMatched() {
         return lastMatched;
+    }
+
+    /** What a switch would send back for the last frame. */
+    public Optional<byte[]> answer() {
+        return edits.answerLength() == 0 ? Optional.empty()
+            : Optional.of(Arrays.copyOf(edits.answer(), edits.answerLength()));
+    }
+
+    /** The last frame as the programs left it, if they changed it. The bytes given to the runner never change. */
+    public Optional<byte[]> changed() {
+        return edits.frameLength() == 0 ? Optional.empty()
+            : Optional.of(Arrays.copyOfRange(edits.frame(), Edits.START, Edits.START + edits.frameLength()));
     }
 
     /** The map as it is bound now: ask again after declaring another program under this name. */

@@ -1,6 +1,7 @@
 package org.oko.vswitch.jvm;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import org.oko.bpf.Draft;
 import org.oko.bpf.Program;
 
 /** A loaded program, with its count of runs and the maps that wait for a push. */
@@ -13,9 +14,13 @@ final class Filter {
         this.program = program;
     }
 
-    boolean accepts(Frame frame) {
+    boolean accepts(Frame frame, long metadata) {
         runs++;
-        return program.run(frame.data(), frame.offset(), frame.length()) == 1;
+        return program.run(frame.data(), frame.offset(), frame.length(), metadata) == 1;
+    }
+
+    Draft draft() {
+        return program.draft();
     }
 
     /** Returns whether these are the first marks since the last were taken. */

@@ -25,6 +25,10 @@ final class Forwarder {
     private final long[] lookups = new long[Flow.TABLES];
     private final long[] misses = new long[Flow.TABLES];
     private final long[] key = FlowKey.create();
+    private final long[] keyBeforeEdits = FlowKey.create();
+    private final Editor editor = new Editor();
+    /** The key by which stages are chosen. */
+    private long[] selecting = key;
     private Tables tables = Tables.EMPTY;
     private Datapath.Listener listener;
 
@@ -70,6 +74,14 @@ final class Forwarder {
     }
 
     private void process(Frame frame) {
+        editor.clear();
+        searchTables(frame);
+        if (editor.turnToAnswer(frame)) {
+            send(frame, frame.inPort());
+        }
+    }
+
+    private void searchTables(Frame frame) {
         FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
         int table = 0;
         while (table != Instructions.STOP) {
@@ -84,10 +96,12 @@ final class Forwarder {
         }
     }
 
+    /** The packet meets the stages that are for it as it is now, whatever one of them makes of it. */
     private boolean passesStages(Frame frame) {
-        Classifier traffic = tables.traffic();
+        Classifier stages = tables.traffic();
+        selecting = key;
         Tables.Stage last = null;
-        for (int rank = traffic.first(key); rank != Classifier.NONE; rank = traffic.next(key, rank)) {
+        for (int rank = stages.first(selecting); rank != Classifier.NONE; rank = stages.next(selecting, rank)) {
             Tables.Stage stage = tables.stageOf(rank);
             if (stage != last && !passes(stage, frame)) {
                 return false;
@@ -112,6 +126,10 @@ final class Forwarder {
     }
 
     private void apply(Table.Entry entry, Frame frame) {
+        Filter filter = entry.filter();
+        if (filter != null && editor.take(filter.draft(), frame)) {
+            readKeyAgain(frame);
+        }
         entry.counter().count(frame.length());
         for (FlowAction action : entry.actions()) {
             apply(entry, action, frame);
@@ -131,6 +149,14 @@ final class Forwarder {
         } else if (action instanceof FlowAction.SendMaps send && filter != null && filter.mark(send.maps())) {
             listener.mapsMarked(entry.flow().program());
         }
+    }
+
+    private void readKeyAgain(Frame frame) {
+        System.arraycopy(selecting, 0, keyBeforeEdits, 0, key.length);
+        selecting = keyBeforeEdits;
+        long metadata = FlowKey.get(key, Field.METADATA);
+        FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
+        FlowKey.writeMetadata(key, metadata, -1L);
     }
 
     private void output(Frame frame, int port) {

@@ -206,10 +206,11 @@ public final class JvmDatapath implements Datapath {
 
     @Override
     public void packetOut(int inPort, List<FlowAction.Output> outputs, byte[] frame) {
-        Frame view = new Frame().set(inPort, frame, 0, frame.length, false);
+        Frame view = new Frame();
         receiver.beginBatch();
         try {
-            outputs.forEach(output -> forwarder.packetOut(view, output.port()));
+            outputs.forEach(output ->
+                forwarder.packetOut(view.set(inPort, frame, 0, frame.length, false), output.port()));
         } finally {
             receiver.endBatch();
         }

@@ -3,7 +3,9 @@ package org.oko.vswitch.jvm;
 import java.util.List;
 import java.util.Map;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.pipeline.Field;
 import org.oko.pipeline.classify.Classifier;
+import org.oko.pipeline.classify.FlowKey;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 
@@ -37,7 +39,7 @@ final class Table {
         for (int rank = classifier.first(key); rank != Classifier.NONE; rank = classifier.next(key, rank)) {
             Entry entry = entries[rank];
             Filter filter = entry.filter();
-            if (filter == null || filter.accepts(frame)) {
+            if (filter == null || filter.accepts(frame, FlowKey.get(key, Field.METADATA))) {
                 return entry;
             }
         }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 /** The headers that every program may include. */
 public final class Headers {
     private static final List<String> NAMES = List.of("oko.h", "oko_base.h", "oko_maps.h", "oko_packet.h", "oko_tcp.h",
-        "oko_p0f.h", "stdbool.h", "stddef.h", "stdint.h");
+        "oko_answer.h", "oko_reject.h", "oko_p0f.h", "stdbool.h", "stddef.h", "stdint.h");
 
     private Headers() {
     }

@@ -49,7 +49,7 @@ final class CodeChecks {
             checkImmediate(insn, pc);
         } else if (insn.form() == Insn.Form.WIDE) {
             require(pc + 1 < code.size() && code.get(pc + 1).opcode() == 0, pc, "incomplete lddw");
-        } else if (insn.form() == Insn.Form.CALL && !Helper.exists(insn.imm())) {
+        } else if (insn.form() == Insn.Form.CALL && !(Helper.exists(insn.imm()) && Helper.of(insn.imm()).isBasic())) {
             throw Rejection.at(pc, insn.imm() < 0 || insn.imm() >= 64 ? "invalid call immediate"
                 : "call to nonexistent function " + insn.imm(), "call only helpers 1 to 7, and inline your functions");
         } else if (insn.jumps()) {

@@ -89,7 +89,8 @@ final class Image {
         int pc = (int) slot;
         int section = relocation.symbol().section();
         if (relocation.type() == RELOCATE_CALL) {
-            Helper helper = Stream.of(Helper.values()).filter(known -> name.equals("ubpf_" + known.label()))
+            Helper helper = Stream.of(Helper.values()).filter(Helper::isBasic)
+                .filter(known -> name.equals("ubpf_" + known.label()))
                 .findFirst().orElseThrow(() -> new Rejection(pc, "function '" + name + "' not found", "inline it"));
             Insn call = code.get(pc);
             code.set(pc, new Insn(call.opcode(), call.dst(), call.src(), call.offset(), helper.id()));

@@ -62,6 +62,10 @@ public final class UpstreamSwitch {
 
     /** Adds the prologue and the work-arounds to a safe program, and refuses what they cannot cure. */
     public static BpfObject prepare(BpfObject object) {
+        object.helpers().filter(helper -> !helper.isBasic()).findFirst().ifPresent(helper -> {
+            throw new RefusedException(Finding.of("it calls oko_" + helper.label()
+                + ", and upstream Oko has no programs that answer", "use our own switch"));
+        });
         BpfObject rewritten = LengthPrologue.entryOf(object.code()) > 0 ? object.compact() : Rewriter.rewrite(object);
         BpfObject sent = rewritten.elf().length <= MAX_ELF_SIZE ? rewritten
             : BpfObject.of(rewritten.code(), rewritten.maps(), rewritten.data(), new TreeMap<>());

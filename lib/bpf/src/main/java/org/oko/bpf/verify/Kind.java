@@ -9,7 +9,8 @@ public enum Kind {
     PACKET("a pointer into the packet"),
     STACK("a pointer into the stack"),
     VALUE("a pointer into a map value"),
-    DATA("a pointer to a constant");
+    DATA("a pointer to a constant"),
+    SCRATCH("a pointer into scratch memory");
 
     private final String description;
 

@@ -5,6 +5,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Contents;
+import org.oko.bpf.Draft;
 import org.oko.bpf.Insn;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.verify.State.Slot;
@@ -31,7 +32,7 @@ final class Memory {
         if (!value.kind().isPointer()) {
             throw new Refusal("r" + register + " is " + value.kind().description() + ", not a pointer to memory",
                 value.kind() == Kind.MAP ? "keep state in a map, not in a global variable, and reach it by a lookup"
-                    : "follow only pointers to the packet, the stack, a map value or a constant");
+                    : "follow only pointers to the packet, the stack, scratch memory, a map value or a constant");
         }
         if (value.nullable()) {
             throw new Refusal("r" + register + " may be null", "test the result of the lookup before you use it");
@@ -110,7 +111,8 @@ final class Memory {
     void store(State state, Value pointer, int offset, int size, Value value) {
         if (pointer.kind() == Kind.PACKET || pointer.kind() == Kind.DATA) {
             throw new Refusal("it writes to " + (pointer.kind() == Kind.PACKET ? "the packet" : "a constant")
-                + ", which is read-only", "copy the bytes to a variable and change that");
+                + ", which is read-only", pointer.kind() == Kind.DATA ? "copy the bytes to a variable and change that"
+                    : "oko_copy the bytes to oko_scratch, change them there, and give them to oko_rewrite");
         }
         checkBounds(state, pointer, offset, size);
         int from = index(pointer.range().lo(), offset);
@@ -151,12 +153,14 @@ final class Memory {
         long capacity = switch (pointer.kind()) {
             case STACK -> Insn.STACK_SIZE;
             case DATA -> object.data().bytes().length;
+            case SCRATCH -> (Long.numberOfTrailingZeros(pointer.maps()) + 1) * Draft.LINE;
             default -> maps(pointer).mapToInt(MapDef::resultSize).min().orElse(0);
         };
         if (!range.within(start - offset, start + capacity - offset - size)) {
             String what = switch (pointer.kind()) {
                 case STACK -> "the stack";
                 case DATA -> "the constants";
+                case SCRATCH -> "the scratch memory";
                 default -> "a value of map " + maps(pointer).map(MapDef::name).collect(Collectors.joining(" or "));
             };
             throw new Refusal("it touches " + span(range, offset, size) + " of " + what + ", which has " + capacity

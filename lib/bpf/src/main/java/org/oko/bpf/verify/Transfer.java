@@ -3,11 +3,13 @@ package org.oko.bpf.verify;
 import static org.oko.bpf.Insn.R0;
 import static org.oko.bpf.Insn.R1;
 import static org.oko.bpf.Insn.R2;
+import static org.oko.bpf.Insn.R3;
 import static org.oko.bpf.Insn.R5;
 
 import java.util.stream.IntStream;
 import org.oko.bpf.Alu;
 import org.oko.bpf.Contents;
+import org.oko.bpf.Draft;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Insn;
 import org.oko.bpf.MapType;
@@ -109,14 +111,29 @@ final class Transfer {
     }
 
     private void call(State state, int pc, Helper helper) {
-        Value result = helper == Helper.LOOKUP ? Value.at(Kind.VALUE, state.peek(R1).maps(), context.freshName(), true)
-            : context.scalar(helper == Helper.HASH ? Range.ofBytes(Integer.BYTES) : Range.ANY);
+        Value result = switch (helper) {
+            case LOOKUP -> Value.at(Kind.VALUE, state.peek(R1).maps(), context.freshName(), true);
+            case SCRATCH -> scratch(state, pc);
+            case HASH, RANDOM -> context.scalar(Range.ofBytes(Integer.BYTES));
+            case SUM -> context.scalar(Range.ofBytes(Short.BYTES));
+            default -> context.scalar(Range.ANY);
+        };
         switch (helper) {
             case LOOKUP, UPDATE, DELETE, ADD -> mapArguments(state, pc, helper);
-            case HASH -> hashArguments(state, pc);
+            case HASH -> hashArguments(state, pc, 0);
             case PRINTF -> formatArgument(state, pc);
+            case SIPHASH -> {
+                memory.checkReadable(state, pointer(state, pc, 0, R1), 0, Helper.SIPHASH_KEY);
+                hashArguments(state, pc, 1);
+            }
+            case COPY -> copyArguments(state, pc);
+            case SUM -> {
+                scratchBytes(state, pc, 1, Draft.MAX_SCRATCH);
+                number(state, R3, "the sum so far");
+            }
+            case ANSWER, REWRITE, REPLACE -> scratchBytes(state, pc, 1, Draft.MAX_SENT);
             default -> {
-                // The clock takes no argument.
+                // No argument is left to check.
             }
         }
         for (int register = R1; register <= R5; register++) {
@@ -143,13 +160,46 @@ final class Transfer {
         });
     }
 
-    private void hashArguments(State state, int pc) {
-        Value size = number(state, R2, "the size");
-        Proof.Operand seen = proof.note(pc, 1, size);
+    private void hashArguments(State state, int pc, int first) {
+        Value size = number(state, R2 + first, "the size");
+        Proof.Operand seen = proof.note(pc, first + 1, size);
         if (seen.lo() != seen.hi() || !size.range().within(0, MAX_HASHED)) {
             throw new Refusal("the size to hash is not one constant up to " + MAX_HASHED, "pass sizeof(variable)");
         }
-        memory.checkReadable(state, pointer(state, pc, 0, R1), 0, (int) size.range().lo());
+        memory.checkReadable(state, pointer(state, pc, first, R1 + first), 0, (int) size.range().lo());
+    }
+
+    private Value scratch(State state, int pc) {
+        Value size = number(state, R1, "the size");
+        if (!proof.note(pc, 0, size).isConstant() || !size.range().within(1, Draft.MAX_SCRATCH)) {
+            throw new Refusal("the size of the scratch memory is not one constant from 1 to " + Draft.MAX_SCRATCH,
+                "ask once, for the most that you need");
+        }
+        return Value.at(Kind.SCRATCH, 1L << Draft.granted(size.range().lo()) / Draft.LINE - 1, 0, false);
+    }
+
+    /** Whether the frame has the bytes is checked at run time. */
+    private void copyArguments(State state, int pc) {
+        int most = scratchBytes(state, pc, 2, Draft.MAX_SCRATCH);
+        Value offset = number(state, R2, "the offset");
+        proof.touch(Value.at(Kind.PACKET, 0, 0, false).with(offset.range(), offset.form()), 0, most);
+    }
+
+    /** Proves that the pointer in r1 has as many bytes as another argument can count, and returns how many that is. */
+    private int scratchBytes(State state, int pc, int countArgument, int limit) {
+        Value pointer = pointer(state, pc, 0, R1);
+        if (pointer.kind() != Kind.SCRATCH) {
+            throw new Refusal("the first argument is " + pointer.kind().description() + ", not into scratch memory",
+                "put the bytes in the memory that oko_scratch gives");
+        }
+        Value count = number(state, R1 + countArgument, "the count of bytes");
+        if (!count.range().within(0, limit)) {
+            throw new Refusal("the count of bytes may be outside 0 to " + limit,
+                "bound it just before the call, by a comparison or a mask");
+        }
+        proof.note(pc, countArgument, count);
+        memory.checkReadable(state, pointer, 0, (int) count.range().hi());
+        return (int) count.range().hi();
     }
 
     private void formatArgument(State state, int pc) {

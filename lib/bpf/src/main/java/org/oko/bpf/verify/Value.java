@@ -3,7 +3,8 @@ package org.oko.bpf.verify;
 /**
  * What is known about a register or a stack slot. For a pointer, the range and the form describe its offset.
  *
- * @param maps a bit for each map that a map or a value pointer may belong to
+ * @param maps a bit for each map that a map or a value pointer may belong to; for scratch memory, bit n says that
+ *     the program may have asked for n + 1 lines of it
  * @param origin equal for pointers that come from the same lookup, so that one test for null settles them all
  */
 record Value(Kind kind, long maps, int origin, boolean nullable, Range range, Linear form) {

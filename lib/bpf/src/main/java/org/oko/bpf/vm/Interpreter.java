@@ -104,6 +104,15 @@ public final class Interpreter extends Machine {
             case TIME -> time();
             case HASH -> hash(r[R1], r[R2]);
             case PRINTF -> printf(r[R1], r[R2], r[R3], r[R4], r[R5]);
+            case SCRATCH -> scratch(r[R1]);
+            case COPY -> copy(r[R1], r[R2], r[R3]);
+            case SUM -> sum(r[R1], r[R2], r[R3]);
+            case SIPHASH -> siphash(r[R1], r[R2], r[R3]);
+            case RANDOM -> random();
+            case ANSWER -> answer(r[R1], r[R2]);
+            case REWRITE -> rewrite(r[R1], r[R2]);
+            case REPLACE -> replace(r[R1], r[R2]);
+            case METADATA -> metadata();
         };
     }
 }

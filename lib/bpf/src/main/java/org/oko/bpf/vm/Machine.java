@@ -1,13 +1,16 @@
 package org.oko.bpf.vm;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.BpfMap;
 import org.oko.bpf.BpfObject;
+import org.oko.bpf.Draft;
 import org.oko.bpf.Insn;
 import org.oko.bpf.map.Bytes;
 import org.oko.bpf.map.Lookup3;
@@ -22,9 +25,12 @@ public abstract class Machine {
     static final long PACKET = 1L << REGION_SHIFT;
     static final long STACK = 2L << REGION_SHIFT;
     static final long DATA = 3L << REGION_SHIFT;
-    static final int FIRST_MAP = 4;
+    static final long SCRATCH = 4L << REGION_SHIFT;
+    static final int FIRST_MAP = 5;
 
     final byte[] stack = new byte[Insn.STACK_SIZE];
+    final Draft draft = new Draft();
+    final byte[] scratch = draft.memory();
     final byte[] data;
     final MemoryMap[] maps;
     byte[] frame = {};
@@ -34,6 +40,7 @@ public abstract class Machine {
     private final BpfObject object;
     private final List<BpfMap> bound;
     private final LongSupplier clock;
+    private long metadata;
     private @Nullable Consumer<String> printer;
 
     Machine(BpfObject object, List<BpfMap> maps, LongSupplier clock) {
@@ -66,13 +73,19 @@ public abstract class Machine {
     /** Runs the program with these values in r1 and r2. */
     abstract long execute(long packet, long length);
 
-    public final long run(byte[] bytes, int offset, int length) {
+    public final long run(byte[] bytes, int offset, int length, long packetMetadata) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         int shown = Math.min(length, BpfObject.MAX_FRAME);
         frame = bytes;
         frameStart = offset;
         frameEnd = offset + shown;
+        metadata = packetMetadata;
+        draft.clear();
         return execute(PACKET + offset, shown);
+    }
+
+    public final Draft draft() {
+        return draft;
     }
 
     public final List<BpfMap> maps() {
@@ -93,6 +106,7 @@ public abstract class Machine {
             case 1 -> frame;
             case 2 -> stack;
             case 3 -> data;
+            case 4 -> scratch;
             default -> maps[region - FIRST_MAP].values();
         };
     }
@@ -147,6 +161,59 @@ public abstract class Machine {
             out.accept(Printf.format(region(format), (int) format, first, second, third, fourth));
         }
         return 0;
+    }
+
+    final long scratch(long size) {
+        Arrays.fill(scratch, 0, Draft.granted(size), (byte) 0);
+        return SCRATCH;
+    }
+
+    final long copy(long to, long offset, long count) {
+        if (offset < 0 || offset > Math.min(frameEnd - frameStart, Draft.COPY_REACH) - count) {
+            return -1;
+        }
+        System.arraycopy(frame, frameStart + (int) offset, scratch, (int) to, (int) count);
+        return 0;
+    }
+
+    final long sum(long address, long count, long seed) {
+        long sum = seed & 0xffff_ffffL;
+        int at = (int) address;
+        int end = at + (int) count;
+        for (; at + Integer.BYTES <= end; at += Integer.BYTES) {
+            sum += Bytes.get(scratch, at, Integer.BYTES);
+        }
+        for (int shift = 0; at < end; shift += Byte.SIZE) {
+            sum += (scratch[at++] & 0xffL) << shift;
+        }
+        return sum == 0 ? 0 : (sum - 1) % 0xffff + 1;
+    }
+
+    final long siphash(long key, long address, long size) {
+        return SipHash.hash(region(key), (int) key, region(address), (int) address, (int) size);
+    }
+
+    final long random() {
+        return ThreadLocalRandom.current().nextInt() & 0xffff_ffffL;
+    }
+
+    final long answer(long address, long size) {
+        draft.answer((int) address, (int) size);
+        return 0;
+    }
+
+    final long rewrite(long address, long size) {
+        draft.edit((int) address, (int) size, false);
+        return 0;
+    }
+
+    final long replace(long address, long size) {
+        draft.edit((int) address, (int) size, true);
+        return 0;
+    }
+
+    final long metadata() {
+        return metadata;
     }
 
     private MemoryMap mapAt(long map) {

@@ -233,6 +233,8 @@ final class OperationWriter implements Opcodes {
         }
         if (pointer.is(Kind.PACKET) || pointer.is(Kind.STACK)) {
             field(Compiler.MACHINE, pointer.is(Kind.PACKET) ? "frame" : "stack", "[B");
+        } else if (pointer.is(Kind.SCRATCH)) {
+            field(Compiler.MACHINE, "scratch", "[B");
         } else if (pointer.is(Kind.VALUE) && pointer.map() >= 0) {
             field(Compiler.MACHINE, "maps", "[L" + MAP + ";");
             method.visitIntInsn(BIPUSH, pointer.map());

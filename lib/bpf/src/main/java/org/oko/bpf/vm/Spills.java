@@ -55,6 +55,9 @@ final class Spills {
             return insn.size();
         }
         Helper helper = Helper.of(insn.imm());
+        if (helper == Helper.SIPHASH) {
+            return index == 0 ? Helper.SIPHASH_KEY : object.proof().operand(pc, 2).hi();
+        }
         if (helper == Helper.HASH || helper == Helper.PRINTF) {
             return helper == Helper.HASH ? object.proof().operand(pc, 1).hi() : Printf.MAX_FORMAT;
         }

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.oko.bpf.BpfObject;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
@@ -141,6 +142,12 @@ public final class OfflineSwitch implements OkoSwitch {
                     && spec.instances().stream().anyMatch(one -> !one.prefixes().isEmpty())) {
                 return CompletableFuture.failedFuture(
                     new SwitchException(SwitchException.Reason.UNSUPPORTED, "this switch has no prefix maps"));
+            }
+            Optional<String> lack = capabilities.has(Capabilities.Feature.ANSWERS) ? Optional.empty() : spec.instances()
+                .stream().flatMap(one -> capabilities.lacksHelperOf(BpfObject.parse(one.elf())).stream()).findFirst();
+            if (lack.isPresent()) {
+                return CompletableFuture.failedFuture(
+                    new SwitchException(SwitchException.Reason.UNSUPPORTED, lack.orElseThrow()));
             }
             StageSpec old = inForce.orElse(StageSpec.EMPTY);
             return CompletableFuture.completedFuture(new Changes(

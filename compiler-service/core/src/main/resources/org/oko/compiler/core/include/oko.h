@@ -25,6 +25,7 @@
  */
 #pragma once
 
+#include "oko_answer.h"
 #include "oko_base.h"
 #include "oko_maps.h"
 #include "oko_packet.h"

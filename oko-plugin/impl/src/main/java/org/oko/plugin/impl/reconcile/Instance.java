@@ -45,6 +45,12 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
             if (!profile.has(Feature.PREFIX_MAPS)) {
                 requireNoPrefixMap(read(new Source(sha256, Target.EXTENDED), declared.elf()));
             }
+            if (!profile.has(Feature.ANSWERS)) {
+                profile.capabilities().lacksHelperOf(read(new Source(sha256, Target.EXTENDED), declared.elf()))
+                    .ifPresent(why -> {
+                        throw new SwitchException(SwitchException.Reason.UNSUPPORTED, why);
+                    });
+            }
             BpfObject object = read(new Source(sha256, profile.capabilities().target()), declared.elf());
             declared.requirePrefixesFit(object);
             declared.sharedMaps().keySet().forEach(object::mapId);
