@@ -1,6 +1,9 @@
 /*
- * The connection table of one zone. The two directions of a connection can run on two CPUs at once, and there is no
- * lock. So flags change atomically, and of two packets that race, the one that ends the connection sooner wins.
+ * The connection table of one zone. It outlives upgrades, so an entry keeps its layout, and 0 in a field or flag
+ * means what it always did.
+ *
+ * The two directions of a connection can run on two CPUs at once, and there is no lock. So flags change atomically,
+ * and of two packets that race, the one that ends the connection sooner wins.
  */
 #pragma once
 
@@ -12,6 +15,7 @@
 #define SIDE_UNACKNOWLEDGED 0x08 /* it has data in flight */
 #define SIDE_HAS_ACKED 0x10      /* max_ack is set */
 #define SIDE_LIBERAL 0x20        /* its handshake was missed, so its window cannot be checked */
+#define SIDE_UNCHECKED 0x40      /* it has not been heard since packets skipped the firewall */
 
 /* What one end has sent, and may send. */
 struct side {
@@ -42,13 +46,15 @@ struct charge {
 };
 
 #define REPLIED 0x01
-#define ASSURED 0x02 /* the handshake is complete */
+#define ASSURED 0x02 /* the handshake is complete, or a flow of another protocol has become a stream */
 #define ONE_WAY 0x04 /* counted as a sign of asymmetric routing */
+#define UNPROVEN 0x08 /* forged packets could have made it, so it counts against no address and may be evicted */
+#define PICKED_UP 0x10
 
 struct connection {
     u64 deadline;
     u8 state, flags, opened_by_high;
-    u8 unused;
+    u8 skips;   /* the low bits of skips_ended() at its last packet */
     u32 opened; /* in units of 2^20 ns */
     struct charge charge;
     struct last_segment last;
@@ -58,6 +64,8 @@ struct connection {
 OKO_ARRAY(settings, struct settings, 1);
 /* The controller writes the policy's size into the object. */
 OKO_EXPIRING_HASH(connections, struct flow_key, struct connection, 1024);
+/* The switch counts here each end of a bypass of the stage, or of an exemption from it. */
+OKO_ARRAY(oko_skips, u64, 1);
 
 /* One packet on its way through the tracker. */
 struct visit {
@@ -89,6 +97,13 @@ OKO_INLINE const struct settings *read_settings(void)
 {
     u64 only = 0;
     return oko_lookup(settings, &only);
+}
+
+OKO_INLINE u64 skips_ended(void)
+{
+    u64 only = 0;
+    const u64 *count = oko_lookup(oko_skips, &only);
+    return count ? *count : 0;
 }
 
 OKO_INLINE void enter(struct visit *visit, struct connection *connection, u64 from_high)

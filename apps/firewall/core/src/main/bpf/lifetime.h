@@ -18,12 +18,21 @@ OKO_INLINE struct lifetime lasting(u64 seconds)
     return (struct lifetime){ seconds, seconds };
 }
 
+OKO_INLINE int is_stream(const struct visit *visit)
+{
+    return visit->connection->flags & REPLIED && (u32)(visit->now >> 20) - visit->connection->opened > STREAM_AGE;
+}
+
+OKO_INLINE int becomes_stream(const struct visit *visit)
+{
+    return !(visit->connection->flags & ASSURED) && is_stream(visit);
+}
+
 OKO_INLINE struct lifetime datagram_lifetime(const struct visit *visit, u64 protocol)
 {
     const struct timeouts *timeouts = &visit->settings->timeouts;
     if (protocol == OKO_UDP) {
-        u32 age = (u32)(visit->now >> 20) - visit->connection->opened;
-        return lasting(visit->connection->flags & REPLIED && age > STREAM_AGE ? timeouts->udp_stream : timeouts->udp);
+        return lasting(is_stream(visit) ? timeouts->udp_stream : timeouts->udp);
     }
     return lasting(protocol == OKO_ICMP || protocol == OKO_ICMPV6 ? timeouts->icmp : timeouts->other);
 }

@@ -1,5 +1,5 @@
 /*
- * How many connections an address has. Entries expire without a word, so a plain count could never go down.
+ * How many proven connections an address has. Entries expire without a word, so a plain count could never go down.
  * Instead each connection is counted in a cell that lapses shortly after the connection would. There are eight
  * levels of four cells: a level's cells lapse 16, 64, 256... ticks apart, and a timeout takes the finest level that
  * spans it. The sum of the live cells errs on the high side. Addresses share buckets by hash.
@@ -12,6 +12,8 @@
 #define BUCKET_BITS 11
 #define LEVELS 8
 #define CELLS (4 * LEVELS)
+/* A limit that is lowered takes hold within this many connections. */
+#define MAX_LEEWAY 64
 /* A busy connection moves its deadline only once in a millisecond. */
 #define DEADLINE_SLACK (SECOND / 1000)
 
@@ -21,6 +23,8 @@ struct load {
 };
 
 OKO_ARRAY(loads, struct load, 1 << BUCKET_BITS);
+/* How many more connections a bucket surely has room for, which spares most of them the sum of its cells. */
+OKO_ARRAY(leeways, s64, 1 << BUCKET_BITS);
 
 OKO_INLINE u64 bucket_of(oko_ip address)
 {
@@ -40,6 +44,32 @@ OKO_INLINE s64 connections_in(u64 bucket, u64 now)
         sum += load->count[cell] & (u64)((s64)oko_opaque(tick - load->until[cell]) >> 63);
     }
     return sum;
+}
+
+/* Whether the bucket is below its limit. `taken` is how many connections the caller is about to add. */
+OKO_INLINE int has_leeway(const struct visit *visit, u64 bucket, u64 taken)
+{
+    s64 *leeway = oko_lookup(leeways, &bucket);
+    if (!leeway) {
+        return 0;
+    }
+    if (READ_NOW(*leeway) <= 0) {
+        s64 left = visit->settings->address_limit - connections_in(bucket, visit->now);
+        if (left <= 0) {
+            return 0;
+        }
+        *leeway = oko_min(left, MAX_LEEWAY);
+    }
+    if (taken) {
+        oko_count((u64 *)leeway, -taken);
+    }
+    return 1;
+}
+
+OKO_INLINE int is_within_limits(const struct visit *visit, const struct charge *charge, u64 taken)
+{
+    return !visit->settings->address_limit
+        || (has_leeway(visit, charge->low_bucket, taken) && has_leeway(visit, charge->high_bucket, taken));
 }
 
 /* A charge is one word, with `until` in its low half and `seconds` above, so that one CPU at a time takes it over. */
@@ -111,12 +141,13 @@ OKO_INLINE u64 replace(u64 *word, u64 seen, u64 value)
     return value < found ? oko_swap(word, value) : value;
 }
 
-/* Lets the connection live `seconds` more, and counts it for `charged` seconds, which may be longer. */
+/* Lets the connection live `seconds` more, and counts a proven one for `charged` seconds, which may be longer. */
 OKO_INLINE void keep(const struct visit *visit, u64 seconds, u64 charged)
 {
     struct connection *connection = visit->connection;
     u64 deadline = visit->now + seconds * SECOND, lapse = (visit->now + charged * SECOND) >> TICK_SHIFT;
-    u64 seen = READ_NOW(*charge_of(connection)), stays = seen >> 32 == charged && lapse < (u32)seen;
+    u64 seen = READ_NOW(*charge_of(connection));
+    u64 stays = connection->flags & UNPROVEN || (seen >> 32 == charged && lapse < (u32)seen);
     if (stays && deadline - visit->deadline < DEADLINE_SLACK) {
         return;
     }

@@ -27,7 +27,8 @@ OKO_INLINE int resume_tcp(struct visit *visit, struct segment *segment, struct l
         *lifetime = loose_lifetime(visit);
         return 1;
     }
-    if (!(connection->flags & ASSURED) || !visit->sender->max_window) {
+    if ((connection->flags & (ASSURED | UNPROVEN)) != ASSURED || !visit->sender->max_window
+        || visit->sender->flags & SIDE_UNCHECKED || connection->skips != (u8)skips_ended()) {
         return 0;
     }
     heed_sack_only_if_agreed(visit, segment);
@@ -73,6 +74,9 @@ u64 entry(void *frame, u64 length)
             return OKO_NO_MATCH;
         }
         visit.now = oko_now();
+        if (becomes_stream(&visit)) {
+            return OKO_NO_MATCH;
+        }
         lifetime = datagram_lifetime(&visit, packet.protocol);
     }
     keep(&visit, lifetime.seconds, lifetime.charged);

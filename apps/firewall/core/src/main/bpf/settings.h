@@ -24,6 +24,8 @@ struct settings {
     u8 trace;            /* record passed packets too */
     u8 unused;
     u32 pick_up_seconds;
+    u32 pick_up_budget;  /* see pick_up.h */
+    u32 queue_length, stack_depth; /* see eviction.h */
     u32 address_limit;
     u32 records_per_second;
     struct timeouts timeouts;

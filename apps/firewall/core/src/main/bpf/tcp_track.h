@@ -275,6 +275,9 @@ OKO_INLINE struct step track_loosely(const struct visit *visit, const struct seg
     /* Should the policy turn strict, these connections have no numbers to be held to. */
     set_flag(&connection->original, SIDE_LIBERAL);
     set_flag(&connection->reply, SIDE_LIBERAL);
+    if (segment->kind == KIND_SYN_ACK && !visit->sender->max_window) {
+        visit->sender->end = segment->end; /* for the client to prove itself by */
+    }
     if (segment->kind == KIND_RST) {
         state = TCP_CLOSED;
     } else if (segment->kind == KIND_FIN && state != TCP_CLOSED) {

@@ -38,6 +38,12 @@ OKO_INLINE int is_syn(const struct segment *segment)
     return segment->kind == KIND_SYN || segment->kind == KIND_SYN_ACK;
 }
 
+/* Whether it is of the kinds that follow a handshake. */
+OKO_INLINE int carries_on(const struct segment *segment)
+{
+    return segment->kind == KIND_ACK || segment->kind == KIND_FIN;
+}
+
 OKO_INLINE void read_segment(const struct oko_packet *packet, const struct oko_tcp *tcp, struct segment *segment)
 {
     *segment = (struct segment){

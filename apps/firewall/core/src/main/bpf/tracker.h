@@ -1,8 +1,10 @@
 /* The verdict on one packet that the rules have classed. */
 #pragma once
 
+#include "eviction.h"
 #include "fragments.h"
 #include "icmp.h"
+#include "pick_up.h"
 #include "tcp_track.h"
 
 /* What the tracker needs of a packet that has a connection's key. */
@@ -25,11 +27,6 @@ OKO_INLINE u64 judge_error(const struct oko_packet *packet, struct flow_key *key
     enum datagram role = read_key(&quoted, key, &from_high);
     return (role == DATAGRAM_OPENS || role == DATAGRAM_ANSWERS) && oko_lookup(connections, key)
         ? PASS(related) : DENY(unrelated);
-}
-
-OKO_INLINE int is_picking_up(const struct visit *visit, const struct tally *tally)
-{
-    return visit->now - tally->enforcing_since < visit->settings->pick_up_seconds * SECOND;
 }
 
 /* PASS(opened) if the packet may make an entry. Sets `reply` if it is the first that we see of an answer. */
@@ -57,25 +54,44 @@ OKO_INLINE u64 judge_opening(struct visit *visit, const struct arrival *arrival,
 
 OKO_INLINE u64 insert(const struct visit *visit, const struct arrival *arrival)
 {
-    u64 low = bucket_of(arrival->key.low), high = bucket_of(arrival->key.high);
-    s64 limit = visit->settings->address_limit;
-    if (limit && (connections_in(low, visit->now) >= limit || connections_in(high, visit->now) >= limit)) {
-        return DENY(address_limit);
-    }
     struct connection fresh;
     oko_zero(fresh);
     fresh.deadline = visit->now + SECOND;
     fresh.opened = visit->now >> 20;
     fresh.opened_by_high = arrival->from_high ^ visit->reply;
-    fresh.charge.low_bucket = low;
-    fresh.charge.high_bucket = high;
+    fresh.flags = UNPROVEN;
+    fresh.skips = skips_ended();
+    fresh.charge.low_bucket = bucket_of(arrival->key.low);
+    fresh.charge.high_bucket = bucket_of(arrival->key.high);
+    if (arrival->key.protocol == OKO_TCP && !is_within_limits(visit, &fresh.charge, 0)) {
+        return DENY(address_limit);
+    }
     if (arrival->segment.kind == KIND_SYN) {
         start_side(&fresh.original, &arrival->segment);
     } else if (arrival->segment.kind == KIND_ACK) {
         join_side(&fresh.original, &arrival->segment);
         fresh.original.flags = fresh.reply.flags = SIDE_SACKS | SIDE_LIBERAL;
+        fresh.flags |= visit->settings->loose ? 0 : PICKED_UP;
+        fresh.last.ack = arrival->segment.ack;
     }
-    return oko_update(connections, &arrival->key, &fresh) ? DENY(table_full) : PASS(opened);
+    return admit(visit, &arrival->key, &fresh) ? PASS(opened) : DENY(table_full);
+}
+
+/* Whether the entry still stands for the segment's connection. A handshake that ended unseen is picked up anew. */
+OKO_INLINE int still_holds(const struct visit *visit, const struct segment *segment)
+{
+    struct connection *connection = visit->connection;
+    if (segment->kind == KIND_BAD) {
+        return 1; /* not TCP */
+    }
+    if (!visit->settings->loose && has_moved_unseen(visit, segment) && !(connection->flags & PICKED_UP)) {
+        if (connection->flags & UNPROVEN) {
+            return 0;
+        }
+        lose_track(&connection->original);
+        lose_track(&connection->reply);
+    }
+    return !reopens(visit, segment);
 }
 
 /* Finds or makes the packet's connection and enters it, unless the verdict is a denial. */
@@ -86,7 +102,7 @@ OKO_INLINE u64 find_connection(struct visit *visit, const struct arrival *arriva
     if (connection) {
         enter(visit, connection, arrival->from_high);
         int allowed = visit->reply ? settings->may_reply : settings->may_open;
-        if (allowed && !reopens(visit, &arrival->segment)) {
+        if (allowed && still_holds(visit, &arrival->segment)) {
             return PASS(established);
         }
         if (!allowed && !settings->may_open) {
@@ -109,12 +125,43 @@ OKO_INLINE u64 find_connection(struct visit *visit, const struct arrival *arriva
     return verdict;
 }
 
+/* Whether the segment shows that the client receives what is sent to its address. */
+OKO_INLINE int proves(const struct visit *visit, const struct segment *segment)
+{
+    const struct connection *connection = visit->connection;
+    if (!(connection->flags & UNPROVEN) || !carries_on(segment)) {
+        return 0;
+    }
+    /* The window's checks take any of 66,000 numbers, which a flood would hit. */
+    return visit->reply ? answers_pick_up(visit, segment)
+        : connection->flags & REPLIED && segment->ack && segment->ack == connection->reply.end;
+}
+
+/* A TCP connection is proven, or another flow has become a stream. Fails if an address has no room for it. */
+OKO_INLINE int confirm(const struct visit *visit, const struct flow_key *key)
+{
+    struct connection *connection = visit->connection;
+    if (key->protocol != OKO_TCP) {
+        set_flag(connection, ASSURED);
+        return 1;
+    }
+    if (!is_within_limits(visit, &connection->charge, 1)) {
+        return 0;
+    }
+    if (connection->flags & PICKED_UP) {
+        pay_back(visit);
+    }
+    clear_flag(connection, UNPROVEN | PICKED_UP);
+    return 1;
+}
+
 OKO_INLINE u64 track(struct visit *visit, struct arrival *arrival, u64 bytes, struct tally *tally)
 {
     u64 verdict = find_connection(visit, arrival, tally);
     if (!IS_PASS(verdict)) {
         return verdict;
     }
+    u64 confirms = arrival->key.protocol == OKO_TCP ? proves(visit, &arrival->segment) : becomes_stream(visit);
     struct step step;
     if (arrival->key.protocol != OKO_TCP) {
         step = (struct step){ datagram_lifetime(visit, arrival->key.protocol), verdict, 0 };
@@ -128,10 +175,17 @@ OKO_INLINE u64 track(struct visit *visit, struct arrival *arrival, u64 bytes, st
         return verdict;
     }
     if (step.lifetime.seconds) {
+        if (confirms && IS_PASS(step.verdict) && !confirm(visit, &arrival->key)) {
+            forget(&arrival->key, visit->connection);
+            return DENY(address_limit);
+        }
         keep(visit, step.lifetime.seconds, step.lifetime.charged);
     }
     if (!IS_PASS(step.verdict)) {
         return step.verdict;
+    }
+    if (awaits_answer(visit) && !visit->settings->loose && !spend(visit, verdict == PASS(opened))) {
+        return DENY(no_connection);
     }
     if (visit->reply) {
         set_flag(visit->connection, REPLIED);
@@ -197,9 +251,7 @@ OKO_INLINE u64 track_frame(const void *frame, u64 length)
     if (!tally || !visit.settings) {
         return OKO_NO_MATCH;
     }
-    if (!tally->enforcing_since || visit.settings->log_only) {
-        tally->enforcing_since = visit.now;
-    }
+    notice_gap(&visit, tally);
     u64 verdict = oko_opaque(judge(&visit, frame, length, tally, &is_fragment));
     /* What follows is rare, and parses the frame again: keeping its headers all this way would overflow the stack. */
     asm volatile("" ::: "memory");

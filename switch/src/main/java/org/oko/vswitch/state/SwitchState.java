@@ -40,6 +40,7 @@ public final class SwitchState {
     private final Compiling compiling;
     private final FlowTables flows;
     private final Stages stages = new Stages();
+    private final Skips skips = new Skips();
     private final Programs programs;
     private final @Nullable SavedState saved;
     private Map<Long, Activity> activity = Map.of();
@@ -67,7 +68,9 @@ public final class SwitchState {
             expire();
             save();
         }
-        datapath.commit(pipeline());
+        Pipeline restored = pipeline();
+        datapath.commit(restored);
+        skips.settle(restored);
         settle();
     }
 
@@ -203,8 +206,10 @@ public final class SwitchState {
         overrides = wanted;
         save();
         Pipeline pipeline = pipeline();
+        skips.announceEnds(pipeline, programs);
         try {
             compiling.run(() -> datapath.commit(pipeline));
+            skips.settle(pipeline);
         } catch (DatapathException e) {
             overrides = before;
             undo();

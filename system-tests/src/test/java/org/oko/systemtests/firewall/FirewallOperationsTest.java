@@ -7,19 +7,22 @@ import static org.oko.packet.Headers.SYN;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntPredicate;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.oko.lab.firewall.SamplePolicy;
-import org.oko.packet.Headers;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.packet.PacketBuilder;
+import org.oko.pipeline.Stage;
 import org.oko.systemtests.DocRunner;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
+import org.oko.vswitch.datapath.WallClock;
 
 /** What an operator does over RESTCONF and in the console. */
 class FirewallOperationsTest extends FirewallTestBase {
@@ -29,8 +32,9 @@ class FirewallOperationsTest extends FirewallTestBase {
     private static final String WEB = allow("tcp", 80);
     private static final String SSH = allow("tcp", 22);
 
-    private final EmbeddedSwitch device =
-        EmbeddedSwitch.builder(DATAPATHS.incrementAndGet()).controller(controller.okoPort()).start();
+    private final AtomicLong ahead = new AtomicLong();
+    private final EmbeddedSwitch device = EmbeddedSwitch.builder(DATAPATHS.incrementAndGet())
+        .clock(() -> WallClock.SYSTEM.getAsLong() + ahead.get()).controller(controller.okoPort()).start();
     private final String id = device.id();
 
     @AfterEach
@@ -90,31 +94,51 @@ class FirewallOperationsTest extends FirewallTestBase {
             + CLIENT + " " + SERVER + " 22")).contains("(established)", "4001", "is denied by rule 'blocked'");
     }
 
-    @Test
-    void aBypassShowsInTheStatusAndLooseModeCarriesConnectionsOverItsEnd() {
-        SamplePolicy.Entry web = new SamplePolicy.Entry(0, true);
-        String rule = allow("tcp", web.port());
+    @ParameterizedTest
+    @ValueSource(strings = {"bypass", "exemption", "local bypass"})
+    void connectionsThatMovedOrOpenedWhilePacketsSkippedTheFirewallGoOn(String how) {
+        commit(id, "{" + policy(id, "", WEB).replace("\"pick-up-seconds\":0", "\"pick-up-seconds\":300") + "}",
+            "enforcing");
+        BiPredicate<Integer, Integer> passesAt = (port, position) ->
+            device.forwards(1, segment(port, 80, ACK).seq(position).ack(position).build())
+                && device.forwards(2, PacketBuilder.tcp(SERVER, 80, CLIENT, port).seq(position).ack(position).build());
+        assertThat(List.of(opens(4000, 80), opens(4001, 80), opens(4002, 80))).containsOnly(true);
+        assertThat(device.forwards(1, segment(4003, 80, SYN).build())).isTrue();
+        ahead.addAndGet(Duration.ofSeconds(100).toNanos());
         try {
-            IntPredicate passesAt = position ->
-                device.forwards(1, web.segment(4000, true).seq(position).ack(position).build())
-                    && device.forwards(1, web.segment(4000, false).seq(position).ack(position).build());
-            enforce(id, rule);
-            web.handshake(4000).forEach(frame -> device.forwards(1, frame));
-            assertThat(passesAt.test(1_000_000)).isFalse();
-
-            restconf.rpc("oko:bypass-stage", json("{'stage':'firewall','reason':'test'}"));
-            eventually(() -> state(id).path("status").asText().equals("bypassed") && passesAt.test(1_000_000));
-            String loose = "{" + policy(id, "", rule).replace("\"pick-up-seconds\":0", "\"loose\":true") + "}";
-            commit(id, loose, "bypassed");
-            restconf.delete("oko:config");
-            commit(id, loose, "enforcing");
-            eventually(() -> !device.forwards(1, web.segment(4001, false).flags(Headers.SYN).build()));
-            assertThat(passesAt.test(2_000_000)).isTrue();
-
-            enforce(id, rule);
-            assertThat(passesAt.test(3_000_000)).isTrue();
+            skip(how, true);
+            eventually(() -> opens(5000, 22)
+                && (how.equals("exemption") || state(id).path("status").asText().equals("bypassed")));
+            skip(how, false);
+            eventually(() -> !opens(5000, 22));
         } finally {
             restconf.delete("oko:config");
+        }
+        assertThat(passesAt.test(4003, 1_000_000)).as("opening when it began").isTrue();
+        ahead.addAndGet(Duration.ofSeconds(250).toNanos());
+        assertThat(passesAt.test(4004, 1_000_000)).as("opened meanwhile").isTrue();
+        ahead.addAndGet(Duration.ofHours(1).toNanos());
+        assertThat(passesAt.test(4005, 1_000_000)).as("pick-up ends by itself").isFalse();
+        assertThat(List.of(passesAt.test(4000, 1_000_000), passesAt.test(4000, 2_000_000))).containsOnly(true);
+        assertThat(device.forwards(2, PacketBuilder.tcp(SERVER, 80, CLIENT, 4001).seq(1_000_000).ack(1).build()))
+            .as("the server speaks first").isTrue();
+        assertThat(List.of(passesAt.test(4002, 1), passesAt.test(4002, 1_000_000)))
+            .as("one that had not moved keeps its window").containsExactly(true, false);
+    }
+
+    private void skip(String how, boolean on) {
+        switch (how) {
+            case "bypass" -> restconf.rpc("oko:bypass-stage",
+                json("{'stage':'firewall','reason':'test','lift':%s}", !on));
+            case "exemption" -> restconf.rpc("oko:exempt-address",
+                json("{'prefix':'%s','reason':'test','lift':%s}", CLIENT, !on));
+            default -> {
+                if (on) {
+                    device.agent().bypass(Stage.FIREWALL, 0);
+                } else {
+                    device.agent().resume(Stage.FIREWALL);
+                }
+            }
         }
     }
 

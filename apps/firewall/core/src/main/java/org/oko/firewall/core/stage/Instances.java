@@ -85,6 +85,10 @@ final class Instances {
         layout.field("extension_headers").set(value, bit(tracking.extensionHeaders()));
         layout.field("trace").set(value, bit(trace));
         layout.field("pick_up_seconds").set(value, tracking.pickUpSeconds());
+        TableSizes sizes = new TableSizes(zone.maxConnections());
+        layout.field("pick_up_budget").set(value, sizes.pickUpBudget());
+        layout.field("queue_length").set(value, sizes.queueLength());
+        layout.field("stack_depth").set(value, sizes.stackDepth());
         layout.field("address_limit").set(value, tracking.maxPercentPerAddress() == 100 ? 0
             : Math.max(1, (long) zone.maxConnections() * tracking.maxPercentPerAddress() / 100));
         layout.field("records_per_second").set(value, tracking.denialsLoggedPerSecond());

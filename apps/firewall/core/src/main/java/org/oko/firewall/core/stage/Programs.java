@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
@@ -11,6 +12,7 @@ import org.oko.bpf.MapDef;
 /** The programs that the build compiled, and the names of their maps. */
 public final class Programs {
     public static final String CONNECTIONS = "connections";
+    public static final String CROWDS = "crowds";
     public static final String LOADS = "loads";
     public static final String TALLIES = "tallies";
     public static final String RECORDS = "records";
@@ -40,8 +42,9 @@ public final class Programs {
 
     /** The program's object file with a connection table of that size, and without the weight of source lines. */
     static byte[] sized(BpfObject program, int connections) {
-        List<MapDef> maps = program.maps().stream().map(map -> !map.name().equals(CONNECTIONS) ? map
-            : new MapDef(map.name(), map.type(), map.keySize(), map.valueSize(), connections, 0, map.key(),
+        Map<String, Integer> sizes = new TableSizes(connections).byMap();
+        List<MapDef> maps = program.maps().stream().map(map -> !sizes.containsKey(map.name()) ? map
+            : new MapDef(map.name(), map.type(), map.keySize(), map.valueSize(), sizes.get(map.name()), 0, map.key(),
                 map.value())).toList();
         return BpfObject.of(program.code(), maps, program.data(), new TreeMap<>()).elf();
     }

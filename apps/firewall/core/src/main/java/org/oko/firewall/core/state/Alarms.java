@@ -41,11 +41,14 @@ public final class Alarms {
         Map<String, String> texts = new LinkedHashMap<>();
         if (tally.denied().get("table-full") > old.denied().get("table-full")) {
             texts.put("table-full", "The connection table is full, so new connections are refused. Existing ones "
-                + "go on. Raise max-connections, or stop the flood.");
+                + "go on. Raise max-connections.");
+        } else if (tally.evicted() > old.evicted()) {
+            texts.put("table-full", "The connection table is full, so new connections evict recent ones that have "
+                + "completed no TCP handshake. Stop the flood, or raise max-connections.");
         }
         if (tally.denied().get("address-limit") > old.denied().get("address-limit")) {
             texts.put("address-limit", "An address holds its whole share of the connection table, so its new "
-                + "connections are refused. The denial log names it.");
+                + "TCP connections are refused. The denial log names it.");
         }
         boolean onlyStrays =
             tally.strayAnswers() - old.strayAnswers() >= STRAY_ANSWERS && tally.handshakes() == old.handshakes();
@@ -54,7 +57,8 @@ public final class Alarms {
                 + "them. Make the routes symmetric, or set tracking/loose.");
         }
         Map<String, Alarm> standing = new LinkedHashMap<>();
-        texts.forEach((type, text) -> standing.put(type, raised.getOrDefault(type, new Alarm(type, now, text))));
+        texts.forEach((type, text) -> standing.put(type,
+            new Alarm(type, raised.containsKey(type) ? raised.get(type).since : now, text)));
         raised = standing;
         return List.copyOf(standing.values());
     }

@@ -27,6 +27,14 @@ public record Connection(String zone, MapEntry entry) {
     private static final Field OPENED_BY_HIGH = MAP.value().field("opened_by_high");
     private static final Field STATE = MAP.value().field("state");
     private static final Field REPLY_PACKETS = MAP.value().field("reply.packets");
+    private static final Field FLAGS = MAP.value().field("flags");
+    /** As in connection.h. */
+    private static final int UNPROVEN = 0x08;
+
+    /** Whether forged packets cannot have made it. Then it counts against its addresses, and is not evicted. */
+    public boolean isProven() {
+        return (FLAGS.get(entry.value()) & UNPROVEN) == 0;
+    }
 
     /** As its opening packet had it. */
     public Flow flow() {

@@ -11,21 +11,25 @@ import org.oko.firewall.core.stage.Programs;
  * The tracker's counters in one zone.
  *
  * @param denied packets by reason
+ * @param evicted unproven entries that made room for new ones
  * @param oneWay connections whose client went on after an answer that the switch never saw
  * @param strayAnswers SYN+ACKs to a SYN that the switch never saw
  */
-public record Tally(long opened, Map<String, Long> denied, long handshakes, long oneWay, long strayAnswers) {
+public record Tally(long opened, Map<String, Long> denied, long evicted, long handshakes, long oneWay,
+        long strayAnswers) {
     private static final Layout LAYOUT = Programs.map(Programs.TALLIES).value();
+    private static final Field EVICTED = Programs.map(Programs.CROWDS).value().field("evicted");
     private static final String DENIED = "denied.";
     private static final Map<Integer, Field> BY_OFFSET =
         LAYOUT.fields().stream().collect(Collectors.toUnmodifiableMap(Field::offset, field -> field));
 
-    static Tally of(byte[] value) {
+    static Tally of(byte[] value, byte[] crowd) {
         Map<String, Long> denied = new LinkedHashMap<>();
         LAYOUT.fields().stream().filter(field -> isDenial(field.offset()))
             .forEach(field -> denied.put(reason(field.offset()), field.get(value)));
-        return new Tally(LAYOUT.field("passed.opened").get(value), denied, LAYOUT.field("handshakes").get(value),
-            LAYOUT.field("one_way").get(value), LAYOUT.field("stray_answers").get(value));
+        return new Tally(LAYOUT.field("passed.opened").get(value), denied, EVICTED.get(crowd),
+            LAYOUT.field("handshakes").get(value), LAYOUT.field("one_way").get(value),
+            LAYOUT.field("stray_answers").get(value));
     }
 
     /** The tracker's verdicts are the offsets of their counters. */

@@ -23,6 +23,21 @@ public final class ZoneMaps {
     private record Cell(long bucket, long index, long until) {
     }
 
+    private static final class Removal {
+        private final List<byte[]> keys = new ArrayList<>();
+        private final Map<Cell, Integer> charges = new HashMap<>();
+
+        void add(Connection connection) {
+            keys.add(connection.entry().key());
+            long until = connection.number("charge.until");
+            if (until != 0) {
+                for (String end : List.of("charge.low_bucket", "charge.high_bucket")) {
+                    charges.merge(new Cell(connection.number(end), connection.cell(), until), 1, Integer::sum);
+                }
+            }
+        }
+    }
+
     private final String zone;
     private final BiFunction<String, String, MapAccess> maps;
 
@@ -43,24 +58,25 @@ public final class ZoneMaps {
 
     /** Removes the connections that fit, and returns how many there were. */
     public CompletableFuture<Integer> kill(Predicate<Connection> doomed) {
-        List<byte[]> keys = new ArrayList<>();
-        Map<Cell, Integer> charges = new HashMap<>();
+        Removal removal = new Removal();
         return forEach(connection -> {
             if (doomed.test(connection)) {
-                keys.add(connection.entry().key());
-                for (String end : List.of("charge.low_bucket", "charge.high_bucket")) {
-                    charges.merge(new Cell(connection.number(end), connection.cell(),
-                        connection.number("charge.until")), 1, Integer::sum);
-                }
+                removal.add(connection);
             }
-        }).thenCompose(listed -> keys.isEmpty() ? CompletableFuture.completedFuture(null)
-            : map(Programs.CONNECTIONS).delete(keys).thenCompose(deleted -> release(charges)))
-            .thenApply(done -> keys.size());
+        }).thenCompose(listed -> remove(removal));
+    }
+
+    /** The same for those of these keys that are in the table. */
+    public CompletableFuture<Integer> kill(List<byte[]> keys) {
+        return map(Programs.CONNECTIONS).lookup(keys).thenCompose(entries -> {
+            Removal removal = new Removal();
+            entries.forEach(entry -> removal.add(new Connection(zone, entry)));
+            return remove(removal);
+        });
     }
 
     public CompletableFuture<Tally> tally() {
-        return map(Programs.TALLIES).lookup(List.of(Programs.index(0)))
-            .thenApply(entries -> Tally.of(entries.getFirst().value()));
+        return only(Programs.TALLIES).thenCombine(only(Programs.CROWDS), Tally::of);
     }
 
     /** Takes the queued records out of the switch. */
@@ -69,8 +85,21 @@ public final class ZoneMaps {
             .thenApply(entries -> entries.stream().map(entry -> Judgement.of(entry.value())).toList());
     }
 
+    private CompletableFuture<Integer> remove(Removal removal) {
+        return removal.keys.isEmpty() ? CompletableFuture.completedFuture(0)
+            : map(Programs.CONNECTIONS).delete(removal.keys).thenCompose(deleted -> release(removal.charges))
+                .thenApply(done -> removal.keys.size());
+    }
+
+    private CompletableFuture<byte[]> only(String array) {
+        return map(array).lookup(List.of(Programs.index(0))).thenApply(entries -> entries.getFirst().value());
+    }
+
     /** Without this, killed connections would count against their addresses until their timeouts had passed. */
     private CompletableFuture<Void> release(Map<Cell, Integer> charges) {
+        if (charges.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
         List<Long> buckets = charges.keySet().stream().map(Cell::bucket).distinct().toList();
         MapAccess loads = map(Programs.LOADS);
         return loads.lookup(buckets.stream().map(Programs::index).toList()).thenCompose(entries -> {

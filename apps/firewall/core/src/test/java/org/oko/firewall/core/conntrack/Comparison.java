@@ -6,6 +6,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.oko.firewall.core.OfflineFirewall;
 import org.oko.firewall.core.Policies;
 import org.oko.firewall.core.policy.Policy;
@@ -26,8 +27,9 @@ final class Comparison implements AutoCloseable {
         INSIDE(Policies.policy(Policies.NO_PICK_UP, Policies.INSIDE_OPENS), false, """
             ip saddr 10.0.0.0/8 ct state new accept
             ip6 saddr fd00::/16 ct state new accept"""),
-        INSIDE_WITH_PICK_UP(Policies.policy("'tracking': {'pick-up-seconds': 3600}", Policies.INSIDE_OPENS), true,
-            INSIDE.nftables),
+        /** Linux has no budget for pick-up, and ours grows with the table. */
+        INSIDE_WITH_PICK_UP(Policies.policy("'tracking': {'pick-up-seconds': 3600, 'max-connections': 4000000}",
+            Policies.INSIDE_OPENS), true, INSIDE.nftables),
         SETS(SetsPolicy.ours(), false, SetsPolicy.nftables());
 
         private final Policy policy;
@@ -58,7 +60,12 @@ final class Comparison implements AutoCloseable {
     private int onlyLinux;
 
     Comparison(Rules rules) {
-        firewall = new OfflineFirewall(rules.policy, System::nanoTime);
+        this(rules, rules.policy);
+    }
+
+    /** With a policy that has the same rules, and other settings. */
+    Comparison(Rules rules, Policy policy) {
+        firewall = new OfflineFirewall(policy, System::nanoTime);
         router.run("""
             nft -f -
             cd /proc/sys/net
@@ -125,6 +132,11 @@ final class Comparison implements AutoCloseable {
 
     String conntrackTable() {
         return router.run("conntrack -L -f ipv4 2>/dev/null", "");
+    }
+
+    long evictedByLinux() {
+        return Pattern.compile("early_drop=(\\d+)").matcher(router.run("conntrack -S", "")).results()
+            .mapToLong(cpu -> Long.parseLong(cpu.group(1))).sum();
     }
 
     int packets() {

@@ -10,13 +10,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.oko.firewall.core.Policies;
+import org.oko.firewall.core.Wire;
+import org.oko.firewall.core.Wire.Tcp;
 import org.oko.firewall.core.conntrack.Comparison.Rules;
 import org.oko.firewall.core.stage.Programs;
 import org.oko.firewall.core.state.Connection;
@@ -119,6 +124,29 @@ class ConntrackTest {
             assertThat(compared).isGreaterThan(300);
             assertThat(differences.toString().lines().count()).as(differences::toString)
                 .isLessThanOrEqualTo(compared / 100);
+        }
+    }
+
+    /** Linux has one limit for all namespaces, which a test must not change, so our table gets that size. */
+    @Test
+    void aFullTableMakesRoomAsLinuxsDoes() throws IOException {
+        int size = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/net/netfilter/nf_conntrack_max")).getFirst());
+        assumeTrue(size <= 1 << 18, "conntrack's table of " + size + " takes too long to fill");
+        try (Comparison comparison = new Comparison(Rules.INSIDE, Policies.policy("'tracking': {'pick-up-seconds': 0, "
+                + "'max-percent-per-address': 100, 'max-connections': " + size + "}", Policies.INSIDE_OPENS))) {
+            IntFunction<Tcp> client = number -> new Tcp(packet -> comparison.offer(packet.build()) ? "allow" : "deny",
+                "10.0.0." + (1 + number % 250), 1024 + number / 250, Wire.OUTSIDE, 80);
+            List<Tcp> older = IntStream.range(0, 1000).mapToObj(client).map(Tcp::open).toList();
+            IntStream.range(1000, size + size / 8).forEach(number -> client.apply(number).client(Headers.SYN));
+            IntStream.range(2 * size, 2 * size + 1000).forEach(number -> client.apply(number).open());
+            assertThat(older).allMatch(tcp -> tcp.server(Headers.ACK).equals("allow"));
+            Tcp stranger = client.apply(3 * size);
+            assertThat(List.of(stranger.server(Headers.SYN | Headers.ACK), stranger.server(Headers.ACK),
+                stranger.client(Headers.ACK))).containsOnly("deny");
+
+            assertThat(comparison.firewall().zones().getFirst().tally().join().evicted()).isGreaterThan(size / 8);
+            assertThat(comparison.evictedByLinux()).isGreaterThan(size / 8);
+            assertAgreement("a full table", comparison);
         }
     }
 
