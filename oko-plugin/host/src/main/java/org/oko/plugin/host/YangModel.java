@@ -145,6 +145,7 @@ final class YangModel implements Registration {
             case Decimal64 decimal -> JSON.numberNode(decimal.doubleValue());
             case Uint64 wide -> JSON.numberNode(wide.toJava());
             case Number number -> JSON.numberNode(number.longValue());
+            case Set<?> bits -> JSON.textNode(String.join(" ", bits.stream().map(Object::toString).sorted().toList()));
             default -> JSON.textNode(value.toString());
         };
     }

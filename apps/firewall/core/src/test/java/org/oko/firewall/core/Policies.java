@@ -34,7 +34,12 @@ public final class Policies {
     }
 
     public static String accept(String name, String matches) {
-        return "{'name': '" + name + "', 'matches': {" + matches + "}, 'actions': {'forwarding': 'accept'}}";
+        return rule(name, matches, "'accept'");
+    }
+
+    /** The actions start with the value of "forwarding". */
+    public static String rule(String name, String matches, String actions) {
+        return "{'name': '" + name + "', 'matches': {" + matches + "}, 'actions': {'forwarding': " + actions + "}}";
     }
 
     public static String drop(String name, String matches) {

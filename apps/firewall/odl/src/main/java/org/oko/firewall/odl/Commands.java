@@ -47,6 +47,10 @@ record Commands(LiveQueries queries) {
             .with("--switch ID", "Use this switch's policy")
             .with("--vlan N", "The packet's VLAN")
             .with("--ingress-port N", "The OpenFlow port that it enters by")
+            .with("--length N", "Its IP length; that of a SYN by default")
+            .with("--ttl N", "64 by default")
+            .with("--dscp N", "0 by default")
+            .with("--tcp-flags NAMES", "Such as \"syn ece cwr\"; syn by default")
             .runs(Commands::check);
     }
 

@@ -104,7 +104,7 @@ final class LiveQueries {
         }
         Evaluator evaluator = new Evaluator(sets.fill(policy));
         return list(inForce(id -> then.of(id).filter(next -> next == policy).isPresent()), candidate.paging(),
-            (firewall, connection) -> !evaluator.atBest(connection.flow(), connection.zone()).accepts()
+            (firewall, connection) -> evaluator.cuts(connection.flow(), connection.zone())
                 || !tableSize(policy, connection.zone()).equals(tableSize(firewall.policy(), connection.zone())));
     }
 

@@ -4,16 +4,25 @@ import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
 
 /**
- * One rule. It matches a packet that is in any of its boxes and whose ends are in its sets. At an end that has a set,
- * a box holds every address of its IP version.
+ * One rule. It matches a packet that is in any of its boxes, has its traits, and whose ends are in its sets. At an end
+ * that has a set, a box holds every address of its IP version.
  */
-public record Ace(String name, boolean accepts, @Nullable String zone, @Nullable Long ingressPort, List<Box> boxes,
-        Ends ends) {
+public record Ace(String name, Handling handling, @Nullable String zone, @Nullable Long ingressPort, List<Box> boxes,
+        Ends ends, Traits traits) {
     public Ace {
         boxes = List.copyOf(boxes);
     }
 
-    /** Whether a packet could fit both rules, sets and ingress ports aside. */
+    public boolean accepts() {
+        return handling.accepts();
+    }
+
+    /** Whether it asks what a connection's addresses and ports do not tell. */
+    public boolean looksAtThePacket() {
+        return ingressPort != null || !traits.isAny();
+    }
+
+    /** Whether a packet could fit both rules, sets, traits and ingress ports aside. */
     boolean overlaps(Ace other) {
         for (Box box : boxes) {
             for (Box otherBox : other.boxes) {

@@ -18,20 +18,24 @@ final class AceReader {
     }
 
     private final Map<SetName, PrefixSet> sets;
+    private final PortReader ports;
     private final Set<String> zones;
+    private long boxesMade;
+    private int metered;
 
-    AceReader(Map<SetName, PrefixSet> sets, Set<String> zones) {
+    AceReader(Map<SetName, PrefixSet> sets, PortReader ports, Set<String> zones) {
         this.sets = sets;
+        this.ports = ports;
         this.zones = zones;
     }
 
     Ace read(JsonFields ace) {
         String name = ace.name();
         ace.text("description");
-        JsonFields actions = ace.object("actions");
-        actions.required("forwarding");
-        boolean accepts = actions.choice("forwarding", "accept", "drop").equals("accept");
-        actions.finish();
+        Handling handling = Handling.read(ace.object("actions"));
+        if (handling.isMetered() && ++metered > Policy.MAX_METERED_RULES) {
+            throw ace.refuse("at most " + Policy.MAX_METERED_RULES + " rules may have limits or logging", "actions");
+        }
 
         JsonFields match = ace.object("matches");
         String zone = match.text("zone").orElse(null);
@@ -44,31 +48,60 @@ final class AceReader {
         if (onlyV4 && onlyV6) {
             throw match.refuse("give ipv4 or ipv6, or neither to match both");
         }
-        Ends ends = new Ends(set(match, "source", accepts), set(match, "destination", accepts));
+        Ends ends = new Ends(set(match, "source", handling.accepts()), set(match, "destination", handling.accepts()));
         List<Box> boxes = new ArrayList<>();
-        if (!onlyV6) {
-            addBoxes(match, ends, true, boxes);
-        }
-        if (!onlyV4) {
+        Traits traits = addBoxes(match, ends, !onlyV6, boxes);
+        if (!onlyV4 && !onlyV6) {
             addBoxes(match, ends, false, boxes);
         }
         match.finish();
         ace.finish();
-        return new Ace(name, accepts, zone, ingressPort, boxes, ends);
+        return new Ace(name, handling, zone, ingressPort, boxes, ends, traits);
     }
 
-    private void addBoxes(JsonFields match, Ends ends, boolean v4, List<Box> boxes) {
+    /** Adds those of one IP version, and returns the traits. */
+    private Traits addBoxes(JsonFields match, Ends ends, boolean v4, List<Box> boxes) {
         JsonFields ip = match.object(v4 ? "ipv4" : "ipv6");
         IpPrefix source = network(match, ip, "source", ends.source(), v4);
         IpPrefix destination = network(match, ip, "destination", ends.destination(), v4);
-        Transport transport = transport(match, ip.integer("protocol", 0, 255, Protocols.ANY), v4);
+        JsonFields tcp = match.object("tcp");
+        Traits traits = traits(ip, tcp);
+        Transport transport = transport(match, tcp, ip.integer("protocol", 0, 255, Protocols.ANY), v4);
         ip.finish();
         if (ends.sets().allMatch(set -> set.isShared() || (v4 ? sets.get(set).hasV4() : sets.get(set).hasV6()))) {
+            // Lists of ports multiply, so this is asked before they are written out.
+            boxesMade += (long) transport.first.size() * transport.second.size();
+            if (boxesMade > Policy.MAX_MATCHES) {
+                throw match.refuse("with this rule's ports the policy expands to more than " + Policy.MAX_MATCHES
+                    + " OpenFlow matches");
+            }
             for (Range first : transport.first) {
                 transport.second.forEach(
                     second -> boxes.add(new Box(source, destination, transport.protocol, first, second)));
             }
         }
+        return traits;
+    }
+
+    private static Traits traits(JsonFields ip, JsonFields tcp) {
+        int set = tcp.parsed("flags", Traits::parseFlags).orElse(0);
+        int clear = tcp.parsed("flags-clear", Traits::parseFlags).orElse(0);
+        if ((set & clear) != 0) {
+            throw tcp.refuse("a flag cannot be in both flags and flags-clear", "flags-clear");
+        }
+        return new Traits(range(ip, "length", Range.ANY.high()), range(ip, "ttl", Traits.ANY_TTL.high()),
+            ip.integer("dscp", 0, 63, Traits.ANY_DSCP), set, set | clear);
+    }
+
+    private static Range range(JsonFields ip, String leaf, int max) {
+        Range range = new Range(ip.integer("min-" + leaf, 0, max, 0), ip.integer("max-" + leaf, 0, max, max));
+        if (range.low() > range.high()) {
+            throw ip.refuse("min-" + leaf + " is above max-" + leaf, "min-" + leaf);
+        }
+        if (ip.has(leaf) && (ip.has("min-" + leaf) || ip.has("max-" + leaf))) {
+            throw ip.refuse("give " + leaf + " or its bounds, not both", leaf);
+        }
+        return ip.number(leaf, 0, max).map(value -> Range.of(value.intValue())).orElse(range);
     }
 
     private @Nullable SetName set(JsonFields match, String end, boolean accepts) {
@@ -102,7 +135,7 @@ final class AceReader {
         return network;
     }
 
-    private static Transport transport(JsonFields match, int protocol, boolean v4) {
+    private Transport transport(JsonFields match, JsonFields tcp, int protocol, boolean v4) {
         List<String> given = Stream.of("tcp", "udp", "icmp").filter(match::has).toList();
         if (given.size() > 1) {
             throw match.refuse("give only one of " + String.join(" and ", given));
@@ -114,7 +147,7 @@ final class AceReader {
             return new Transport(protocol, List.of(Range.ANY), List.of(Range.ANY));
         }
         String name = given.getFirst();
-        JsonFields fields = match.object(name);
+        JsonFields fields = name.equals("tcp") ? tcp : match.object(name);
         Transport transport;
         if (name.equals("icmp")) {
             if (!match.has("ipv4") && !match.has("ipv6") && (fields.has("type") || fields.has("code"))) {
@@ -123,8 +156,8 @@ final class AceReader {
             }
             transport = new Transport(v4 ? Headers.ICMP : Headers.ICMPV6, octet(fields, "type"), octet(fields, "code"));
         } else {
-            transport = new Transport(Protocols.parse(name), ports(fields.object("source-port")),
-                ports(fields.object("destination-port")));
+            transport = new Transport(Protocols.parse(name), ports.read(fields.object("source-port")),
+                ports.read(fields.object("destination-port")));
         }
         fields.finish();
         if (protocol != Protocols.ANY && protocol != transport.protocol) {
@@ -135,33 +168,5 @@ final class AceReader {
 
     private static List<Range> octet(JsonFields fields, String name) {
         return List.of(fields.number(name, 0, 255).map(value -> Range.of(value.intValue())).orElse(Range.ANY));
-    }
-
-    private static List<Range> ports(JsonFields fields) {
-        int max = Range.ANY.high();
-        int lower = fields.integer("lower-port", 0, max, -1);
-        int upper = fields.integer("upper-port", 0, max, -1);
-        int port = fields.integer("port", 0, max, -1);
-        String operator = fields.choice("operator", "eq", "neq", "lte", "gte");
-        fields.finish();
-        if (lower >= 0 || upper >= 0) {
-            if (lower < 0 || upper < lower || port >= 0 || fields.has("operator")) {
-                throw fields.refuse("a range needs lower-port, an upper-port that is not below it, and nothing else");
-            }
-            return List.of(new Range(lower, upper));
-        }
-        if (port < 0) {
-            if (fields.has("operator")) {
-                throw fields.refuse("an operator needs a port");
-            }
-            return List.of(Range.ANY);
-        }
-        return switch (operator) {
-            case "lte" -> List.of(new Range(0, port));
-            case "gte" -> List.of(new Range(port, max));
-            case "neq" -> Stream.of(new Range(0, port - 1), new Range(port + 1, max))
-                .filter(range -> range.low() <= range.high()).toList();
-            default -> List.of(Range.of(port));
-        };
     }
 }

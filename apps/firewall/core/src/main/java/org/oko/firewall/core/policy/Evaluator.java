@@ -30,22 +30,39 @@ public final class Evaluator {
         }
     }
 
-    /** Whether a packet that enters by this port may open the flow. */
+    /** Whether a usual opening packet of the flow may pass if it enters by this port. */
     public Decision decide(Flow flow, String zone, long ingressPort) {
-        return first(flow, zone, ace -> Long.valueOf(ingressPort).equals(ace.ingressPort()));
+        return decide(flow, zone, ingressPort, Traits.Sample.usual(flow.source().isV4()));
     }
 
-    /** The same for an unknown port, giving the flow the benefit of the doubt: for a connection that exists. */
+    public Decision decide(Flow flow, String zone, long ingressPort, Traits.Sample packet) {
+        return first(flow, zone, ace -> ace.traits().fits(packet)
+            && (ace.ingressPort() == null || ace.ingressPort() == ingressPort), Handling::accepts);
+    }
+
+    /**
+     * Whether a connection that exists may stay in the table. Its opening packet is not known, so it gets the benefit
+     * of the doubt.
+     */
     public Decision atBest(Flow flow, String zone) {
-        return first(flow, zone, Ace::accepts);
+        return first(flow, zone, ace -> ace.handling().opens(), Handling::opens);
+    }
+
+    /** Whether a connection stops working, which it does not if untracked rules take over both its directions. */
+    public boolean cuts(Flow flow, String zone) {
+        return !atBest(flow, zone).accepts() && !(passesUntracked(flow, zone) && passesUntracked(flow.answer(), zone));
+    }
+
+    private boolean passesUntracked(Flow flow, String zone) {
+        return first(flow, zone, ace -> ace.handling().untracked(), Handling::untracked).accepts();
     }
 
     /** The same for an unknown port, assuming the worst: for a packet that was denied. */
     public Decision atWorst(Flow flow, String zone) {
-        return first(flow, zone, ace -> !ace.accepts());
+        return first(flow, zone, ace -> !ace.accepts(), Handling::accepts);
     }
 
-    private Decision first(Flow flow, String zone, Predicate<Ace> portFits) {
+    private Decision first(Flow flow, String zone, Predicate<Ace> packetFits, Predicate<Handling> accepts) {
         if (policy.link().neighbourDiscovery() && flow.protocol() == Headers.ICMPV6 && !flow.source().isV4()
                 && NEIGHBOUR_TYPES.contains(flow.first())) {
             return new Decision(NEIGHBOUR_DISCOVERY, true);
@@ -55,7 +72,7 @@ public final class Evaluator {
             for (BoxIndex.Entry entry : entries) {
                 Ace ace = entry.ace();
                 if (fits(entry.box(), flow) && (ace.zone() == null || zone.equals(ace.zone()))
-                        && (ace.ingressPort() == null || portFits.test(ace))
+                        && (!ace.looksAtThePacket() || packetFits.test(ace))
                         && holds(ace.ends().source(), flow.source())
                         && holds(ace.ends().destination(), flow.destination())) {
                     found.add(entry);
@@ -64,8 +81,8 @@ public final class Evaluator {
             }
         });
         return found.stream().min(Comparator.comparingInt(BoxIndex.Entry::place))
-            .map(entry -> new Decision(entry.ace().name(), entry.ace().accepts()))
-            .orElse(new Decision(Policy.DEFAULT_RULE, policy.acceptsByDefault()));
+            .map(entry -> new Decision(entry.ace().name(), accepts.test(entry.ace().handling())))
+            .orElse(new Decision(Policy.DEFAULT_RULE, accepts.test(policy.byDefault())));
     }
 
     private boolean holds(@Nullable SetName set, IpAddress address) {

@@ -22,11 +22,12 @@ final class Expansion {
 
     Ace of(Ace ace) {
         Ends ends = ace.ends();
-        return ends.isAny() ? ace : new Ace(ace.name(), ace.accepts(), ace.zone(), ace.ingressPort(),
+        return ends.isAny() ? ace : new Ace(ace.name(), ace.handling(), ace.zone(), ace.ingressPort(),
             ace.boxes().stream().flatMap(box -> pairs(ace, box) == 0 ? Stream.empty()
                 : prefixes(ends.source(), box.source()).flatMap(source ->
                     prefixes(ends.destination(), box.destination()).map(destination ->
-                        new Box(source, destination, box.protocol(), box.first(), box.second())))).toList(), Ends.ANY);
+                        new Box(source, destination, box.protocol(), box.first(), box.second())))).toList(), Ends.ANY,
+            ace.traits());
     }
 
     long boxes(Ace ace) {
@@ -34,7 +35,9 @@ final class Expansion {
     }
 
     long matches(Ace ace) {
-        return ace.boxes().stream().mapToLong(box -> pairs(ace, box) * box.masks()).sum();
+        // In floating point, so that a product too large for a long becomes the largest one.
+        return (long) (ace.boxes().stream().mapToDouble(box -> (double) pairs(ace, box) * box.masks()).sum()
+            * ace.traits().masks());
     }
 
     /** The prefixes at one end of a box, made as they are asked for. */

@@ -21,6 +21,13 @@ public record Flow(int protocol, IpAddress source, IpAddress destination, int fi
         return query < 0 ? Optional.empty() : Optional.of(new Flow(protocol, destination, source, query, second));
     }
 
+    /** The flow of its answers. */
+    Flow answer() {
+        return Protocols.isIcmp(protocol)
+            ? new Flow(protocol, destination, source, Protocols.answerTo(protocol, first), second)
+            : new Flow(protocol, destination, source, second, first);
+    }
+
     /** The leaves of the YANG grouping {@code flow}. */
     public Map<String, Object> leaves() {
         Map<String, Object> leaves = new LinkedHashMap<>();

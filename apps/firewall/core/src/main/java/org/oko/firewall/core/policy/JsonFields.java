@@ -221,7 +221,7 @@ public final class JsonFields {
         return cut(value.toString());
     }
 
-    private static String cut(String text) {
+    static String cut(String text) {
         return text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text;
     }
 }

@@ -17,13 +17,15 @@ import org.oko.packet.PrefixSet;
  * @param sets the contents of the policy's own sets, and after {@link #withShared} of the shared ones
  * @param fingerprint a hash of the document that it was read from
  */
-public record Policy(String name, Set<String> switches, boolean logOnly, boolean acceptsByDefault,
+public record Policy(String name, Set<String> switches, boolean logOnly, Handling byDefault,
         boolean acceptsStaleVerdicts, List<Zone> zones, List<Ace> aces, List<SetName> sharedSets,
         Map<SetName, PrefixSet> sets, Link link, Tracking tracking, String fingerprint, List<Warning> warnings) {
     public static final String EVERY_SWITCH = "*";
     /** Stands for the default action wherever a rule is named. */
     public static final String DEFAULT_RULE = "(default)";
     public static final int MAX_RULES = 10_000;
+    /** The most rules with limits or logging. */
+    public static final int MAX_METERED_RULES = 256;
     public static final int MAX_ZONES = 16;
     /** The most OpenFlow matches that the rules may expand to, in one direction. */
     public static final int MAX_MATCHES = 100_000;
@@ -39,6 +41,19 @@ public record Policy(String name, Set<String> switches, boolean logOnly, boolean
         sharedSets = List.copyOf(sharedSets);
         sets = Map.copyOf(sets);
         warnings = List.copyOf(warnings);
+    }
+
+    public boolean acceptsByDefault() {
+        return byDefault.accepts();
+    }
+
+    /** What the rule of that name does, or the default action. */
+    public Handling handlingOf(String rule) {
+        return aces.stream().filter(ace -> ace.name().equals(rule)).map(Ace::handling).findFirst().orElse(byDefault);
+    }
+
+    public boolean matchesTraits() {
+        return aces.stream().anyMatch(ace -> !ace.traits().isAny());
     }
 
     /** With the contents of its shared sets. The function throws for one that it does not have. */
@@ -69,7 +84,7 @@ public record Policy(String name, Set<String> switches, boolean logOnly, boolean
     }
 
     private Policy with(List<Ace> otherAces, Map<SetName, PrefixSet> otherSets) {
-        return new Policy(name, switches, logOnly, acceptsByDefault, acceptsStaleVerdicts, zones, otherAces, sharedSets,
+        return new Policy(name, switches, logOnly, byDefault, acceptsStaleVerdicts, zones, otherAces, sharedSets,
             otherSets, link, tracking, fingerprint, warnings);
     }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.oko.packet.Headers;
@@ -39,16 +40,18 @@ final class PolicyReader {
     private static Policy read(JsonFields fields, String fingerprint) {
         fields.text("description");
         JsonFields tracking = fields.object("tracking");
-        List<Zone> zones = zones(fields, tracking.integer("max-connections", MIN_TABLE, MAX_TABLE, DEFAULT_TABLE));
+        List<Zone> zones = zones(fields, tracking.integer("max-connections", MIN_TABLE, MAX_TABLE, DEFAULT_TABLE),
+            shareGroup(tracking));
         Map<SetName, PrefixSet> sets = sets(fields);
-        AceReader reader = new AceReader(sets, zones.stream().map(Zone::name).collect(Collectors.toSet()));
+        AceReader reader =
+            new AceReader(sets, new PortReader(fields), zones.stream().map(Zone::name).collect(Collectors.toSet()));
         JsonFields aces = fields.object("aces");
         List<Ace> rules = aces.entries("ace", "rule", Policy.MAX_RULES).stream().map(reader::read).toList();
         List<SetName> shared =
             rules.stream().flatMap(ace -> ace.ends().sets()).filter(SetName::isShared).distinct().toList();
         Policy policy = new Policy(fields.name(), Set.copyOf(fields.values("switch", PolicyReader::switchName)),
             fields.choice("mode", "enforce", "log-only").equals("log-only"),
-            fields.choice("default-action", "drop", "accept").equals("accept"), fields.flag("accept-stale-verdicts"),
+            Handling.plain(Handling.Forwarding.read(fields, "default-action")), fields.flag("accept-stale-verdicts"),
             zones, SetPlacement.inMaps(rules, sets), shared, sets, link(fields.object("link")), tracking(tracking),
             fingerprint, fields.warnings());
         aces.finish();
@@ -77,12 +80,12 @@ final class PolicyReader {
         return sets;
     }
 
-    private static List<Zone> zones(JsonFields policy, int tableSize) {
+    private static List<Zone> zones(JsonFields policy, int tableSize, Optional<String> group) {
         List<Zone> zones = new ArrayList<>();
         for (JsonFields fields : policy.entries("zone", "zone", Policy.MAX_ZONES - 1)) {
             Zone zone = new Zone(fields.name(), fields.numbers("vlan", 1, 4094),
                 fields.numbers("ingress-port", 1, AceReader.MAX_PORT_NUMBER),
-                fields.integer("max-connections", MIN_TABLE, MAX_TABLE, tableSize));
+                fields.integer("max-connections", MIN_TABLE, MAX_TABLE, tableSize), shareGroup(fields).or(() -> group));
             fields.finish();
             if (zone.name().equals(Zone.DEFAULT)) {
                 throw fields.refuse("that name is for the packets that are in no other zone");
@@ -99,8 +102,12 @@ final class PolicyReader {
             zones.add(zone);
         }
         zones.sort(Comparator.comparing(Zone::name));
-        zones.addFirst(new Zone(Zone.DEFAULT, Set.of(), Set.of(), tableSize));
+        zones.addFirst(new Zone(Zone.DEFAULT, Set.of(), Set.of(), tableSize, group));
         return zones;
+    }
+
+    private static Optional<String> shareGroup(JsonFields fields) {
+        return fields.has("share-group") ? Optional.of(fields.name("share-group")) : Optional.empty();
     }
 
     private static Policy.Link link(JsonFields fields) {
@@ -124,7 +131,8 @@ final class PolicyReader {
         Tracking tracking = new Tracking(fields.flag("loose"), fields.integer("pick-up-seconds", 0, 86_400, 300),
             fields.integer("max-percent-per-address", 1, 100, 50), accepts(fields, "fragments"),
             accepts(fields, "extension-headers"), fields.integer("denials-logged-per-second", 0, 10_000, 100),
-            timeouts);
+            fields.integer("rejects-per-second", 1, 1_000_000, 1000), fields.flag("reset-killed"),
+            fields.integer("shared-per-second", 100, 100_000, 10_000), timeouts);
         fields.finish();
         return tracking;
     }

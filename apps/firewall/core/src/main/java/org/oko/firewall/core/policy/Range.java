@@ -1,6 +1,6 @@
 package org.oko.firewall.core.policy;
 
-/** Ports, or ICMP types or codes, with both ends included. */
+/** Ports, ICMP types or codes, lengths or TTLs, with both ends included. */
 public record Range(int low, int high) {
     public static final Range ANY = new Range(0, 0xffff);
 
@@ -14,6 +14,10 @@ public record Range(int low, int high) {
 
     boolean contains(int value) {
         return low <= value && value <= high;
+    }
+
+    boolean includes(Range other) {
+        return low <= other.low && other.high <= high;
     }
 
     boolean overlaps(Range other) {

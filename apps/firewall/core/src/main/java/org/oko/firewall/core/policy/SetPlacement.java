@@ -46,7 +46,7 @@ final class SetPlacement {
                 .sorted(Comparator.comparing((Ace each) -> matches.get(each.name())).reversed()).toList()) {
             if (placement.admit(ace)) {
                 mapped.add(ace.name());
-                matches.put(ace.name(), ace.boxes().stream().mapToLong(Box::masks).sum());
+                matches.put(ace.name(), ace.boxes().stream().mapToLong(Box::masks).sum() * ace.traits().masks());
             } else if (namesShared(ace)) {
                 throw refuse(ace, "a shared set needs a map, and none is left: " + NO_MAP);
             }
@@ -90,6 +90,7 @@ final class SetPlacement {
         String sets = largest.ends().sets().distinct().map(SetName::toString).collect(Collectors.joining(" and "));
         throw refuse(largest, "the policy expands to more than " + Policy.MAX_MATCHES + " OpenFlow matches, and this "
             + "rule to the most, " + matches.get(largest.name()) + ". A rule takes sources x destinations x port masks"
+            + (largest.traits().masks() > 1 ? " x length and TTL masks" : "")
             + (sets.isEmpty() || mapped.contains(largest.name()) ? ""
                 : ", and each prefix of " + sets + " counts, because " + whyNoMap));
     }

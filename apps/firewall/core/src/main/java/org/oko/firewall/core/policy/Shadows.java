@@ -133,6 +133,7 @@ public final class Shadows {
         Box other = entry.box();
         return other.second().overlaps(box.second()) && other.first().overlaps(box.first())
             && (other.protocol() == Protocols.ANY || other.protocol() == box.protocol())
+            && entry.ace().traits().includes(ace.traits())
             && (entry.ace().zone() == null || Objects.equals(entry.ace().zone(), ace.zone()))
             && (entry.ace().ingressPort() == null || Objects.equals(entry.ace().ingressPort(), ace.ingressPort()));
     }

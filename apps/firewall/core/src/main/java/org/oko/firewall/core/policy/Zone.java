@@ -1,10 +1,12 @@
 package org.oko.firewall.core.policy;
 
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 
 /** Traffic with a connection table of its own. An empty set fits everything. */
-public record Zone(String name, Set<Long> vlans, Set<Long> ingressPorts, int maxConnections) {
+public record Zone(String name, Set<Long> vlans, Set<Long> ingressPorts, int maxConnections,
+        Optional<String> shareGroup) {
     public static final String DEFAULT = "default";
 
     boolean holds(long vlan, long ingressPort) {

@@ -40,6 +40,7 @@ public final class Deployment {
     public Deployment(Policy policy, Capabilities capabilities, Map<String, Integer> previousPriorities) {
         this.policy = policy;
         profile = Profile.of(capabilities);
+        Requirements.check(policy);
         needsAcknowledgement = capabilities.staleVerdicts() && !policy.acceptsStaleVerdicts() && !policy.logOnly();
         boolean logOnly = policy.logOnly() || needsAcknowledgement;
         priorities = Map.copyOf(Priorities.assign(policy.aces().stream().map(Ace::name).toList(), previousPriorities));

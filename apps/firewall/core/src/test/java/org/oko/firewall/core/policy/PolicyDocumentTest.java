@@ -40,6 +40,17 @@ class PolicyDocumentTest {
         'source-shared-set': 'a', 'ipv6': {'source-ipv6-network': '::1'} | or source-ipv6-network, not both
         'destination-shared-set': ''                                  | a name has 1 to 64
         'zone': 'nowhere'                                             | there is no zone 'nowhere'
+        'tcp': {'source-port': {'ports': []}}                         | 'ports' is empty
+        'tcp': {'source-port': {'ports': ['90-80']}}                  | a rising range such as 8000-8099, not '90-80'
+        'tcp': {'source-port': {'ports': [65536]}}                    | expected a port up to 65535
+        'tcp': {'source-port': {'ports': [1], 'operator': 'neq'}}     | ports needs nothing beside it
+        'udp': {'source-port': {'port-set': 'none'}}                  | there is no port-set 'none'
+        'tcp': {'flags': 'syn,ack'}                                   | with spaces between, not 'syn,ack'
+        'tcp': {'flags': 'syn', 'flags-clear': 'ack syn'}             | in both flags and flags-clear
+        'udp': {'flags': 'syn'}                                       | unknown member 'flags'
+        'ipv4': {'ttl': 1, 'max-ttl': 5}                              | give ttl or its bounds
+        'ipv6': {'min-length': 9, 'max-length': 8}                    | min-length is above max-length
+        'ipv6': {'dscp': 64}                                          | from 0 to 63
         """)
     void aBadRuleIsRefusedWithItsNameAndTheCause(String matches, String cause) {
         assertThatIllegalArgumentException().isThrownBy(() -> document("", accept("culprit", matches)))
@@ -79,6 +90,39 @@ class PolicyDocumentTest {
         assertThatExceptionOfType(PolicyException.class)
             .isThrownBy(() -> document(members, accept("web", matches == null ? "" : matches)))
             .satisfies(mistake -> assertThat(String.join("/", mistake.path())).isEqualTo(path));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        'drop', 'limit': {'rate': 1}                                         | only a rule that accepts
+        'reject', 'untracked': true                                          | only a rule that accepts
+        'accept', 'untracked': true, 'limit-per-source': {'connections': 1}  | no connections to limit
+        'accept', 'limit': {'burst': 5}                                      | need a rate
+        'accept', 'limit': {'rate': 0}                                       | from 1 to 1000000
+        'accept', 'limit': {'rate': 1, 'per': 'day'}                         | second or minute or hour
+        'accept', 'logging': true                                            | log-none or log-syslog
+        """)
+    void badActionsAreRefusedWithTheRulesNameAndTheCause(String actions, String cause) {
+        assertThatIllegalArgumentException().isThrownBy(() -> document("", Policies.rule("culprit", "", actions)))
+            .withMessageStartingWith("Policy 'test': rule 'culprit'").withMessageContaining(cause);
+    }
+
+    @Test
+    void listsAndSetsOfPortsAreMergedIntoRanges() {
+        Policy policy = Policies.policy("'port-set': [{'name': 'web', 'ports': [443, '8000-8099', 80, '8050 - 8100']}]",
+            accept("web", "'ipv4': {}, 'tcp': {'destination-port': {'port-set': 'web'}}"),
+            accept("some", "'ipv4': {}, 'tcp': {'destination-port': {'ports': [8100, '443', 8099]}}"));
+        assertThat(policy.aces().getFirst().boxes()).extracting(Box::second)
+            .containsExactly(Range.of(80), Range.of(443), new Range(8000, 8100));
+        assertThat(Shadows.in(policy)).containsExactly(new Shadows.Shadow("some", List.of("web")));
+    }
+
+    @Test
+    void listsOfPortsThatMultiplyTooFarAreRefusedBeforeTheyDo() {
+        String odd = IntStream.range(0, 30_000).mapToObj(n -> "" + (2 * n + 1)).collect(Collectors.joining(","));
+        assertThatIllegalArgumentException().isThrownBy(() -> document("'port-set': [{'name': 'odd', 'ports': [" + odd
+            + "]}]", accept("square", "'udp': {'source-port': {'port-set': 'odd'}, 'destination-port': "
+            + "{'port-set': 'odd'}}"))).withMessageContainingAll("rule 'square'", "more than 100000");
     }
 
     @Test

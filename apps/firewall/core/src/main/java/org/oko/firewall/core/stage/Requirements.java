@@ -1,0 +1,32 @@
+package org.oko.firewall.core.stage;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.oko.firewall.core.policy.Ace;
+import org.oko.firewall.core.policy.Policy;
+
+/** Refuses, by name, what a policy asks for and a switch cannot do. Leaving it out would change the verdicts. */
+final class Requirements {
+    private record Need(String what, Predicate<Ace> asked) {
+    }
+
+    private static final List<Need> NEEDS = List.of(
+        new Need("match on length, TTL, DSCP or TCP flags", ace -> !ace.traits().isAny()),
+        new Need("reject", ace -> ace.handling().rejects()),
+        new Need("pass packets untracked", ace -> ace.handling().untracked()),
+        new Need("limit or log a rule", ace -> ace.handling().isMetered()));
+
+    private Requirements() {
+    }
+
+    static void check(Policy policy) {
+        for (Need need : NEEDS) {
+            policy.aces().stream().filter(need.asked).findFirst().ifPresent(ace -> {
+                throw new IllegalArgumentException("rule '" + ace.name() + "': this switch cannot " + need.what);
+            });
+        }
+        if (policy.byDefault().rejects() || policy.tracking().resetsKilled()) {
+            throw new IllegalArgumentException("this switch cannot send resets");
+        }
+    }
+}
