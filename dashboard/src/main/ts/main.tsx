@@ -8,6 +8,7 @@ import { Connection } from './pages/Connection';
 import { Connections } from './pages/Connections';
 import { Firewall } from './pages/Firewall';
 import { Overview } from './pages/Overview';
+import { Policy } from './pages/Policy';
 import { Search } from './pages/Search';
 import { MapEntries, OneSwitch, Switches } from './pages/Switches';
 import { Empty, Failure, Page } from './parts/Layout';
@@ -26,6 +27,7 @@ const PAGES: [page: string, menu: string, view: View][] = [
   ['capture', 'Capture', Capture],
   ['attacks', 'Attacks', Attacks],
   ['firewall', 'Firewall', Firewall],
+  ['policy', 'Firewall', Policy],
   ['switches', 'Switches', Switches],
   ['switch', 'Switches', OneSwitch],
   ['map', 'Switches', MapEntries],

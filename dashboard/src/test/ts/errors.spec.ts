@@ -32,6 +32,7 @@ spec('loading and errors', (test) => {
       ['connections', { address: given('MARKUP') }, '<b id=markup>ssh'],
       ['search', { from: '2026-02-02T00:00:00Z', to: '2026-02-01T00:00:00Z' }, '“From” is later than “To”'],
       ['search', { from: 'yesterday' }, '“yesterday” is not a time'],
+      ['policy', { name: given('MARKUP') }, 'There is no policy “<b id=markup>ssh'],
       ['switch', { id: 'openflow:77' }, 'not connected'],
       ['map', { switch: given('SWITCH'), stage: 'deployments', instance: 'none', map: 'none' }, 'none'],
     ];

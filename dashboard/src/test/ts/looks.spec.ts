@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { LAPTOP, PHONE, screenshotPath, spec } from './browser';
-import { CLIENT, given, SLOW_READER } from './scene';
+import { CLIENT, FLOODED, given, SLOW_READER } from './scene';
 import type { Tab } from './tab';
 
 /** Every page, and how to get there from the one before. */
@@ -17,6 +17,8 @@ const TOUR: Record<string, (tab: Tab) => Promise<unknown>> = {
   },
   attacks: (tab) => tab.open('attacks').then(() => tab.says('Under attack')),
   firewall: (tab) => tab.openOnOurSwitch('firewall', { address: CLIENT }).then(() => tab.says('TCP to')),
+  policy: (tab) => tab.open('policy', { name: 'office', source: CLIENT, destination: FLOODED, port: '443' })
+    .then(() => tab.says('is allowed by', 'default-action')),
   switches: (tab) => tab.open('switches').then(() => tab.says('talkers')),
   switch: (tab) => tab.link(given('SWITCH')).click().then(() => tab.says('SHA-256')),
   map: (tab) => tab.link('sources').last().click().then(() => tab.says('Entries')),

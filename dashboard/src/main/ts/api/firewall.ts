@@ -75,6 +75,29 @@ export interface Gathered {
   total?: number;
 }
 
+export interface PolicySummary {
+  name: string;
+  switch?: string[];
+  deleted?: boolean;
+  /** The newest. */
+  revision?: number;
+  'confirm-by'?: string;
+  'fall-back-to'?: number;
+}
+
+export interface Revision {
+  number: number;
+  time: string;
+  comment?: string;
+}
+
+export interface Verdict {
+  verdict: 'allow' | 'deny';
+  rule: string;
+  zone: string;
+  explanation: string;
+}
+
 type Input = Record<string, unknown>;
 
 /** A plain read leaves out the rules of a policy if they are too many for one write. */
@@ -92,4 +115,10 @@ export const firewall = {
   hits: (input: Input) => rpc<Gathered & { rule?: RuleHits[] }>('oko-firewall:list-rule-hits', input),
   connections: (input: Input) => rpc<Gathered & { connection?: Connection[] }>('oko-firewall:list-connections', input),
   denials: (input: Input) => rpc<Gathered & { denial?: Denial[] }>('oko-firewall:search-denials', input),
+  summaries: () => rpc<{ policy?: PolicySummary[] }>('oko-firewall:list-policies'),
+  verdict: (input: Input) => rpc<Verdict>('oko-firewall:get-verdict', input),
+  revisions: (policy: string) => rpc<{ revision?: Revision[] }>('oko-firewall:list-revisions', { policy }),
+  diff: (input: Input) => rpc<{ change?: string[] }>('oko-firewall:get-revision-diff', input),
+  confirm: (policy: string, revision?: number) => rpc('oko-firewall:confirm-policy', { policy, revision }),
+  rollBack: (policy: string, revision: number) => rpc('oko-firewall:rollback-policy', { policy, revision }),
 };

@@ -1,11 +1,13 @@
 import {
-  type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type Gathered, type RuleHits,
+  type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type Gathered, type PolicySummary,
+  type RuleHits,
 } from '../api/firewall';
 import { ABSENT, bytes, count, endpoint, time, words } from '../format';
 import { ONCE, useLive } from '../live';
 import { inWords } from '../matches';
 import { ADDRESS, Filters, PORT, switchField } from '../parts/Filters';
 import { Card, Loaded, Page, Status, Warning } from '../parts/Layout';
+import { AppliesTo, Trial } from '../parts/Policies';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
 import { link, type Query, whole } from '../route';
 
@@ -62,6 +64,12 @@ const SWITCHES: Column<FirewallSwitch>[] = [
   { title: 'Packets denied', cell: (one) => count(one.denied), number: true },
 ];
 
+const POLICIES: Column<PolicySummary>[] = [
+  { title: 'Policy', cell: (policy) => <a href={link('policy', { name: policy.name })}>{policy.name}</a> },
+  { title: 'For', cell: (policy) => <AppliesTo policy={policy} /> },
+  { title: 'Revision', cell: (policy) => count(policy.revision), number: true },
+];
+
 function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }) {
   const hits = useLive(() => firewall.hits({ switch: query.switch }), query.switch);
   // A policy may have 10,000 rules, so it is read only when a switch gets another.
@@ -100,6 +108,7 @@ function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }
 export function Firewall({ query }: { query: Query }) {
   const state = useLive(firewall.state, null);
   const switches = state.data?.switch ?? [];
+  const policies = useLive(firewall.summaries, null);
   const filter = { switch: query.switch, address: query.address, port: whole(query.port), limit: PAGE_SIZE };
   const connections = useLive(() => firewall.connections({ ...filter, offset: whole(query.offset) }),
     [filter, query.offset], TABLE_REFRESH_MS);
@@ -108,10 +117,17 @@ export function Firewall({ query }: { query: Query }) {
   return <Page title="Firewall" lead="What the policy lets through, and what it stops.">
     {switches.flatMap((one) => one.alarm?.map((alarm) =>
       <Warning key={one.id + alarm.type + alarm.zone}>{one.id}: {alarm.text ?? words(alarm.type)}</Warning>))}
+    {policies.data?.policy?.map((policy) => <Trial key={policy.name} policy={policy} changed={policies.refresh} />)}
     <Card title="Enforcement">
       <Loaded from={state}>{(data) => <Table label="Switches" columns={SWITCHES} rows={data.switch}
         empty={<>No switch has a policy. Commit one with <code>oko-firewall:commit-policy</code>.</>} />}</Loaded>
     </Card>
+    {policies.data?.policy && <Card title="Policies">
+      <p class="quiet">Open one to test a packet against it, compare its revisions or roll it back.</p>
+      <Loaded from={policies}>{(data) => <div class="short">
+        <Table label="Policies" columns={POLICIES} rows={data.policy} empty="There is no policy." />
+      </div>}</Loaded>
+    </Card>}
     <Rules query={query} switches={switches} />
     <Filters fields={[ADDRESS, PORT, switchField(switches, query)]} query={query} />
     <Card title="Connections">

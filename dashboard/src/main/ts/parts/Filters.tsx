@@ -6,7 +6,7 @@ import { type Query, refilter } from '../route';
 export interface Field {
   name: string;
   label: string;
-  kind: 'address' | 'port' | 'time' | 'choice';
+  kind: 'address' | 'port' | 'number' | 'time' | 'choice';
   /** Values and their labels. The first is the default. */
   choices?: [string, string][];
 }
@@ -46,6 +46,8 @@ function Input({ field, value }: { field: Field; value: string | undefined }) {
       return <input ref={input} name={field.name} type="datetime-local" />;
     case 'port':
       return <input ref={input} name={field.name} type="number" min={0} max={65535} />;
+    case 'number':
+      return <input ref={input} name={field.name} type="number" min={0} />;
     case 'address':
       return <input ref={input} name={field.name} spellcheck={false} autocapitalize="off" />;
   }
@@ -58,19 +60,27 @@ function valueOf(field: Field, typed: string): string {
   return field.kind === 'address' ? pastedAddress(typed) : typed;
 }
 
+interface FiltersProps {
+  fields: Field[];
+  query: Query;
+  /** Names the form and its button. */
+  verb?: string;
+  children?: ComponentChildren;
+}
+
 /** A form that writes its fields into the page's query. */
-export function Filters({ fields, query, children }: { fields: Field[]; query: Query; children?: ComponentChildren }) {
+export function Filters({ fields, query, verb = 'Search', children }: FiltersProps) {
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const typed = new FormData(event.currentTarget as HTMLFormElement);
     refilter(Object.fromEntries(fields.map((field) => [field.name, valueOf(field, typed.get(field.name) as string)])));
   };
-  return <form class="filters" role="search" onSubmit={submit}>
+  return <form class="filters" role="search" aria-label={verb} onSubmit={submit}>
     {fields.map((field) => <label key={field.name}>
       {field.label}
       <Input field={field} value={query[field.name]} />
     </label>)}
-    <button type="submit" class="primary">Search</button>
+    <button type="submit" class="primary">{verb}</button>
     {children}
   </form>;
 }

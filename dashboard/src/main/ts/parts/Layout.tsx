@@ -54,8 +54,8 @@ export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: 
 }
 
 const TONES: [string, string, string[]][] = [
-  ['good', '✓', ['active', 'ready', 'normal', 'enforcing', 'accept', 'over']],
-  ['bad', '✕', ['failed', 'under-attack', 'wrong-port', 'drop', 'under-way']],
+  ['good', '✓', ['active', 'ready', 'normal', 'enforcing', 'accept', 'allow', 'over']],
+  ['bad', '✕', ['failed', 'under-attack', 'wrong-port', 'drop', 'deny', 'under-way']],
   ['warn', '!', ['awaiting-approval', 'needs-acknowledgement', 'log-only', 'flash-crowd', 'bypassed']],
 ];
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Json;
 import org.oko.app.Leaves;
@@ -58,8 +59,9 @@ final class Policies {
         history = new RevisionStore(app);
         app.folderForm("firewall", new PolicyFolder(history));
         app.rpc("commit-policy", Candidate.class, candidate -> thread.call(() -> commit(candidate)));
-        app.action("confirm-policy", Choice.class, choice -> confirm(known(choice).policy()));
+        app.action("confirm-policy", Choice.class, choice -> confirm(known(choice).policy(), choice.revision));
         app.rpc("rollback-policy", Choice.class, choice -> thread.call(() -> rollBack(choice)));
+        app.rpc("list-policies", this::overview);
         app.rpc("list-revisions", Choice.class, choice -> list(known(choice)));
         app.rpc("get-revision-diff", Choice.class, choice -> thread.call(() -> diff(choice)));
         app.rpc("get-policy", Choice.class, this::whole);
@@ -151,11 +153,15 @@ final class Policies {
         return answer.with("revision", after.newest()).with("confirm-by", confirmBy(after));
     }
 
-    private void confirm(String policy) {
+    private void confirm(String policy, @Nullable Long seen) {
         app.change(change -> history.edit(change, policy, revisions -> {
             if (revisions.trial() == null) {
                 throw new NoSuchElementException("No commit of policy '" + policy
                     + "' waits to be confirmed; list-revisions shows whether it was rolled back");
+            }
+            if (seen != null && seen != revisions.newest()) {
+                throw new IllegalArgumentException("Revision " + revisions.newest() + " of policy '" + policy
+                    + "' waits to be confirmed, not revision " + seen);
             }
             return revisions.withTrial(null);
         }));
@@ -179,6 +185,18 @@ final class Policies {
 
     private static @Nullable Instant confirmBy(Revisions revisions) {
         return Optional.ofNullable(revisions.trial()).map(Revisions.Trial::confirmBy).orElse(null);
+    }
+
+    private Leaves overview() {
+        Map<String, Leaves> rows = new TreeMap<>();
+        history.all().forEach(revisions -> rows.put(revisions.policy(), Leaves.of("name", revisions.policy())
+            .with("deleted", true).with("revision", revisions.newest()).with("confirm-by", confirmBy(revisions))
+            .with("fall-back-to", Optional.ofNullable(revisions.trial()).map(Revisions.Trial::fallBackTo)
+                .orElse(null))));
+        current().documents().stream().map(PolicyDocument::policy).forEach(policy ->
+            rows.computeIfAbsent(policy.name(), name -> Leaves.of("name", name)).with("deleted", false)
+                .with("switch", policy.switches().stream().sorted().toList()));
+        return Leaves.of("policy", List.copyOf(rows.values()));
     }
 
     private static Leaves list(Revisions revisions) {

@@ -54,6 +54,11 @@ final class RevisionStore {
         return followed.orElse(List.of()).stream().filter(policy -> policy.confirmBy != null).toList();
     }
 
+    /** Every policy's revisions, as far as this node has heard. */
+    List<Revisions> all() {
+        return followed.orElse(List.of()).stream().map(Entry::toRevisions).toList();
+    }
+
     Revisions read(String policy) {
         return entry(policy).read().map(Entry::toRevisions).orElse(Revisions.none(policy));
     }

@@ -135,6 +135,21 @@ class FirewallAppTest {
             .hasMessageStartingWith("data-missing: No commit");
     }
 
+    @Test
+    void aConfirmationThatNamesItsRevisionDoesNotConfirmALaterOneAndADeletedPolicyStaysListed() {
+        commit(53, "");
+        commit(80, ",'confirm-within':600");
+        commit(81, ",'confirm-within':600");
+        await().until(() -> node.rpc("oko-firewall:list-policies", "{}").path("policy").path(0),
+            row -> row.path("revision").asInt() == 3 && row.path("fall-back-to").asInt() == 1 && row.has("confirm-by"));
+        assertThatThrownBy(() -> node.rpc("oko-firewall:confirm-policy", "{'policy':'p','revision':2}"))
+            .hasMessageContaining("Revision 3 of policy 'p' waits");
+        node.rpc("oko-firewall:confirm-policy", "{'policy':'p','revision':3}");
+        cluster.put("oko-firewall:firewall", "{}");
+        await().until(() -> node.rpc("oko-firewall:list-policies", "{}").path("policy").path(0),
+            row -> row.path("deleted").asBoolean() && !row.has("confirm-by"));
+    }
+
     /** The config and the revision are from a backup of release 1.0, whose fingerprints hold the defaults. */
     @Test
     void aPolicyOfTheFirstReleaseKeepsItsDocumentAndSoItsFingerprint() {
