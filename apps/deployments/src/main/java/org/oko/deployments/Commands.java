@@ -57,6 +57,8 @@ record Commands(DeploymentsApp of) {
                 typed -> Stream.of("drop", "pass", "controller", "output=", "send-maps="))
             .with("--priority N", "The rule's priority. 100 by default.")
             .with("--parameter NAME=VALUE...", "A parameter of the main instance.")
+            .with("--before-firewall", "Run before the firewall, so that it never sees what the rule drops.")
+            .with("--after-firewall", "Run after the firewall, as a new deployment does.")
             .with("--dry-run", "Show what would change, and change nothing.")
             .with("--canary ID", "Try this switch first, and halt if any switch fails.", this::switches)
             .with("--batch-size N", "How many switches each step after the canary takes.")

@@ -16,13 +16,16 @@ import org.oko.plugin.api.SwitchId;
 record DeploymentEdit(String name, String program, @Nullable Long version,
         @JsonProperty("switch") List<String> switches,
         List<String> match, @JsonProperty("action") List<String> actions, @Nullable Integer priority,
-        @JsonProperty("parameter") List<String> parameters) {
+        @JsonProperty("parameter") List<String> parameters, boolean beforeFirewall, boolean afterFirewall) {
     Deployment applyTo(Config config, @Nullable String user) {
+        if (beforeFirewall && afterFirewall) {
+            throw new IllegalArgumentException("give --before-firewall or --after-firewall, not both");
+        }
         Deployment old = config.deployment(name)
-            .orElseGet(() -> new Deployment(name, user, program, null, List.of(), List.of(), List.of()));
+            .orElseGet(() -> new Deployment(name, user, program, null, List.of(), List.of(), List.of(), null));
         return new Deployment(name, old.owner(), program, version,
             switches.isEmpty() ? old.switches() : switches.stream().map(id -> SwitchId.parse(id).toString()).toList(),
-            instances(old), rules(old));
+            instances(old), rules(old), beforeFirewall || old.runsEarly() && !afterFirewall ? Boolean.TRUE : null);
     }
 
     static List<Parameter> pairs(List<String> given) {

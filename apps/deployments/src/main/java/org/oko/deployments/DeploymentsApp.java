@@ -18,6 +18,7 @@ import org.oko.deployments.deploy.DeploymentAlarms;
 import org.oko.deployments.deploy.DeploymentKeeper;
 import org.oko.deployments.deploy.Deployments;
 import org.oko.deployments.deploy.DryRun;
+import org.oko.deployments.deploy.EarlyStage;
 import org.oko.deployments.deploy.PushRelay;
 import org.oko.deployments.deploy.StateView;
 import org.oko.deployments.deploy.Summaries;
@@ -49,6 +50,7 @@ import org.osgi.service.component.annotations.Reference;
 @Component(service = {})
 public final class DeploymentsApp extends HostedApp {
     private final StateView view = new StateView();
+    private final EarlyStage early = new EarlyStage(app);
     private final ConfigStore store;
     private final Library library;
     private final Deployments deployments;
@@ -74,7 +76,7 @@ public final class DeploymentsApp extends HostedApp {
         ConfigCheck check = new ConfigCheck(variants, specs);
         store = new ConfigStore(app.config("config", Config.class, "program", "deployment", "rollout"));
         library = new Library(store, compiler, variants, app.audit());
-        deployments = new Deployments(store, check, view, new DryRun(app, store, specs), app.audit());
+        deployments = new Deployments(store, check, view, new DryRun(app, store, specs, early), app.audit());
 
         Runnable summarize = followState();
         PushRelay relay = new PushRelay(app, admin.instances());
@@ -115,6 +117,9 @@ public final class DeploymentsApp extends HostedApp {
             releases.warnings(one.name()).stream()
                 .filter(warning -> configured.filter(old -> old.warnings(one.name()).contains(warning)).isEmpty())
                 .forEach(warning -> app.log().warn("Deployment {}, {}", one.name(), warning));
+        }
+        if (releases.config().deploymentsAndCandidates().stream().anyMatch(Deployment::runsEarly)) {
+            early.require();
         }
         configured = Optional.of(releases);
         app.sets().use("deployment", releases.setUsers());

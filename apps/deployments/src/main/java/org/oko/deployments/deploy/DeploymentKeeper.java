@@ -18,6 +18,9 @@ import org.oko.app.stage.StageKeeper;
 import org.oko.deployments.rules.Release;
 import org.oko.deployments.rules.Releases;
 import org.oko.deployments.rules.Specs;
+import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageSpec;
+import org.oko.plugin.admin.maps.MapRequest;
 import org.oko.plugin.admin.pipeline.SwitchState.Deployed;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.host.HostedStage;
@@ -25,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the deployments stage of one attached switch. All deployments share that stage, so when the switch refuses it,
+ * Keeps the deployments of one attached switch. They share two stages, so when the switch refuses either,
  * this finds the ones to blame: they stay at their last good release, and the others go ahead.
  */
 public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
@@ -38,6 +41,8 @@ public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
     private final Executor workers;
     private final PushRelay.Feeds feeds;
     private volatile boolean stopped;
+    /** Most switches never have an early deployment, and are spared a declaration for each change. */
+    private volatile boolean earlyStageIsClear;
 
     // Guarded by this.
     private Optional<Map<String, Release>> attempting = Optional.empty();
@@ -155,7 +160,7 @@ public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
             declare(with(accepted, suspect.name(), suspect)).ifPresentOrElse(why -> failed.putIfAbsent(suspect, why),
                 () -> accepted.put(suspect.name(), suspect));
         }
-        declare(accepted).ifPresent(why -> LOG.warn("{} refuses its deployments stage: {}", device.id(), why));
+        declare(accepted).ifPresent(why -> LOG.warn("{} refuses its deployments: {}", device.id(), why));
     }
 
     private static Map<String, Release> with(Map<String, Release> releases, String name, @Nullable Release release) {
@@ -177,13 +182,32 @@ public final class DeploymentKeeper extends StageKeeper<Map<String, Release>> {
         }
     }
 
+    private void declareEarly(StageSpec spec) {
+        if (!spec.isEmpty() || !earlyStageIsClear) {
+            earlyStageIsClear = false;
+            Futures.await(device.device().stage(MapRequest.EARLY_DEPLOYMENTS).declare(spec));
+            earlyStageIsClear = spec.isEmpty();
+        }
+    }
+
     /** Returns why the switch does not hold these releases, if it does not. */
     private Optional<String> declare(Map<String, Release> releases) {
         if (stopped) {
             throw new CancellationException("the app has let go of the switch");
         }
         try {
-            Futures.await(device.declare(specs.of(releases.values(), device.capabilities())));
+            StageSpec late = specs.of(Stage.DEPLOYMENTS.id(), releases.values(), device.capabilities());
+            StageSpec early = specs.of(MapRequest.EARLY_DEPLOYMENTS, releases.values(), device.capabilities());
+            // A deployment that moves is in its new stage before it leaves the old one.
+            boolean lateFirst = lastGood().values().stream().anyMatch(old -> old.deployment().runsEarly()
+                && releases.containsKey(old.name()) && !releases.get(old.name()).deployment().runsEarly());
+            if (!lateFirst) {
+                declareEarly(early);
+            }
+            Futures.await(device.declare(late));
+            if (lateFirst) {
+                declareEarly(early);
+            }
         } catch (RuntimeException e) {
             if (e instanceof SwitchException lost && lost.reason() == SwitchException.Reason.DISCONNECTED) {
                 throw new CancellationException(e.getMessage());

@@ -18,11 +18,14 @@ import org.oko.deployments.model.DeploymentState.OnSwitch;
 import org.oko.deployments.rules.Release;
 import org.oko.deployments.rules.Specs;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
+import org.oko.plugin.admin.maps.MapRequest;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchException;
+import org.oko.plugin.api.SwitchStage;
 import org.oko.plugin.api.SwitchStatus;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.ClusterQuery;
@@ -36,13 +39,15 @@ public final class DryRun {
     private final ConfigStore store;
     private final OkoService service;
     private final Specs specs;
+    private final EarlyStage early;
     private final ClusterQuery<Deployment, Plans> owners;
 
-    public DryRun(App app, ConfigStore store, Specs specs) {
+    public DryRun(App app, ConfigStore store, Specs specs, EarlyStage early) {
         this.app = app;
         this.store = store;
         this.service = app.oko();
         this.specs = specs;
+        this.early = early;
         owners = app.query("oko:plan", Json.YANG, Deployment.class, Plans.class, this::planHere);
     }
 
@@ -56,6 +61,9 @@ public final class DryRun {
     }
 
     private Plans planHere(Deployment deployment) {
+        if (deployment.runsEarly()) {
+            early.require();
+        }
         Config now = store.config();
         Release release = Release.of(deployment, now).with(app.sets(deployment.sets()));
         List<OnSwitch> plans = new ArrayList<>();
@@ -74,20 +82,28 @@ public final class DryRun {
     /** Plans against what is in force, so that another deployment's failure is not blamed on this one. */
     private OnSwitch plan(OkoSwitch device, Release release) {
         String id = device.id().toString();
-        String own = Deployment.qualify(release.name(), "");
         try {
-            StageSpec old = device.inForce(Stage.DEPLOYMENTS).orElse(StageSpec.EMPTY);
-            StageSpec added = release.deployment().covers(id) ? specs.of(release, device.capabilities())
-                : StageSpec.EMPTY;
-            List<String> steps = steps(Futures.await(device.plan(Stage.DEPLOYMENTS, new StageSpec(
-                Stream.concat(old.instances().stream().filter(instance -> !instance.name().startsWith(own)),
-                    added.instances().stream()).toList(),
-                Stream.concat(old.rules().stream().filter(rule -> !rule.name().startsWith(own)),
-                    added.rules().stream()).toList()))));
+            List<String> steps = new ArrayList<>();
+            for (StageId stage : List.of(MapRequest.EARLY_DEPLOYMENTS, Stage.DEPLOYMENTS.id())) {
+                boolean there = release.deployment().covers(id) && release.deployment().stage().equals(stage);
+                steps.addAll(plan(device.stage(stage), Deployment.qualify(release.name(), ""),
+                    there ? specs.of(release, device.capabilities()) : StageSpec.EMPTY));
+            }
             return new OnSwitch(id, steps.isEmpty() ? Progress.ACTIVE : Progress.PENDING, null, null, steps);
         } catch (IllegalArgumentException | SwitchException e) {
             return new OnSwitch(id, Progress.FAILED, null, e.getMessage());
         }
+    }
+
+    /** The steps that put this in place of what has names that start with {@code own}. */
+    private static List<String> plan(SwitchStage stage, String own, StageSpec added) {
+        StageSpec old = stage.inForce().orElse(StageSpec.EMPTY);
+        StageSpec wanted = new StageSpec(
+            Stream.concat(old.instances().stream().filter(instance -> !instance.name().startsWith(own)),
+                added.instances().stream()).toList(),
+            Stream.concat(old.rules().stream().filter(rule -> !rule.name().startsWith(own)),
+                added.rules().stream()).toList());
+        return old.isEmpty() && wanted.isEmpty() ? List.of() : steps(Futures.await(stage.plan(wanted)));
     }
 
     private static List<String> steps(Changes changes) {

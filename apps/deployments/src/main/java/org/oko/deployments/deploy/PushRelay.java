@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.oko.app.Json;
 import org.oko.bpf.BpfException;
 import org.oko.bpf.MapDef;
@@ -19,8 +20,10 @@ import org.oko.deployments.rules.Specs;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.MapPush;
 import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.admin.maps.Instances;
+import org.oko.plugin.admin.maps.MapRequest;
 import org.oko.plugin.admin.maps.MapText;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoSwitch;
@@ -45,7 +48,7 @@ public final class PushRelay {
             long missed, @JsonProperty("entry") List<MapText.Shown> entries) {
     }
 
-    private record Source(OkoSwitch device, String instance, String map) {
+    private record Source(OkoSwitch device, StageId stage, String instance, String map) {
     }
 
     /** One subscription, with the notifications that a node had no room for. */
@@ -54,7 +57,7 @@ public final class PushRelay {
         private final CompletableFuture<Subscription> subscription = new CompletableFuture<>();
 
         Feed(Source source) {
-            subscription.complete(source.device().subscribe(Stage.DEPLOYMENTS, source.instance(), source.map(), POLL,
+            subscription.complete(source.device().stage(source.stage()).subscribe(source.instance(), source.map(), POLL,
                 push -> relay(source, push, this)));
         }
 
@@ -74,10 +77,14 @@ public final class PushRelay {
 
         /** Subscribes to just those maps that the deployments in force push. */
         void refresh() {
-            keep(stage.plugin().inForce().orElse(StageSpec.EMPTY).rules().stream().flatMap(rule ->
-                Specs.pushedMaps(rule).map(map ->
-                    new Source(stage.device(), Objects.requireNonNull(rule.instance()), map)))
+            keep(Stream.of(MapRequest.EARLY_DEPLOYMENTS, Stage.DEPLOYMENTS.id()).flatMap(this::pushedIn)
                 .collect(Collectors.toSet()));
+        }
+
+        private Stream<Source> pushedIn(StageId id) {
+            return stage.device().stage(id).inForce().orElse(StageSpec.EMPTY).rules().stream().flatMap(rule ->
+                Specs.pushedMaps(rule).map(map ->
+                    new Source(stage.device(), id, Objects.requireNonNull(rule.instance()), map)));
         }
 
         void close() {
@@ -105,7 +112,7 @@ public final class PushRelay {
     private void relay(Source source, MapPush push, Feed feed) {
         String[] names = source.instance().split("/", 2);
         try {
-            MapDef map = instances.map(source.device(), Stage.DEPLOYMENTS.id(), source.instance(), source.map());
+            MapDef map = instances.map(source.device(), source.stage(), source.instance(), source.map());
             MapText text = new MapText(map.key(), map.value());
             for (List<MapEntry> part : Lists.partition(push.entries(), ENTRIES_PER_NOTIFICATION)) {
                 Push body = new Push(source.device().id().toString(), names[0], names[1], source.map(), feed.missed(),

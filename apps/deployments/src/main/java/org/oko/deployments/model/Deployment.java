@@ -11,12 +11,15 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.HostBits;
 import org.oko.app.Names;
 import org.oko.app.stage.SetUse;
+import org.oko.pipeline.Stage;
+import org.oko.pipeline.StageId;
 import org.oko.plugin.admin.maps.Entry;
+import org.oko.plugin.admin.maps.MapRequest;
 
 /** A program version on some switches, with its instances and the rules that run them. */
 public record Deployment(String name, @Nullable String owner, String program, @Nullable Long version,
         @JsonProperty("switch") List<String> switches, @JsonProperty("instance") List<Instance> instances,
-        @JsonProperty("rule") List<RuleConfig> rules) {
+        @JsonProperty("rule") List<RuleConfig> rules, @Nullable Boolean beforeFirewall) {
 
     public static final String MAIN = "main";
 
@@ -50,7 +53,15 @@ public record Deployment(String name, @Nullable String owner, String program, @N
     }
 
     public Deployment withVersion(long number) {
-        return new Deployment(name, owner, program, number, switches, instances, rules);
+        return new Deployment(name, owner, program, number, switches, instances, rules, beforeFirewall);
+    }
+
+    public boolean runsEarly() {
+        return Boolean.TRUE.equals(beforeFirewall);
+    }
+
+    public StageId stage() {
+        return runsEarly() ? MapRequest.EARLY_DEPLOYMENTS : Stage.DEPLOYMENTS.id();
     }
 
     /** The named sets that its rules and maps need. */

@@ -14,6 +14,7 @@ import org.oko.deployments.model.Deployment;
 import org.oko.deployments.model.StoredProgram;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.Rule;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.admin.maps.BadInput;
 import org.oko.plugin.api.SwitchId;
@@ -27,7 +28,7 @@ public final class ConfigCheck {
     static final int MAX_INSTANCES = 64;
     static final int MAX_ENTRIES = 100_000;
 
-    private record Slot(int table, int priority, Match match) {
+    private record Slot(StageId stage, int table, int priority, Match match) {
     }
 
     private record Placed(Deployment deployment, Rule rule) {
@@ -101,7 +102,8 @@ public final class ConfigCheck {
         Map<Slot, List<Placed>> taken = new HashMap<>();
         for (Deployment deployment : deployments) {
             for (Rule rule : Rules.read(deployment)) {
-                List<Placed> rivals = taken.computeIfAbsent(new Slot(rule.table(), rule.priority(), rule.match()),
+                List<Placed> rivals = taken.computeIfAbsent(
+                    new Slot(deployment.stage(), rule.table(), rule.priority(), rule.match()),
                     slot -> new ArrayList<>());
                 for (Placed rival : rivals) {
                     if (!rival.deployment().name().equals(deployment.name())

@@ -14,7 +14,7 @@ import org.oko.pipeline.Next;
 import org.oko.pipeline.Rule;
 import org.oko.plugin.admin.maps.BadInput;
 
-/** Turns configured rules into rules of the deployments stage. */
+/** Turns configured rules into rules of a stage. */
 final class Rules {
     private static final int DEFAULT_PRIORITY = 100;
 
@@ -22,10 +22,10 @@ final class Rules {
     }
 
     static List<Rule> read(Deployment deployment) {
-        return deployment.rules().stream().flatMap(rule -> read(deployment.name(), rule).stream()).toList();
+        return deployment.rules().stream().flatMap(rule -> read(deployment, rule).stream()).toList();
     }
 
-    private static List<Rule> read(String deployment, RuleConfig config) {
+    private static List<Rule> read(Deployment deployment, RuleConfig config) {
         String place = "rule '" + config.name() + "'";
         if (Boolean.TRUE.equals(config.unfiltered()) && config.instance() != null) {
             throw new IllegalArgumentException(place + " is unfiltered, but names an instance");
@@ -37,9 +37,13 @@ final class Rules {
         List<Match> matches = BadInput.in(place, () -> Matches.read(config.match()));
         List<Action> actions = BadInput.in(place,
             () -> config.actions().stream().flatMap(action -> action(action).stream()).toList());
+        if (deployment.runsEarly() && actions.stream().anyMatch(Action.Output.class::isInstance)) {
+            throw new IllegalArgumentException(place + " sends packets out, which would take them past the firewall: "
+                + "with 'before-firewall' a rule can drop, pass, send to the controller and send maps");
+        }
         Next next = BadInput.in(place, () -> next(config, actions));
-        String instance = instance(config).map(name -> Deployment.qualify(deployment, name)).orElse(null);
-        return matches.stream().map(match -> new Rule(Deployment.qualify(deployment, config.name()),
+        String instance = instance(config).map(name -> Deployment.qualify(deployment.name(), name)).orElse(null);
+        return matches.stream().map(match -> new Rule(Deployment.qualify(deployment.name(), config.name()),
             Objects.requireNonNullElse(config.table(), 0),
             Objects.requireNonNullElse(config.priority(), DEFAULT_PRIORITY), match, instance, actions, next, null))
             .toList();

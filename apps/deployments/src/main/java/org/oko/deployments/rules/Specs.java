@@ -25,11 +25,12 @@ import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.Rule;
+import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.admin.maps.BadInput;
 import org.oko.plugin.admin.maps.MapText;
 
-/** Turns releases into what the deployments stage should hold. One translation serves every switch of a target. */
+/** Turns releases into what their stage should hold. One translation serves every switch of a target. */
 public final class Specs {
     private record Key(String digest, Target target) {
     }
@@ -41,14 +42,20 @@ public final class Specs {
         this.variants = variants;
     }
 
-    public StageSpec of(Collection<Release> releases, Capabilities capabilities) {
-        List<StageSpec> parts = releases.stream().map(release -> of(release, capabilities)).toList();
+    /** Of those releases that are in the stage. */
+    public StageSpec of(StageId stage, Collection<Release> releases, Capabilities capabilities) {
+        List<StageSpec> parts = releases.stream().filter(release -> release.deployment().stage().equals(stage))
+            .map(release -> of(release, capabilities)).toList();
         return new StageSpec(parts.stream().flatMap(part -> part.instances().stream()).toList(),
             parts.stream().flatMap(part -> part.rules().stream()).toList());
     }
 
     /** Refuses a release that this switch cannot run, or whose sets are missing. */
     public StageSpec of(Release release, Capabilities capabilities) {
+        if (release.deployment().runsEarly() && !capabilities.has(Capabilities.Feature.STAGES)) {
+            throw new IllegalArgumentException("this switch has no place for a stage before the firewall, which "
+                + "'before-firewall' needs");
+        }
         return SetBinding.bind(of(release, capabilities.target()), release.deployment(), release.sets(), capabilities);
     }
 

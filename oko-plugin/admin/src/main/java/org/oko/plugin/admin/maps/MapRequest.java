@@ -9,6 +9,7 @@ import java.util.Objects;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Stage;
 import org.oko.pipeline.StageId;
+import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchId;
 
 /** The input of any of the map RPCs: which map, and what the one RPC needs. */
@@ -18,6 +19,8 @@ public record MapRequest(@JsonProperty("switch") String switchId, @Nullable Stri
         @JsonProperty("entry") List<Entry> entries) {
 
     public static final int MAX_BATCH = 10_000;
+    /** The other stage in which a deployment can be. */
+    public static final StageId EARLY_DEPLOYMENTS = new StageId("early-deployments");
 
     public MapRequest {
         required(switchId, "switch");
@@ -34,8 +37,14 @@ public record MapRequest(@JsonProperty("switch") String switchId, @Nullable Stri
         }
     }
 
-    StageId resolvedStage() {
+    private StageId resolvedStage() {
         return stage == null ? Stage.DEPLOYMENTS.id() : new StageId(stage.strip().toLowerCase(Locale.ROOT));
+    }
+
+    StageId resolvedStage(OkoSwitch device) {
+        boolean early = deployment != null && device.stage(EARLY_DEPLOYMENTS).inForce()
+            .flatMap(spec -> spec.instance(resolvedInstance())).isPresent();
+        return early ? EARLY_DEPLOYMENTS : resolvedStage();
     }
 
     String resolvedInstance() {

@@ -21,6 +21,7 @@ import org.oko.app.Names;
 import org.oko.bpf.MapDef;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.StageId;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.OkoService;
 import org.oko.plugin.api.OkoSwitch;
@@ -174,12 +175,13 @@ public final class Maps {
     private Opened open(MapRequest request) {
         OkoSwitch device = service.find(SwitchId.parse(request.switchId()))
             .orElseThrow(() -> new NoSuchElementException(request.switchId() + " is not connected"));
-        MapDef map = instances.map(device, request.resolvedStage(), request.resolvedInstance(), request.map());
+        StageId stage = request.resolvedStage(device);
+        MapDef map = instances.map(device, stage, request.resolvedInstance(), request.map());
         if (map.type().isSketch()) {
             throw new IllegalArgumentException("map '" + map.name() + "' is a " + Names.of(map.type())
                 + " map, which keeps no keys: only its program can use it");
         }
-        return new Opened(device.stage(request.resolvedStage()).map(request.resolvedInstance(), request.map()),
+        return new Opened(device.stage(stage).map(request.resolvedInstance(), request.map()),
             new MapText(map.key(), map.value()));
     }
 }

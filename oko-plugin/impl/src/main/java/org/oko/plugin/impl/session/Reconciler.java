@@ -154,6 +154,7 @@ final class Reconciler {
         StageDefinition stage = definition(frame.pipeline(), name, spec);
         if (spec.isEmpty() && frame.layout().place(stage).isEmpty()) {
             directory.confirm(name, Directory.View.NOWHERE);
+            note(name, unplaced(frame, stage));
             return Changes.NONE;
         }
         Placement place = frame.layout().placeFor(stage, spec);
@@ -263,7 +264,14 @@ final class Reconciler {
     private void observe(Frame frame, StageDefinition stage, Snapshot snapshot) {
         Instant now = context.clock().instant();
         note(stage.id(), frame.layout().place(stage).map(place -> Observation.of(place, snapshot, now))
-            .orElseGet(() -> Observation.unplaced(stage, frame.layout().whyUnfit(stage), now)));
+            .orElseGet(() -> unplaced(frame, stage)));
+    }
+
+    /** A stage that is meant to pass everything needs no place. */
+    private Observation unplaced(Frame frame, StageDefinition stage) {
+        boolean idle = !stage.failsClosed()
+            && directory.inForce(stage.id()).filter(view -> view.declaration().spec().isEmpty()).isPresent();
+        return Observation.unplaced(stage, idle ? "" : frame.layout().whyUnfit(stage), context.clock().instant());
     }
 
     private void note(StageId stage, Observation observation) {
