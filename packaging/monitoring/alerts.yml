@@ -48,6 +48,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.switch }} sees only one direction of some TCP connections, and denies them."
+      - alert: OkoFirewallFragmentFlood
+        expr: max by (switch, zone) (oko_alarm{kind="firewall-fragment-flood"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A flood of first fragments crowds the fragment table of {{ $labels.switch }}."
       - alert: OkoDapperTableFull
         expr: rate(oko_dapper_untracked_packets_total[5m]) > 0 or rate(oko_dapper_table_overflows_total[5m]) > 0
         for: 5m

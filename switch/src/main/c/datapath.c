@@ -5,6 +5,7 @@
  *   from_port ─► receive ─► tables ─► send
  *                             └─► run_stages ─► a stage's tables ─► filter programs
  */
+#include "hold.h"
 #include "layout.h"
 #include "output.h"
 #include "stages.h"
@@ -48,6 +49,11 @@ FUNCTION from_port(void *context)
 
 FUNCTION from_agent(void *context)
 {
+    if (!AT_XDP) {
+        if (SHARED(control.injected.origin) == AGENT_TO_INGRESS) {
+            return bpf_clone_redirect(context, control.devices[index_of(control.injected.in_port)], TO_INGRESS);
+        }
+    }
     enter(context, control.injected.in_port, control.injected.origin, control.injected.now);
     return 0;
 }

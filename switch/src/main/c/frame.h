@@ -65,12 +65,9 @@ INLINE u64 be64(const u8 *header, int offset)
     return __builtin_bswap64(*(const u64 *)(header + offset));
 }
 
-/* Sends the agent the frame's first bytes, on behalf of a rule. */
-FUNCTION packet_in(void *context, struct scratch *cpu, u64 limit, u64 rule)
+/* Sends the agent the event, with the frame's first bytes. */
+INLINE long report(void *context, struct scratch *cpu, u64 limit)
 {
-    cpu->event.kind = PACKET_IN;
-    cpu->event.subject = rule;
-    cpu->event.metadata = cpu->key[0];
     u64 size = hide(cpu->event.length < limit ? cpu->event.length : limit) & MAX_FRAME;
     if (copy(context, cpu, limit)) {
         cpu->losses[FRAME_UNREADABLE]++;
@@ -78,4 +75,12 @@ FUNCTION packet_in(void *context, struct scratch *cpu, u64 limit, u64 rule)
         cpu->losses[RING_BUFFER_FULL]++;
     }
     return 0;
+}
+
+FUNCTION packet_in(void *context, struct scratch *cpu, u64 limit, u64 rule)
+{
+    cpu->event.kind = PACKET_IN;
+    cpu->event.subject = rule;
+    cpu->event.metadata = cpu->key[0];
+    return report(context, cpu, limit);
 }

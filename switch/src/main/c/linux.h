@@ -29,6 +29,7 @@ static long (*const bpf_redirect)(u32 device, u64 flags) = (void *)23;
 static long (*const bpf_skb_load_bytes)(void *context, u32 offset, void *to, u32 size) = (void *)26;
 static long (*const bpf_redirect_map)(void *map, u32 key, u64 flags) = (void *)51;
 static long (*const bpf_ring_output)(void *ring, void *data, u64 size, u64 flags) = (void *)130;
+static u64 (*const bpf_ring_query)(void *ring, u64 what) = (void *)134;
 static u64 (*const bpf_coarse_time)(void) = (void *)160;
 static long (*const bpf_loop)(u32 rounds, void *function, void *argument, u64 flags) = (void *)181;
 static u64 (*const bpf_xdp_length)(void *context) = (void *)188;

@@ -12,6 +12,7 @@ enum {
     /* Rules and programs each take one counter. */
     COUNTER_SLOTS = 1 << 18,
     STATION_BITS = 12,
+    AWAITED_BITS = 12,
     /* The ports whose counters an agent of format 1 kept. */
     EARLY_PORTS = 32,
     /* In the array of programs, the filter programs' ids come first, then the tables of each plan, then stages. */
@@ -19,9 +20,9 @@ enum {
 };
 
 /* Frames from the agent go nowhere: it is told which ports they are for. */
-enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL };
-enum event { PACKET_IN, MAPS_MARKED, PRINT };
-enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE };
+enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL, AGENT_TO_INGRESS };
+enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD };
+enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE };
 /* What a filter program or a stage did. A stage that passes a packet says MATCHED. */
 enum verdict { STOPPED, MATCHED, NOT_RUN };
 
@@ -103,6 +104,9 @@ struct control {
     struct plan plans[2];
     /* The place is the tick and the port. The name is mixed with it, so an entry that two CPUs tore matches nobody. */
     struct { u64 name, place; } stations[1 << STATION_BITS];
+    /* For hold.h: what first and later fragments have used of their rates; by their addresses, how long some wait. */
+    u64 hold_turns[2];
+    u32 awaited_until[1 << AWAITED_BITS];
 };
 
 extern struct control control;

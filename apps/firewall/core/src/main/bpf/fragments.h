@@ -1,44 +1,78 @@
 /*
- * A first fragment is judged as the whole packet. The others pass only after it, and only if they leave its bytes
+ * A first fragment is judged as the whole packet. The others share its verdict, and pass only if they leave its bytes
  * alone, so none can rewrite the header that was judged.
  */
 #pragma once
 
-#include "settings.h"
+#include "tally.h"
+#include "trains.h"
 
 #define REASSEMBLY_SECONDS 30
 
-struct train_key {
-    oko_ip source, destination;
-    u32 id, protocol;
-};
+/* Counts the trains that lost their slots within a second. */
+OKO_ARRAY(crowded_out, u64, 1);
 
-struct train {
-    u64 deadline;
-    u64 judged_bytes;
-};
+OKO_INLINE void weigh(struct train *train, u64 state, u64 weight)
+{
+    oko_count(&train->balance, weight);
+    if (!*(volatile u64 *)&train->balance) {
+        oko_swap_if(&train->state, state, TRAIN_GONE);
+    }
+}
 
-OKO_EXPIRING_HASH(trains, struct train_key, struct train, 16384);
+/* Of two CPUs that take one slot in the same instant, the slower loses its datagram. */
+OKO_INLINE void start_train(struct train_row *row, const struct fragment *first, u64 state)
+{
+    u64 oldest = -1, place = 0, only = 0;
+#pragma clang loop unroll(full)
+    for (int way = 0; way < TRAINS_A_ROW; way++) {
+        u64 seen = state_of(&row->trains[way]);
+        u64 older = oko_less(seen >> 1, oldest >> 1) & oko_any(seen ^ BEING_WRITTEN);
+        oldest = oko_select(older, seen, oldest);
+        place = oko_select(older, way, place);
+    }
+    struct train *train = &row->trains[oko_opaque(place) % TRAINS_A_ROW];
+    if (oko_swap_if(&train->state, oldest, BEING_WRITTEN) != oldest) {
+        return;
+    }
+    train->key = first->key;
+    train->balance = first->weight;
+    oko_swap(&train->state, state);
+    u64 *count = oldest + SECOND > state ? oko_lookup(crowded_out, &only) : 0;
+    if (count) {
+        oko_count(count, 1);
+    }
+}
 
-/*
- * Notes a first fragment that has passed, or says whether a later one may follow. In IPv6 the caller has made sure
- * that the fragment header is the only extension header, so offsets count from the transport header.
- */
-OKO_INLINE int place_in_train(const void *frame, u64 length, u64 now)
+/* Takes the verdict so far on any fragment, and gives the final one. */
+OKO_INLINE u64 follow_fragment(const void *frame, u64 length, u64 now, u64 verdict)
 {
     struct oko_packet packet;
+    struct fragment fragment;
     if (!oko_parse(&packet, frame, length)) {
-        return 0;
+        return DENY(malformed);
     }
-    struct train_key key = { packet.source, packet.destination, 0, packet.protocol };
-    const u8 *header = oko_at_known(&packet, packet.ip + (packet.version == 4 ? 0 : 40), 8);
-    key.id = packet.version == 4 ? oko_u16(header, 4) : oko_u32(header, 4);
-    u64 offset = packet.version == 4 ? (oko_u16(header, 6) & 0x1fff) * 8 : oko_u16(header, 2) & 0xfff8;
-    if (offset) {
-        const struct train *train = oko_lookup(trains, &key);
-        return train && offset >= train->judged_bytes;
+    read_fragment(&packet, &fragment);
+    struct train_row *row = row_of_train(&fragment.key);
+    if (!row) {
+        return DENY(fragment);
     }
-    struct train train = { now + REASSEMBLY_SECONDS * SECOND, packet.end - packet.transport };
-    oko_update(trains, &key, &train);
-    return 1;
+    u64 state;
+    struct train *train = find_train(row, &fragment.key, now, &state);
+    if (fragment.start) {
+        if (!train) {
+            return DENY(fragment);
+        }
+        weigh(train, state, fragment.weight);
+        return fragment.start >= (state & JUDGED_BYTES) ? verdict : DENY(fragment);
+    }
+    u64 fresh = ((now + REASSEMBLY_SECONDS * SECOND) & ~JUDGED_BYTES)
+        | (IS_PASS(verdict) ? fragment.end & JUDGED_BYTES : FIRST_DENIED);
+    if (train && oko_swap_if(&train->state, state, fresh) == state) {
+        /* A datagram that crosses the switch twice has twice the weight. */
+        oko_count(&train->balance, fragment.weight);
+    } else {
+        start_train(row, &fragment, fresh);
+    }
+    return verdict;
 }

@@ -255,8 +255,8 @@ OKO_INLINE u64 track_frame(const void *frame, u64 length)
     u64 verdict = oko_opaque(judge(&visit, frame, length, tally, &is_fragment));
     /* What follows is rare, and parses the frame again: keeping its headers all this way would overflow the stack. */
     asm volatile("" ::: "memory");
-    if (is_fragment && IS_PASS(verdict) && !place_in_train(frame, length, visit.now)) {
-        verdict = DENY(fragment);
+    if (is_fragment) {
+        verdict = follow_fragment(frame, length, visit.now, verdict);
     }
     count_verdict(tally, verdict);
     if ((!IS_PASS(verdict) || visit.settings->trace) && may_record(tally, visit.settings, visit.now)) {

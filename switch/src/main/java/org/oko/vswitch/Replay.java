@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.CaptureReader;
+import org.oko.packet.Headers;
 import org.oko.packet.PcapWriter;
 import org.oko.vswitch.jvm.MemoryPorts;
 
@@ -19,7 +20,7 @@ public final class Replay {
     private static final long SHORTEST_SLEEP_NANOS = 200_000;
 
     private final MemoryPorts ports = new MemoryPorts(2);
-    private boolean left;
+    private int left;
 
     public MemoryPorts ports() {
         return ports;
@@ -32,7 +33,7 @@ public final class Replay {
         // What a controller sends, such as LLDP, leaves on another thread and is no part of the capture.
         ports.onOutput((port, frame) -> {
             if (port == OUT && Thread.currentThread() == replaying) {
-                left = true;
+                left++;
                 write(out, capture.timeNanos(), frame);
             }
         });
@@ -47,13 +48,18 @@ public final class Replay {
             if (paced && early > SHORTEST_SLEEP_NANOS) {
                 Thread.sleep(Duration.ofNanos(early));
             }
-            left = false;
+            left = 0;
             ports.inject(IN, capture.buffer(), capture.offset(), capture.length());
             frames++;
-            forwarded += left ? 1 : 0;
+            // A first fragment takes those with it that were held, but a frame that leaves twice counts once.
+            forwarded += left > 1 && isFragment(capture) ? left : Math.min(left, 1);
             bytes += capture.length();
         }
         return new Totals(frames, forwarded, frames - forwarded, bytes, (System.nanoTime() - started) / 1e9);
+    }
+
+    private static boolean isFragment(CaptureReader capture) {
+        return new Headers().parse(capture.buffer(), capture.offset(), capture.length()).isFragment();
     }
 
     private static void write(@Nullable PcapWriter out, long stamp, byte[] frame) {

@@ -89,6 +89,8 @@ public final class DirectStages {
         for (Action action : rule.actions()) {
             if (action instanceof Action.WriteMetadata(long value, long mask)) {
                 flow.writeMetadata(value, mask);
+            } else if (action instanceof Action.Output(int port)) {
+                flow.output(port);
             }
         }
         return switch (rule.next()) {

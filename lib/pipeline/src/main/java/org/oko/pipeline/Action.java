@@ -6,6 +6,11 @@ import java.util.List;
 public sealed interface Action {
     /** Sends a copy out of a port: a number from 1, or one of the constants here. */
     record Output(int port) implements Action {
+        /**
+         * Keeps a later fragment for a while. A first fragment releases those of its datagram, and they meet all the
+         * rules again, as if they had just arrived. It needs {@link Capabilities.Feature#HOLD_FRAGMENTS}.
+         */
+        public static final int HOLD = 0xffffff4f;
         public static final int IN_PORT = 0xfffffff8;
         public static final int NORMAL = 0xfffffffa;
         public static final int FLOOD = 0xfffffffb;

@@ -47,7 +47,9 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         /** Longest-prefix maps, which {@link ProgramInstance#withPrefixes} fills. */
         PREFIX_MAPS,
         /** Programs that answer or change their packet, and every helper that is not {@link Helper#isBasic basic}. */
-        ANSWERS
+        ANSWERS,
+        /** The port {@link Action.Output#HOLD}. */
+        HOLD_FRAGMENTS
     }
 
     public Capabilities {

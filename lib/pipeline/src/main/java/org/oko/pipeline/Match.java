@@ -143,6 +143,10 @@ public final class Match {
         return with(Field.IP_FRAG, fragment ? 1 : 0, 1);
     }
 
+    public Match firstFragment() {
+        return with(Field.IP_FRAG, 1, 3);
+    }
+
     /** Matches the fragments that have no transport header. Their ports and flags read as 0. */
     public Match laterFragment() {
         return with(Field.IP_FRAG, 3, 3);

@@ -3,6 +3,8 @@ package org.oko.vswitch.flow;
 /** The reserved port numbers of OpenFlow. */
 public final class Ports {
     public static final int MAX = 0xffffff00;
+    /** Our own: fragments wait there for their first. */
+    public static final int HOLD = 0xffffff4f;
     public static final int IN_PORT = 0xfffffff8;
     public static final int TABLE = 0xfffffff9;
     public static final int NORMAL = 0xfffffffa;
@@ -21,6 +23,7 @@ public final class Ports {
 
     public static String name(int port) {
         return switch (port) {
+            case HOLD -> "hold";
             case IN_PORT -> "in_port";
             case TABLE -> "table";
             case NORMAL -> "normal";

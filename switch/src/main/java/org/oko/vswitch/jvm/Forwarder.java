@@ -1,8 +1,11 @@
 package org.oko.vswitch.jvm;
 
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Queue;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.pipeline.EarlyFragments;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.classify.Classifier;
 import org.oko.pipeline.classify.FlowKey;
@@ -29,12 +32,16 @@ final class Forwarder {
     private final Editor editor = new Editor();
     /** The key by which stages are chosen. */
     private long[] selecting = key;
+    private final EarlyFragments early;
+    private final Queue<EarlyFragments.Held> released = new ArrayDeque<>();
+    private long fragmentsGivenUp;
     private Tables tables = Tables.EMPTY;
     private Datapath.Listener listener;
 
     Forwarder(PortGroup ports, Normal normal, LongSupplier clock) {
         this.ports = ports;
         this.clock = clock;
+        early = new EarlyFragments(clock, held -> fragmentsGivenUp++);
         stations = normal == Normal.LEARNING ? new MacTable() : null;
         received = new Counter[ports.capacity() + 1];
         sent = new Counter[received.length];
@@ -62,14 +69,23 @@ final class Forwarder {
     void receive(Frame frame) {
         received[frame.inPort()].count(frame.length());
         process(frame);
+        processReleased();
     }
 
     void packetOut(Frame frame, int port) {
         if (port == Ports.TABLE) {
             process(frame);
+            processReleased();
         } else {
             FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
             output(frame, port);
+        }
+    }
+
+    private void processReleased() {
+        while (!released.isEmpty()) {
+            EarlyFragments.Held held = released.remove();
+            process(new Frame().set(held.inPort(), held.frame(), 0, held.frame().length, false));
         }
     }
 
@@ -164,8 +180,14 @@ final class Forwarder {
             case Ports.IN_PORT -> send(frame, frame.inPort());
             case Ports.FLOOD, Ports.ALL -> flood(frame);
             case Ports.NORMAL -> normal(frame);
+            case Ports.HOLD -> hold(frame);
             default -> sendOnward(frame, port);
         }
+    }
+
+    private void hold(Frame frame) {
+        EarlyFragments.Place.of(frame.data(), frame.offset(), frame.length()).ifPresent(place ->
+            released.addAll(early.offer(place, frame.inPort(), frame.data(), frame.offset(), frame.length(), 0)));
     }
 
     private void normal(Frame frame) {
@@ -194,6 +216,11 @@ final class Forwarder {
             sent[port].count(frame.length());
             ports.send(port, frame);
         }
+    }
+
+    long fragmentsGivenUp() {
+        early.expire();
+        return fragmentsGivenUp;
     }
 
     TableCounters tableCounters(int table) {

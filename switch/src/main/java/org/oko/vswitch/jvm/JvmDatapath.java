@@ -244,7 +244,15 @@ public final class JvmDatapath implements Datapath {
 
     @Override
     public Map<String, Long> losses() {
-        return faults.get() == 0 ? Map.of() : Map.of("packets_faulted", faults.get());
+        Map<String, Long> losses = new HashMap<>(Map.of("packets_faulted", faults.get()));
+        stateLock.lock();
+        try {
+            losses.put("fragments_given_up", forwarder.fragmentsGivenUp());
+        } finally {
+            stateLock.unlock();
+        }
+        losses.values().removeIf(count -> count == 0);
+        return losses;
     }
 
     @Override

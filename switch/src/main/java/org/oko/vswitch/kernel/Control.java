@@ -83,6 +83,12 @@ final class Control implements AutoCloseable {
             .putLong(number("control.injected.origin"), number(toTables ? "AGENT_TO_TABLES" : "AGENT_TO_NORMAL"));
     }
 
+    /** Has the frame that the agent is about to run arrive at a port's interface. */
+    void injectAtIngress(int port) {
+        memory.putLong(number("control.injected.in_port"), port)
+            .putLong(number("control.injected.origin"), number("AGENT_TO_INGRESS"));
+    }
+
     /** The ports that the frame was for. */
     IntStream injectedOutputs() {
         return portsAt(number("control.injected.outputs"));

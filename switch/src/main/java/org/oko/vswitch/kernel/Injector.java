@@ -7,14 +7,16 @@ import java.util.stream.IntStream;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.flow.Ports;
+import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.kernel.sys.KernelException;
 import org.oko.vswitch.kernel.sys.ProgramHandle;
 import org.oko.vswitch.kernel.sys.Wire;
 
-/** Sends the controller's frames. The kernel's tables say where they go, and a packet socket sends them. */
+/** Sends the agent's frames. The kernel's tables say where they go, and a packet socket sends them. */
 final class Injector implements AutoCloseable {
     private final Control control;
     private final boolean hostMode;
+    private final boolean atXdp;
     private final LongSupplier clock;
     private final Wire wire = new Wire();
     private final ProgramHandle entry;
@@ -26,13 +28,14 @@ final class Injector implements AutoCloseable {
         this.hostMode = hostMode;
         this.clock = clock;
         control = shared.control();
+        atXdp = shared.hook() == Hook.XDP;
         entry = ProgramHandle.load(shared.hook(), "oko_agent", shared.code().consistOf("from_agent"));
         if (hostMode) {
             wire.skipTrafficControl();
         }
     }
 
-    void send(int inPort, int output, byte[] frame) {
+    synchronized void send(int inPort, int output, byte[] frame) {
         IntStream ports = switch (output) {
             case Ports.TABLE, Ports.NORMAL -> run(inPort, output == Ports.TABLE, frame);
             case Ports.IN_PORT -> IntStream.of(inPort);
@@ -47,6 +50,20 @@ final class Injector implements AutoCloseable {
                 unsent.merge(port, 1L, Long::sum);
             }
         });
+    }
+
+    /** Has a frame meet the rules again. Only through its interface can it reach the host; XDP has no such way. */
+    synchronized void resubmit(int inPort, byte[] frame) {
+        if (atXdp || control.interfaceOf(inPort) == 0 || hostMode && inPort == Normal.HOST_PORT) {
+            send(inPort, Ports.TABLE, frame);
+            return;
+        }
+        control.injectAtIngress(inPort);
+        try {
+            entry.run(frame);
+        } catch (KernelException e) {
+            refused++;
+        }
     }
 
     ProgramHandle program() {
@@ -67,7 +84,7 @@ final class Injector implements AutoCloseable {
     }
 
     /** The frames that the kernel would not run: too short for their headers, or too long for one buffer. */
-    long refused() {
+    synchronized long refused() {
         return refused;
     }
 

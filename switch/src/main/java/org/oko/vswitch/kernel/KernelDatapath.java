@@ -75,6 +75,7 @@ public final class KernelDatapath implements Datapath {
     private final Dispatcher dispatcher;
     private final Attachments attachments;
     private final Injector injector;
+    private final Holding holding;
     private final KernelPorts ports;
     private final Interfaces interfaces;
     /** The events thread sweeps them, so closing one takes the sweep lock. */
@@ -104,6 +105,7 @@ public final class KernelDatapath implements Datapath {
             closers.push(dispatcher::close);
             injector = new Injector(shared, hostMode(), clock);
             closers.push(injector::close);
+            holding = new Holding(injector);
             attachments = new Attachments(pins, network);
             closers.push(attachments::close);
             ports = new KernelPorts(shared, network, attachments, injector, hostMode());
@@ -162,7 +164,8 @@ public final class KernelDatapath implements Datapath {
             pins.put(STARTED_PIN, shared.marks());
             attachments.dropUnclaimed();
             counters.releaseUnclaimed(dispatcher.allFlows().map(Flow::id).collect(Collectors.toSet()));
-            return new Reporter(new Ring(shared.ring()), listener, dispatcher::reporter, () -> chores(listener));
+            return new Reporter(new Ring(shared.ring()), listener, dispatcher::reporter, holding,
+                () -> chores(listener));
         });
         reporter.start();
         interfaces.follow();
@@ -319,6 +322,7 @@ public final class KernelDatapath implements Datapath {
         }
         losses.put("packet_in_rule_gone", reporter == null ? 0 : reporter.orphans());
         losses.put("packet_out_refused", injector.refused());
+        losses.put("fragments_given_up", holding.givenUp());
         return losses;
     }
 

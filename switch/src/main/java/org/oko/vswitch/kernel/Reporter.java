@@ -24,6 +24,7 @@ final class Reporter implements AutoCloseable {
     private final Ring ring;
     private final Datapath.Listener listener;
     private final LongFunction<@Nullable Flow> flows;
+    private final Holding holding;
     private final Runnable chores;
     private final Thread thread = Thread.ofPlatform().name("kernel-events").daemon().unstarted(this::run);
     private final byte[] frame = new byte[Scratch.MAX_FRAME];
@@ -31,10 +32,12 @@ final class Reporter implements AutoCloseable {
     private volatile boolean running = true;
     private int prints;
 
-    Reporter(Ring ring, Datapath.Listener listener, LongFunction<@Nullable Flow> flows, Runnable chores) {
+    Reporter(Ring ring, Datapath.Listener listener, LongFunction<@Nullable Flow> flows, Holding holding,
+            Runnable chores) {
         this.ring = ring;
         this.listener = listener;
         this.flows = flows;
+        this.holding = holding;
         this.chores = chores;
     }
 
@@ -61,6 +64,7 @@ final class Reporter implements AutoCloseable {
                 if (System.nanoTime() - nextChores >= 0) {
                     nextChores = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CHORE_MILLIS);
                     prints = 0;
+                    holding.tick();
                     chores.run();
                 }
             } catch (RuntimeException e) {
@@ -76,6 +80,9 @@ final class Reporter implements AutoCloseable {
             packetIn(flows.apply(subject), record);
         } else if (kind == Scratch.MAPS_MARKED) {
             listener.mapsMarked((int) subject);
+        } else if (kind == Scratch.TO_HOLD) {
+            record.get(HEADER, frame, 0, record.limit() - HEADER);
+            holding.offer(record.getInt(Scratch.IN_PORT - Scratch.EVENT), frame, record.limit() - HEADER);
         } else {
             print(record);
         }

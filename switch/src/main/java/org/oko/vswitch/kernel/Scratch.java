@@ -32,6 +32,7 @@ final class Scratch {
     static final int PACKET_IN = number("PACKET_IN");
     static final int MAPS_MARKED = number("MAPS_MARKED");
     static final int PRINT = number("PRINT");
+    static final int TO_HOLD = number("TO_HOLD");
 
     private static final int KEY = number("scratch.key");
     private static final int TABLES = number("scratch.tables");
@@ -39,7 +40,7 @@ final class Scratch {
 
     /** Why a packet or a record was lost. */
     enum Loss {
-        RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE;
+        RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE;
 
         int offset() {
             return number("scratch.losses") + number(name()) * Long.BYTES;

@@ -162,6 +162,7 @@ final class TablesCode {
                 asm.movImm(R3, Math.min(output.maxLength(), Scratch.MAX_FRAME)).mov(R4, R9);
                 callWithFrame("packet_in");
             }
+            case Ports.HOLD -> callWithFrame("hold");
             case Ports.IN_PORT -> code.call("output_back");
             case Ports.NORMAL -> code.call("normal");
             case Ports.FLOOD, Ports.ALL -> code.call("flood");

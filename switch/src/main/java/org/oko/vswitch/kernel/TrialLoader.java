@@ -33,7 +33,8 @@ public final class TrialLoader implements AutoCloseable {
     /** Returns how many instructions the verifier went through for the datapath's own code. */
     public int loadDatapath() throws DatapathException {
         Instructions all = new Instructions(List.of(FlowAction.RUN_STAGES, new FlowAction.Output(Ports.NORMAL, 0),
-            new FlowAction.Output(Ports.CONTROLLER, Scratch.MAX_FRAME)), 0, 0, Instructions.STOP);
+            new FlowAction.Output(Ports.HOLD, 0), new FlowAction.Output(Ports.CONTROLLER, Scratch.MAX_FRAME)), 0, 0,
+            Instructions.STOP);
         Flow rule = new Flow(1, 0, 0, Match.ANY, 0, all, 0, Flow.Options.NONE, 0);
         try (Counters counters = new Counters(shared, pins);
                 Dispatcher dispatcher = new Dispatcher(shared, counters, program -> 0)) {

@@ -80,7 +80,7 @@ public final class InstructionCodec {
             int type = in.u16();
             In body = element(in);
             actions.add(switch (type) {
-                case OUTPUT -> readOutput(body);
+                case OUTPUT -> readOutput(body, extensions);
                 case EXPERIMENTER -> readExperimenter(body, extensions);
                 case GROUP -> throw ErrorCode.ACTION_BAD_GROUP.because("The switch has no groups");
                 default -> throw ErrorCode.ACTION_BAD_TYPE.because("Action " + type + " is not supported");
@@ -98,10 +98,11 @@ public final class InstructionCodec {
         return in.slice(length % 8 == 0 ? length - 4 : -1);
     }
 
-    private static FlowAction readOutput(In body) throws Refusal {
+    private static FlowAction readOutput(In body, boolean extensions) throws Refusal {
         body.expectRemaining(12);
         int port = body.u32();
-        if (!Ports.isPhysical(port) && (port < Ports.IN_PORT || port > Ports.CONTROLLER)) {
+        boolean reserved = port >= Ports.IN_PORT && port <= Ports.CONTROLLER || port == Ports.HOLD && extensions;
+        if (!Ports.isPhysical(port) && !reserved) {
             throw ErrorCode.ACTION_BAD_PORT.because("Cannot output to port " + Ports.name(port));
         }
         int maxLength = body.u16();

@@ -7,10 +7,12 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oko.packet.Bytes;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
@@ -85,6 +87,45 @@ class FirewallReplayTest {
             {"frame":2,"verdict":"allow","reason":"rule in"}
             """);
         assertThat(err.toString()).contains("warning: rule 'in', matches, ipv4: 192.0.2.80/24 has host bits set");
+    }
+
+    @Test
+    void framesThatTheTapCutAreJudgedAtTheirOwnLengthButAShortPacketIsNot() throws IOException {
+        byte[] whole = PacketBuilder.udp("10.0.0.1", 4000, "10.0.0.2", 53).payload(1000).build();
+        byte[] cut = Arrays.copyOf(whole, 128);
+        assertThat(verdicts(cut, cut)).containsExactly("allow", "allow");
+        assertThat(err.toString()).contains("is cut");
+        assertThat(verdicts(cut, cut, whole)).containsExactly("deny", "deny", "allow");
+        assertThat(verdicts(cut)).containsExactly("deny");
+    }
+
+    @Test
+    void aLengthThatOffloadLeftZeroIsTheFrames() throws IOException {
+        byte[] v4 = PacketBuilder.tcp("10.0.0.1", 4000, "10.0.0.2", 80).flags(Headers.SYN).payload(3000).build();
+        byte[] v6 = PacketBuilder.tcp("fd00::1", 4000, "fd00::2", 80).flags(Headers.SYN).payload(3000).build();
+        Bytes.put16(v4, 16, 0);
+        Bytes.put16(v6, 18, 0);
+        assertThat(verdicts(v4, v6)).containsExactly("allow", "allow");
+        assertThat(err.toString()).contains("2 TCP packets with an IP length of 0");
+    }
+
+    @Test
+    void anEarlyFragmentWaitsForItsFirstAndKeepsItsPlaceInTheOutput() throws IOException {
+        PacketBuilder datagram = PacketBuilder.udp("10.0.0.1", 4000, "10.0.0.2", 53).payload(24);
+        assertThat(verdicts(datagram.id(1).fragment(32, false).build(), datagram.id(2).build(),
+            datagram.fragment(0, true).build())).containsExactly("deny", "allow", "allow");
+    }
+
+    private List<String> verdicts(byte[]... frames) throws IOException {
+        Path capture = folder.resolve("frames.pcap");
+        try (PcapWriter writer = PcapWriter.create(capture)) {
+            for (byte[] frame : frames) {
+                writer.write(0, frame);
+            }
+        }
+        out.getBuffer().setLength(0);
+        assertThat(replay(STATEFUL, capture)).isZero();
+        return out.toString().lines().map(line -> line.split("\"")[5]).toList();
     }
 
     private int replay(Path policy, Path capture, String... options) {

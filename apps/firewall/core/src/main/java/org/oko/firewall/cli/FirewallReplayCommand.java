@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import org.oko.cli.BadInputException;
 import org.oko.cli.Output;
 import org.oko.firewall.core.OfflineFirewall;
+import org.oko.firewall.core.Replay;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.policy.PolicyDocument;
 import org.oko.firewall.core.policy.Shadows;
@@ -48,6 +49,8 @@ public final class FirewallReplayCommand implements Callable<Integer> {
     private Output output;
 
     private long now;
+    private long frames;
+    private long allowed;
 
     @Override
     public Integer call() {
@@ -61,7 +64,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
                 ? "it matches no packet" : "it is shadowed by " + String.join(", ", shadow.shadowedBy())));
         }
         try (CaptureReader capture = CaptureReader.open(captureFile)) {
-            replay(new OfflineFirewall(policy, () -> now), capture);
+            replay(new OfflineFirewall(policy, () -> now), new MendedCapture(capture));
         } catch (IOException e) {
             throw unreadable(captureFile, e);
         }
@@ -107,24 +110,28 @@ public final class FirewallReplayCommand implements Callable<Integer> {
         }
     }
 
-    private void replay(OfflineFirewall firewall, CaptureReader capture) throws IOException {
-        long frames = 0;
-        long allowed = 0;
-        while (capture.next()) {
-            // Merged captures step back in time, which no switch's clock does. To the tracker, 0 means never.
-            now = Math.max(Math.max(now, 1), capture.timeNanos());
-            OfflineFirewall.Verdict verdict =
-                firewall.judge(ingressPort, capture.buffer(), capture.offset(), capture.length());
-            print(capture.number(), verdict.allowed() ? "allow" : "deny", verdict.reason());
-            allowed += verdict.allowed() ? 1 : 0;
-            if (++frames % FRAMES_A_PROGRESS_LINE == 0) {
-                output.progress(frames + " frames");
+    private void replay(OfflineFirewall firewall, MendedCapture capture) throws IOException {
+        Replay replay = new Replay(firewall, () -> now, this::report);
+        try {
+            for (Optional<MendedCapture.Frame> next = capture.next(); next.isPresent(); next = capture.next()) {
+                MendedCapture.Frame frame = next.get();
+                // Merged captures step back in time, which no switch's clock does. To the tracker, 0 means never.
+                now = Math.max(Math.max(now, 1), frame.timeNanos());
+                replay.judge(frame.number(), ingressPort, frame.bytes(), 0, frame.bytes().length);
             }
+        } finally {
+            replay.finish();
         }
-        if (capture.wasCutOff()) {
-            output.progress("warning: " + captureFile + " ends inside a record, which is left out");
-        }
+        capture.warnings().forEach(warning -> output.progress("warning: " + captureFile + " " + warning));
         output.text(frames + " frames: " + allowed + " allowed, " + (frames - allowed) + " denied");
+    }
+
+    private void report(OfflineFirewall.Verdict verdict, long frame) {
+        print(frame, verdict.allowed() ? "allow" : "deny", verdict.reason());
+        allowed += verdict.allowed() ? 1 : 0;
+        if (++frames % FRAMES_A_PROGRESS_LINE == 0) {
+            output.progress(frames + " frames");
+        }
     }
 
     /** Names hold no control characters, so two escapes make the JSON, and the command need not start a mapper. */

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.stage.Deployment;
+import org.oko.firewall.core.stage.FragmentRules;
 import org.oko.firewall.core.stage.Tables;
 import org.oko.firewall.core.state.Judgement;
 import org.oko.firewall.core.state.ZoneMaps;
@@ -17,6 +18,9 @@ public final class OfflineFirewall {
     /** What the policy says about a frame. In log-only mode a switch would pass a denied frame all the same. */
     public record Verdict(boolean allowed, String reason) {
     }
+
+    /** A fragment that came before its first. {@link Replay} keeps it, and finds what becomes of it. */
+    public static final Verdict HELD = new Verdict(false, "held");
 
     private static final Verdict ESTABLISHED = new Verdict(true, "established");
 
@@ -62,7 +66,7 @@ public final class OfflineFirewall {
             return new Verdict(false, "malformed");
         }
         if (opening == null) {
-            return ESTABLISHED;
+            return last.name().equals(FragmentRules.HELD) ? HELD : ESTABLISHED;
         }
         if (last.table() == Tables.OPENING) {
             return new Verdict(!last.name().equals(Tables.NOT_IP), last.name().replaceAll("[()]", ""));

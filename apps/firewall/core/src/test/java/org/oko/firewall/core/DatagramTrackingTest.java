@@ -90,11 +90,11 @@ class DatagramTrackingTest {
             .isEqualTo("deny rule no-dns");
         assertThat(open.send(rest)).isEqualTo("deny fragment");
         assertThat(open.send(udp(from, 4000, to, 54).id(7).fragment(0, true).payload(24))).startsWith("allow");
-        assertThat(open.send(rest)).isEqualTo("allow later-fragment");
+        assertThat(open.send(rest.fragment(32, true))).isEqualTo("allow later-fragment");
         assertThat(open.send(rest.fragment(8, false))).as("overlapping").isEqualTo("deny fragment");
-        assertThat(open.send(rest.fragment(32, false).id(8))).isEqualTo("deny fragment");
+        assertThat(open.send(rest.fragment(32, false).id(8))).isEqualTo("deny held");
         open.advance(31);
-        assertThat(open.send(rest.id(7))).isEqualTo("deny fragment");
+        assertThat(open.send(rest.id(7))).isEqualTo("deny held");
 
         Wire none = new Wire(Policies.policy("'default-action': 'accept', 'tracking': {'fragments': 'drop'}"));
         assertThat(none.send(udp(from, 4000, to, 54).fragment(0, true).payload(24))).isEqualTo("deny fragment");

@@ -158,6 +158,7 @@ public final class Pipelines {
     private static String text(Action action) {
         return switch (action) {
             case Action.Output(int port) -> "output " + switch (port) {
+                case Action.Output.HOLD -> "HOLD";
                 case Action.Output.IN_PORT -> "INPORT";
                 case Action.Output.NORMAL -> "NORMAL";
                 case Action.Output.FLOOD -> "FLOOD";

@@ -42,6 +42,10 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
             checkSharing(instance, firstUser, profile);
         }
         for (Rule rule : spec.rules()) {
+            if (rule.actions().contains(new Action.Output(Action.Output.HOLD))
+                    && !profile.has(Feature.HOLD_FRAGMENTS)) {
+                throw unsupported("rule '" + rule.name() + "' holds fragments, which this switch cannot do");
+            }
             if (rule.instance() != null) {
                 checkPushes(rule, byName.get(rule.instance()));
                 if (target == Target.UPSTREAM) {

@@ -47,8 +47,9 @@ public final class Deployment {
         Policy placed = profile == Profile.FULL && capabilities.has(Capabilities.Feature.PREFIX_MAPS) ? policy
             : policy.withSetsAsRules();
         maps = new SetMaps(placed);
-        rules = Tables.of(placed, profile, logOnly, priorities);
-        instances = policy.zones().stream().map(zone -> new Instances(policy, zone, profile, logOnly)).toList();
+        boolean holds = FragmentRules.apply(policy, capabilities);
+        rules = Tables.of(placed, profile, logOnly, holds, priorities);
+        instances = policy.zones().stream().map(zone -> new Instances(policy, zone, profile, logOnly, holds)).toList();
     }
 
     /** What to declare, in turn, to a switch on which no rules but these look into the maps. */

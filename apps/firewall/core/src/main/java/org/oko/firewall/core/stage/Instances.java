@@ -16,19 +16,22 @@ import org.oko.pipeline.ProgramInstance;
 final class Instances {
     /** Goes up when a map's layout changes its meaning, so that an upgrade does not read old entries anew. */
     private static final int LAYOUT_VERSION = 1;
+    private static final byte[] EARLY = Programs.EARLY.elf();
 
     private final Tracking tracking;
     private final Zone zone;
     private final Profile profile;
     private final boolean logOnly;
+    private final boolean holds;
     private final byte[] tracker;
     private final byte[] resumer;
 
-    Instances(Policy policy, Zone zone, Profile profile, boolean logOnly) {
+    Instances(Policy policy, Zone zone, Profile profile, boolean logOnly, boolean holds) {
         this.tracking = policy.tracking();
         this.zone = zone;
         this.profile = profile;
         this.logOnly = logOnly;
+        this.holds = holds;
         boolean full = profile == Profile.FULL;
         tracker = full ? Programs.sized(Programs.TRACK, zone.maxConnections()) : Programs.COMPACT.elf();
         resumer = full ? Programs.sized(Programs.RESUME, zone.maxConnections()) : new byte[0];
@@ -54,11 +57,18 @@ final class Instances {
                 settings(packets, stamp, trace)));
         }
         instances.add(instance(resumer(zone), resumer, Programs.RESUME, settings(PacketClass.DENIED, stamp, trace)));
+        if (holds) {
+            instances.add(shared(ProgramInstance.of(FragmentRules.instance(zone), EARLY), Programs.EARLY));
+        }
         return instances;
     }
 
     private ProgramInstance instance(String name, byte[] elf, BpfObject program, byte[] settings) {
-        ProgramInstance instance = ProgramInstance.of(name, elf).withEntries(Programs.SETTINGS, first(settings));
+        return shared(ProgramInstance.of(name, elf).withEntries(Programs.SETTINGS, first(settings)), program);
+    }
+
+    private ProgramInstance shared(ProgramInstance own, BpfObject program) {
+        ProgramInstance instance = own;
         for (MapDef map : program.maps()) {
             if (!map.name().equals(Programs.SETTINGS)) {
                 // A table of another size is another table, and its counts and its pick-up start afresh with it.

@@ -16,12 +16,14 @@ public final class Programs {
     public static final String LOADS = "loads";
     public static final String TALLIES = "tallies";
     public static final String RECORDS = "records";
+    public static final String CROWDED_OUT = "crowded_out";
 
     static final String SETTINGS = "settings";
     /** The only map of the compact tracker. */
     static final String ROWS = "rows";
     static final BpfObject TRACK = load("track.extended.o");
     static final BpfObject RESUME = load("resume.extended.o");
+    static final BpfObject EARLY = load("early.extended.o");
     static final BpfObject COMPACT = load("track.upstream.o");
 
     private Programs() {

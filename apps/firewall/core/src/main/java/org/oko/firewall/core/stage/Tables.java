@@ -18,7 +18,8 @@ import org.oko.pipeline.Rule;
  * The rules of the stage.
  *
  * <pre>
- * 0 ENTRY     finds the zone; a packet that these very rules have classed before passes here
+ * 0 ENTRY     finds the zone; a packet that these very rules have classed before passes here, and a
+ *             fragment waits for its first
  * 1 OPENING   may the packet open a connection?
  * 2 REPLYING  may its destination open the connection that it would answer?
  * 3 TRACKING  runs the tracker's instance for the two answers, once
@@ -61,10 +62,11 @@ public final class Tables {
         this.logOnly = logOnly;
     }
 
-    static List<Rule> of(Policy policy, Profile profile, boolean logOnly, Map<String, Integer> priorities) {
+    static List<Rule> of(Policy policy, Profile profile, boolean logOnly, boolean holds,
+            Map<String, Integer> priorities) {
         Tables tables = new Tables(policy, logOnly);
         for (Zone zone : policy.zones()) {
-            tables.entry(zone, profile);
+            tables.entry(zone, profile, holds);
             if (profile == Profile.FULL) {
                 tables.tracking(zone);
             } else {
@@ -87,13 +89,16 @@ public final class Tables {
         return names;
     }
 
-    private void entry(Zone zone, Profile profile) {
+    private void entry(Zone zone, Profile profile, boolean holds) {
         int priority = zone.name().equals(Zone.DEFAULT) ? 100 : 300;
         for (Match match : Matches.of(zone)) {
             if (profile == Profile.FULL) {
                 rules.add(rule(ESTABLISHED, ENTRY, priority + 100, match).program(Instances.resumer(zone)).pass());
             }
             rules.add(rule(STEER, ENTRY, priority, match).writeMetadata(bits(zone.name()), OURS).goTo(OPENING));
+            if (holds) {
+                rules.addAll(FragmentRules.before(rules.getLast(), zone, logOnly));
+            }
         }
     }
 

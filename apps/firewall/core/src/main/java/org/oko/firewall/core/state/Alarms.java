@@ -10,13 +10,16 @@ import java.util.Map;
 
 /** Raises and clears the alarms of one zone, from how its counters grew in the last minute. */
 public final class Alarms {
-    public static final List<String> TYPES = List.of("table-full", "address-limit", "one-way-traffic");
+    public static final List<String> TYPES =
+        List.of("table-full", "address-limit", "one-way-traffic", "fragment-flood");
     public static final Duration WINDOW = Duration.ofMinutes(1);
 
     /** One such connection may be an accident. */
     private static final int ONE_WAY_CONNECTIONS = 3;
     /** Stray answers are also the backscatter of others' floods, so they count only while no handshake completes. */
     private static final int STRAY_ANSWERS = 10;
+    /** Datagrams that have lost a fragment crowd out a few others by chance. */
+    private static final int CROWDED_OUT = 100;
 
     /** Something that an operator should look at. */
     public record Alarm(String type, Instant since, String text) {
@@ -55,6 +58,10 @@ public final class Alarms {
         if (onlyStrays || tally.oneWay() - old.oneWay() >= ONE_WAY_CONNECTIONS) {
             texts.put("one-way-traffic", "The switch sees only one direction of some TCP connections, and denies "
                 + "them. Make the routes symmetric, or set tracking/loose.");
+        }
+        if (tally.crowdedOut() - old.crowdedOut() >= CROWDED_OUT) {
+            texts.put("fragment-flood", "First fragments whose datagrams never end crowd the fragment table. A "
+                + "datagram whose fragments arrive far apart may be lost. Drop the flood before the firewall.");
         }
         Map<String, Alarm> standing = new LinkedHashMap<>();
         texts.forEach((type, text) -> standing.put(type,

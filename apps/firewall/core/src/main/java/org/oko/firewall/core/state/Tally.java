@@ -14,22 +14,24 @@ import org.oko.firewall.core.stage.Programs;
  * @param evicted unproven entries that made room for new ones
  * @param oneWay connections whose client went on after an answer that the switch never saw
  * @param strayAnswers SYN+ACKs to a SYN that the switch never saw
+ * @param crowdedOut fragmented datagrams that were forgotten within a second, unfinished, to make room for others
  */
 public record Tally(long opened, Map<String, Long> denied, long evicted, long handshakes, long oneWay,
-        long strayAnswers) {
+        long strayAnswers, long crowdedOut) {
     private static final Layout LAYOUT = Programs.map(Programs.TALLIES).value();
     private static final Field EVICTED = Programs.map(Programs.CROWDS).value().field("evicted");
     private static final String DENIED = "denied.";
     private static final Map<Integer, Field> BY_OFFSET =
         LAYOUT.fields().stream().collect(Collectors.toUnmodifiableMap(Field::offset, field -> field));
 
-    static Tally of(byte[] value, byte[] crowd) {
+    static Tally of(byte[] value, byte[] crowd, byte[] crowdedOut) {
         Map<String, Long> denied = new LinkedHashMap<>();
         LAYOUT.fields().stream().filter(field -> isDenial(field.offset()))
             .forEach(field -> denied.put(reason(field.offset()), field.get(value)));
         return new Tally(LAYOUT.field("passed.opened").get(value), denied, EVICTED.get(crowd),
             LAYOUT.field("handshakes").get(value), LAYOUT.field("one_way").get(value),
-            LAYOUT.field("stray_answers").get(value));
+            LAYOUT.field("stray_answers").get(value),
+            Programs.map(Programs.CROWDED_OUT).value().fields().getFirst().get(crowdedOut));
     }
 
     /** The tracker's verdicts are the offsets of their counters. */

@@ -76,7 +76,10 @@ public final class ZoneMaps {
     }
 
     public CompletableFuture<Tally> tally() {
-        return only(Programs.TALLIES).thenCombine(only(Programs.CROWDS), Tally::of);
+        CompletableFuture<byte[]> crowd = only(Programs.CROWDS);
+        CompletableFuture<byte[]> crowdedOut = only(Programs.CROWDED_OUT);
+        return only(Programs.TALLIES).thenCompose(
+            tally -> crowd.thenCombine(crowdedOut, (evictions, fragments) -> Tally.of(tally, evictions, fragments)));
     }
 
     /** Takes the queued records out of the switch. */
