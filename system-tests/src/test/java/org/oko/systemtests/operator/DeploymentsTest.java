@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.oko.lab.Lab;
 import org.oko.lab.OpenVSwitch;
 import org.oko.lab.SwitchKind;
+import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Installation;
 import org.oko.vswitch.EmbeddedSwitch;
@@ -71,6 +72,33 @@ class DeploymentsTest extends OperatorTestBase {
         assertThat(restconf.get("oko:config/deployment=d").isMissingNode()).isTrue();
         eventually(() -> canary.forwards(1, udp("10.7.0.1", 53)));
         assertThat(limited.forwards(1, udp("10.7.0.1", 53))).isTrue();
+    }
+
+    @Test
+    void whatADeploymentDropsBeforeTheFirewallStaysOutOfTheConnectionTable() {
+        EmbeddedSwitch device = connect(false);
+        EmbeddedSwitch limited = connect(true);
+        try {
+            restconf.rpc("oko-firewall:commit-policy", json("{'policy':[{'name':'p','switch':['%s']}],'acls':'%s'}",
+                device.id(), ("{'acls':{'acl':[{'name':'a','type':'ipv4-acl-type','aces':{'ace':[{'name':'all',"
+                    + "'actions':{'forwarding':'accept'}}]}}]}}").replace("'", "\\'")));
+            JsonNode result = rpc("deploy", "{'name':'d','program':'acl','before-firewall':true,'wait':120,"
+                + "'switch':['%s','%s']," + DENYING + "}", device.id(), limited.id(), UDP);
+            assertThat(result.findValuesAsText("status")).containsExactly("active", "failed");
+            eventually(() -> restconf.get("oko-firewall:firewall-state/switch=" + device.id()).findPath("status")
+                .asText().equals("enforcing"));
+
+            assertThat(device.forwards(1, udp("10.7.0.1", 53))).isFalse();
+            assertThat(device.forwards(1, PacketBuilder.icmp("10.8.0.1", "10.0.0.2", 8, 0).build())).isTrue();
+
+            assertThat(restconf.rpc("oko-firewall:list-connections", "{}").findValuesAsText("source"))
+                .containsExactly("10.8.0.1");
+            assertThat(rpc("get-pipelines", "{'switch':'%s'}", limited.id()).findValuesAsText("status"))
+                .as("the stage has no place there, and needs none").doesNotContain("failed");
+        } finally {
+            restconf.delete("oko-firewall:firewall");
+            restconf.delete("oko-firewall:firewall-history");
+        }
     }
 
     @Test

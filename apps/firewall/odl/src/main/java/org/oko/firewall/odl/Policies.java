@@ -38,9 +38,11 @@ final class Policies {
     private Optional<Assignments> followed = Optional.empty();
 
     /** The input of {@code commit-policy} and of {@code get-preview}. */
-    record Candidate(JsonNode policy, String comment, Long confirmWithin, Long offset, Integer limit) {
+    record Candidate(JsonNode policy, String acls, String comment, Long confirmWithin, Long offset, Integer limit) {
         PolicyDocument document() {
-            return PolicyDocument.of(required(policy == null || policy.isNull() ? null : policy, "policy"));
+            PolicyDocument own =
+                PolicyDocument.of(required(policy == null || policy.isNull() ? null : policy, "policy"));
+            return acls == null ? own : own.withRulesOf(acls);
         }
 
         Paging paging() {

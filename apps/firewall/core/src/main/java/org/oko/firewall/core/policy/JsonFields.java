@@ -62,6 +62,11 @@ public final class JsonFields {
         return !member(name).isMissingNode();
     }
 
+    /** As {@link #has}, for a member that is not to be offered as a choice. */
+    boolean mentions(String name) {
+        return node.has(name);
+    }
+
     public Optional<String> text(String name) {
         return has(name) ? Optional.of(textOf(name, member(name))) : Optional.empty();
     }

@@ -40,14 +40,16 @@ public final class PolicyDocument {
     private final Policy policy;
 
     private PolicyDocument(JsonNode entry) {
-        json = canonical(entry, "");
+        JsonNode given = canonical(entry, "");
+        json = AclReader.recognises(given) ? canonical(AclReader.read(given), "") : given;
         text = write(json);
         String hash = BpfObject.hash(text.getBytes(StandardCharsets.UTF_8));
         policy = PolicyReader.read(json, hash.substring(0, FINGERPRINT_DIGITS));
     }
 
     /**
-     * Takes one policy: bare, in its list as RESTCONF has it, or in the whole container.
+     * Takes one policy: bare, in its list as RESTCONF has it, or in the whole container. An RFC 8519 {@code acls}
+     * document is a policy too.
      *
      * @throws IllegalArgumentException with the place and the cause, if it is no valid policy. It is a
      *     {@link PolicyException} if the mistake is within the policy's entry
@@ -99,6 +101,15 @@ public final class PolicyDocument {
         if (bytes > MAX_BYTES) {
             throw new IllegalArgumentException("A policy has at most " + (MAX_BYTES >> 20) + " MiB");
         }
+    }
+
+    /** This policy, which must have no rules, with those of an RFC 8519 document. */
+    public PolicyDocument withRulesOf(String acls) {
+        if (!policy.aces().isEmpty()) {
+            throw new IllegalArgumentException("Give 'acls' or the policy's own 'aces', not both");
+        }
+        ObjectNode entry = json.deepCopy();
+        return new PolicyDocument(entry.set("aces", parse(acls).json.get("aces")));
     }
 
     public Policy policy() {
