@@ -3,17 +3,18 @@
  * that it generates:
  *
  *   from_port ─► receive ─► tables ─► send
- *                             └─► run_stages ─► a stage's tables ─► filter programs
+ *                             └─► run_stages ─► a stage's tables ─► filter programs ─► take_draft
  */
+#include "edit.h"
 #include "hold.h"
 #include "layout.h"
-#include "output.h"
+#include "send.h"
+#include "siphash.h"
 #include "stages.h"
 
 INLINE void enter(void *context, u32 port, u64 origin, u64 now)
 {
-    u32 processor = bpf_processor();
-    struct scratch *cpu = bpf_map_lookup(&cpus, &processor);
+    struct scratch *cpu = of_this_cpu(&cpus);
     if (!cpu) {
         return;
     }
@@ -35,8 +36,11 @@ FUNCTION from_port(void *context)
 {
     if (HOST_MODE) {
         struct socket_buffer *buffer = context;
-        if (SETTING(port) == HOST && buffer->tc_index == OUR_OWN) {
+        if (buffer->tc_index == OUR_OWN && (SETTING(port) == HOST || buffer->mark == OUR_OWN)) {
             buffer->tc_index = 0;
+            if (SETTING(port) == WIRE) {
+                buffer->mark = 0;
+            }
             return TC_CONTINUE;
         }
         if (trial_is_over()) {
@@ -63,6 +67,8 @@ FUNCTION receive(void *context, struct scratch *cpu)
 {
     cpu->output = 0;
     cpu->copied = 0;
+    cpu->answer_length = 0;
+    cpu->edit = IN_BUFFER;
     cpu->event.length = length_of(context);
     if (cpu->origin == FROM_PORT) {
         count(&cpu->ports[index_of(cpu->event.in_port)].received, cpu);

@@ -65,6 +65,12 @@ INLINE u64 be64(const u8 *header, int offset)
     return __builtin_bswap64(*(const u64 *)(header + offset));
 }
 
+/* Frames that the agent is to keep or send must leave most of the ring to the rules' own records. */
+INLINE int is_ring_crowded(void)
+{
+    return bpf_ring_query(&ring, UNREAD_BYTES) > 1 << 20;
+}
+
 /* Sends the agent the event, with the frame's first bytes. */
 INLINE long report(void *context, struct scratch *cpu, u64 limit)
 {

@@ -9,7 +9,6 @@
 enum {
     /* A tick is 17 ms, so these make 30,000 records a second of each kind, and a wait of over two seconds. */
     HOLD_TICK_BITS = 24, RECORDS_A_TICK = 512, WAIT_TICKS = 128,
-    RING_SHARE = 1 << 20, UNREAD_BYTES = 0,
 };
 
 /* The word has the tick above the count. CPUs that race can only lose a few counts. */
@@ -33,8 +32,7 @@ FUNCTION hold(void *context, struct scratch *cpu)
     if (!place || (!later && SHARED(*awaited) - (u32)tick > WAIT_TICKS)) {
         return 0;
     }
-    if (!take_turn(&control.hold_turns[later & 1], tick)
-            || (later && bpf_ring_query(&ring, UNREAD_BYTES) > RING_SHARE)) {
+    if (!take_turn(&control.hold_turns[later & 1], tick) || (later && is_ring_crowded())) {
         cpu->losses[FRAGMENTS_OVER_RATE]++;
         return 0;
     }

@@ -5,7 +5,10 @@
 #include "key.h"
 
 enum { WIRE = 1, HOST = 2 };
-/* Marks a frame that we send to the wire, which meets the host's port on its way out. */
+/*
+ * Marks a frame that we send, which meets the interface's other side on its way. One for the host has it in `mark` too:
+ * Linux clears that between namespaces, so the far end of a veth cannot set it.
+ */
 enum { OUR_OWN = 0x4f4b };
 enum { NEEDS_FRAGMENTING = 3 << 16 | 4, TOO_BIG = 2 << 16, SOLICITATION = 135 << 16, ADVERTISEMENT = 136 << 16 };
 

@@ -43,6 +43,8 @@ INLINE void read_ipv4(struct scratch *cpu, u64 at)
     u64 protocol = header[9], fragment = be16(header, 6);
     cpu->key[NETWORK] |= protocol << 8 | header[1];
     cpu->key[IPV4_ADDRESSES] = be64(header, 12);
+    cpu->key[ETH_DST] |= be16(header, 2) << 48;
+    cpu->key[ETH_SRC] |= (u64)header[8] << 48;
     if (fragment & 0x1fff) {
         cpu->key[TRANSPORT] |= LATER_FRAGMENT;
         return;
@@ -68,6 +70,8 @@ INLINE long read_ipv6(void *context, struct scratch *cpu, u64 at)
         cpu->key[IPV6_SRC + word] = be64(header, 8 + 8 * word);
     }
     cpu->key[NETWORK] |= be16(header, 0) >> 4 & 0xff;
+    cpu->key[ETH_DST] |= be16(header, 4) << 48;
+    cpu->key[ETH_SRC] |= (u64)header[7] << 48;
     if (is_extension(protocol) && copy(context, cpu, FULL_REACH)) {
         return -1;
     }

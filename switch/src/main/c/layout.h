@@ -16,13 +16,14 @@ NUMBER(AGENT_TO_TABLES); NUMBER(AGENT_TO_NORMAL);
 NUMBER(PACKET_IN); NUMBER(MAPS_MARKED); NUMBER(PRINT);
 NUMBER(RING_BUFFER_FULL); NUMBER(TOO_MANY_PROGRAMS); NUMBER(FRAME_UNREADABLE);
 NUMBER(AGENT_TO_INGRESS); NUMBER(TO_HOLD); NUMBER(FRAGMENTS_OVER_RATE);
+NUMBER(EDITOR_SLOT); NUMBER(ANSWER); NUMBER(EDIT_REFUSED);
 
-SIZE(scratch); SIZE(counter); SIZE(port_counters);
+SIZE(scratch); SIZE(draft); SIZE(counter); SIZE(port_counters);
 FIELD(scratch, verdict); FIELD(scratch, now); FIELD(scratch, output); FIELD(scratch, temporary); FIELD(scratch, key);
 FIELD(scratch, losses); FIELD(scratch, early_ports); FIELD(scratch, tables); FIELD(scratch, printed);
 FIELD(scratch, event); FIELD(scratch, event.in_port); FIELD(scratch, event.length); FIELD(scratch, event.subject);
 FIELD(scratch, event.metadata); FIELD(scratch, frame); FIELD(scratch, ports); FIELD(scratch, results);
-FIELD(scratch, counters); FIELD(scratch, prefix_turn);
+FIELD(scratch, counters); FIELD(scratch, prefix_turn); FIELD(scratch, asked);
 
 SIZE(control); SIZE(plan); SIZE(connection);
 FIELD(control, current_plan); FIELD(control, highest_port); FIELD(control, trial_ends);

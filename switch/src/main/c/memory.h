@@ -15,19 +15,25 @@ enum {
     AWAITED_BITS = 12,
     /* The ports whose counters an agent of format 1 kept. */
     EARLY_PORTS = 32,
-    /* In the array of programs, the filter programs' ids come first, then the tables of each plan, then stages. */
-    TABLES_SLOT = 1 << 16, FIRST_STAGE_SLOT = TABLES_SLOT + 2,
+    /* As in Draft.java. */
+    MAX_SCRATCH = 4096, SCRATCH_LINE = 64, MAX_SENT = 2048, MIN_FRAME = 60,
+    /* The array of programs has the editor, the filter programs by their ids, the tables of each plan, and stages. */
+    EDITOR_SLOT = 0, TABLES_SLOT = 1 << 16, FIRST_STAGE_SLOT = TABLES_SLOT + 2,
 };
 
 /* Frames from the agent go nowhere: it is told which ports they are for. */
 enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL, AGENT_TO_INGRESS };
-enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD };
-enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE };
+enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD, ANSWER };
+enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE, EDIT_REFUSED };
+/* A replacement stays in the scratch block until the frame leaves. A packet whose edit failed goes nowhere. */
+enum edit { IN_BUFFER, REPLACED, SPOILED };
 /* What a filter program or a stage did. A stage that passes a packet says MATCHED. */
 enum verdict { STOPPED, MATCHED, NOT_RUN };
 
 struct counter { u64 packets, bytes; };
 struct port_counters { struct counter received, sent; };
+/* A record for the agent. It lies just before its frame, so that both are sent as one. */
+struct event_header { u32 kind, in_port; u64 length, subject, metadata; };
 
 /*
  * Each CPU's block: the packet at hand, and that CPU's share of every counter. It is pinned, so counters must keep
@@ -48,12 +54,18 @@ struct scratch {
     /* In its lowest bit, which slot of each prefix map the packet searches. 0 until its first search. */
     u64 prefix_turn;
     u64 key[10];
-    u64 losses[12];
+    u64 losses[9];
+    /* The parts of its scratch memory that the running program wants sent. A size of 0 is none. */
+    struct { u16 answer_start, answer_size, edit_start, edit_size; } asked;
+    u32 asked_to_replace;
+    /* Where the transport header is in Linux's buffer, whatever has replaced the copy. */
+    u32 buffer_transport;
+    /* What the programs that matched have made of the packet. */
+    u32 answer_length, edit;
     struct port_counters early_ports[EARLY_PORTS + 2];
     struct { u64 lookups, misses; } tables[256];
     u8 printed[160];
-    /* A record for the agent. It lies just before the frame, so that both are sent as one. */
-    struct { u32 kind, in_port; u64 length, subject, metadata; } event;
+    struct event_header event;
     u8 frame[MAX_FRAME + 1];
     union {
         /* The verifier wants room for an instruction's offset on top of the last byte's. No program reads there. */
@@ -68,6 +80,13 @@ struct scratch {
     /* For each of a program's maps, a sketch's answer or a key. */
     u8 results[MAX_MAPS][512];
     struct counter counters[COUNTER_SLOTS];
+};
+
+/* Each CPU's room for programs that answer. The margins are for the verifier, which knows less than ours. */
+struct draft {
+    u8 margin_before[MAX_SCRATCH], memory[MAX_SCRATCH], margin_after[2 * MAX_SCRATCH];
+    struct event_header event;
+    u8 answer[2 * MAX_SCRATCH];
 };
 
 /* Which stages a packet meets. A commit writes the plan that is not in use, and then makes it the current one. */
@@ -110,11 +129,17 @@ struct control {
 };
 
 extern struct control control;
-extern char cpus, programs, ring, groups;
+extern char cpus, drafts, programs, ring, groups;
 
 #define AT_XDP SETTING(at_xdp)
 #define HOST_MODE SETTING(host_mode)
 #define DROP (AT_XDP ? XDP_DROP : TC_DROP)
+
+INLINE void *of_this_cpu(void *map)
+{
+    u32 processor = bpf_processor();
+    return bpf_map_lookup(map, &processor);
+}
 
 INLINE u64 index_of(u64 port)
 {

@@ -86,7 +86,7 @@ FUNCTION flood(struct scratch *cpu)
 FUNCTION bridge(struct scratch *cpu)
 {
     u64 tick = bpf_coarse_time() >> TICK_BITS, vlan = (cpu->key[TRANSPORT] & 0xfff) << 48;
-    u64 name = cpu->key[ETH_SRC] | vlan;
+    u64 name = cpu->key[ETH_SRC] << 16 >> 16 | vlan;
     __typeof__(control.stations[0]) *station = &control.stations[name * GOLDEN >> (64 - STATION_BITS)];
     u64 place = tick << PORT_BITS | cpu->event.in_port;
     if (!(name & GROUP_BIT) && is_port(cpu->event.in_port) && station->name != (name ^ place * GOLDEN)) {
@@ -111,76 +111,4 @@ FUNCTION bridge(struct scratch *cpu)
 FUNCTION normal(struct scratch *cpu)
 {
     return SETTING(learns) ? bridge(cpu) : flood(cpu);
-}
-
-/* In host mode, readies a frame to go back where it came from, and returns the flags for that. */
-INLINE u64 turn_round(struct socket_buffer *buffer, u64 port)
-{
-    if (port == HOST) {
-        return TO_INGRESS;
-    }
-    buffer->tc_index = OUR_OWN;
-    return 0;
-}
-
-struct copying { void *context; struct scratch *cpu; };
-
-static long send_copy(u32 index, struct copying *job)
-{
-    struct scratch *cpu = job->cpu;
-    u64 port = hide(index) + 1;
-    u32 device = control.devices[index_of(port)];
-    if (!device || !(*word_of(cpu->outputs, port) & bit_of(port))) {
-        return 0;
-    }
-    count(&cpu->ports[index_of(port)].sent, cpu);
-    if (AT_XDP) {
-        return 0;
-    }
-    if (!HOST_MODE) {
-        bpf_clone_redirect(job->context, device, 0);
-    } else if (port == cpu->event.in_port) {
-        struct socket_buffer *buffer = job->context;
-        bpf_clone_redirect(buffer, device, turn_round(buffer, port));
-        buffer->tc_index = 0;
-    }
-    return 0;
-}
-
-INLINE long send_copies(void *context, struct scratch *cpu)
-{
-    struct copying job = { context, cpu };
-    bpf_loop(control.highest_port, send_copy, &job, 0);
-    if (AT_XDP) {
-        /* XDP copies a frame only to all the devices of a map, so there is a map for each set of ports. */
-        u32 set = cpu->outputs[0] & control.present[0];
-        void *devices = bpf_map_lookup(&groups, &set);
-        return devices ? bpf_redirect_map(devices, 0, TO_EVERY_DEVICE) : XDP_DROP;
-    }
-    return HOST_MODE && cpu->outputs[0] & bit_of(WIRE + HOST - cpu->event.in_port) ? TC_CONTINUE : TC_DROP;
-}
-
-/* Returns the program's result. */
-FUNCTION send(void *context, struct scratch *cpu)
-{
-    u64 port = cpu->output;
-    if (cpu->origin != FROM_PORT) {
-        spell_out(cpu);
-        for (int word = 0; word < PORT_WORDS; word++) {
-            SHARED(control.injected.outputs[word]) = cpu->outputs[word];
-        }
-        return 0;
-    }
-    if (port == SEVERAL) {
-        return send_copies(context, cpu);
-    }
-    u32 device = control.devices[index_of(port)];
-    if (!port || !device) {
-        return DROP;
-    }
-    count(&cpu->ports[index_of(port)].sent, cpu);
-    if (!HOST_MODE) {
-        return bpf_redirect(device, 0);
-    }
-    return port == cpu->event.in_port ? bpf_redirect(device, turn_round(context, port)) : TC_CONTINUE;
 }

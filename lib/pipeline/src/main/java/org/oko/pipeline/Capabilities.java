@@ -49,7 +49,9 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         /** Programs that answer or change their packet, and every helper that is not {@link Helper#isBasic basic}. */
         ANSWERS,
         /** The port {@link Action.Output#HOLD}. */
-        HOLD_FRAGMENTS
+        HOLD_FRAGMENTS,
+        /** The fields {@link Field#IP_LENGTH} and {@link Field#IP_TTL}. */
+        LENGTH_AND_TTL
     }
 
     public Capabilities {

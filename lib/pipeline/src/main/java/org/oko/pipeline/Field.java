@@ -41,13 +41,18 @@ public enum Field {
     /** Field 42 of the ONF experimenter class. */
     TCP_FLAGS(42, 2, 12, 2, 16, true),
     /** Field 26 of Nicira's class 1: bit 0 is set in any fragment, and bit 1 in all but the first. */
-    IP_FRAG(26, 1, 2, 2, 28, true);
+    IP_FRAG(26, 1, 2, 2, 28, true),
+    /** Field 29 of Nicira's class 1, and IPv6's hop limit. It needs {@link Capabilities.Feature#LENGTH_AND_TTL}. */
+    IP_TTL(29, 1, 8, 5, 48, true),
+    /** Field 1 of Oko's experimenter class: IPv4's total length or IPv6's payload length. It needs the same. */
+    IP_LENGTH(1, 2, 16, 4, 48, true);
 
     public static final int KEY_WORDS = 10;
     public static final int CLASS_BASIC = 0x8000;
     public static final int CLASS_NICIRA = 0x0001;
     public static final int CLASS_EXPERIMENTER = 0xffff;
     public static final int ONF_EXPERIMENTER = 0x4f4e4600;
+    public static final int OKO_EXPERIMENTER = 0x00024f4b;
 
     private final int oxmField;
     private final int bytes;
@@ -67,9 +72,18 @@ public enum Field {
 
     public int oxmClass() {
         return switch (this) {
-            case TCP_FLAGS -> CLASS_EXPERIMENTER;
-            case IP_FRAG -> CLASS_NICIRA;
+            case TCP_FLAGS, IP_LENGTH -> CLASS_EXPERIMENTER;
+            case IP_FRAG, IP_TTL -> CLASS_NICIRA;
             default -> CLASS_BASIC;
+        };
+    }
+
+    /** The id that follows the header of a field of the experimenter class, or 0. */
+    public int experimenter() {
+        return switch (this) {
+            case TCP_FLAGS -> ONF_EXPERIMENTER;
+            case IP_LENGTH -> OKO_EXPERIMENTER;
+            default -> 0;
         };
     }
 

@@ -259,7 +259,8 @@ public final class Match {
         return switch (field) {
             case IN_PORT, METADATA, ETH_DST, ETH_SRC, ETH_TYPE, VLAN_VID -> true;
             case VLAN_PCP -> (value(Field.VLAN_VID) & VLAN_PRESENT) != 0;
-            case IP_DSCP, IP_ECN, IP_PROTO, IP_FRAG -> is(Field.ETH_TYPE, IPV4) || is(Field.ETH_TYPE, IPV6);
+            case IP_DSCP, IP_ECN, IP_PROTO, IP_FRAG, IP_TTL, IP_LENGTH ->
+                is(Field.ETH_TYPE, IPV4) || is(Field.ETH_TYPE, IPV6);
             case IPV4_SRC, IPV4_DST -> is(Field.ETH_TYPE, IPV4);
             case IPV6_SRC, IPV6_DST -> is(Field.ETH_TYPE, IPV6);
             case ARP_OP, ARP_SPA, ARP_TPA -> is(Field.ETH_TYPE, ARP);

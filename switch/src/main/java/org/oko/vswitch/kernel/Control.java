@@ -18,6 +18,7 @@ import org.oko.vswitch.kernel.sys.Words;
 final class Control implements AutoCloseable {
     static final int MAX_PORTS = number("MAX_PORTS");
     static final int MAX_STAGES = number("MAX_STAGES");
+    static final int EDITOR_SLOT = number("EDITOR_SLOT");
     static final int TABLES_SLOT = number("TABLES_SLOT");
     static final int FIRST_STAGE_SLOT = number("FIRST_STAGE_SLOT");
 

@@ -46,6 +46,8 @@ import org.oko.vswitch.kernel.sys.ProgramHandle;
 final class FilterCode {
     /** The stack that the translation needs below the program's own, the helpers' frames included. */
     static final int STACK_NEEDED = 48;
+    /** The same if it calls helpers that are functions of the fixed code. */
+    static final int STACK_NEEDED_TO_ANSWER = 144;
 
     /** The number for offset 0: far from null, with its low 32 bits clear. */
     private static final long PACKET = 1L << 32;
@@ -59,17 +61,19 @@ final class FilterCode {
     private final MapHandle constants;
     /** Null to hide nothing from Linux's verifier. */
     private final @Nullable Steering steering;
-    private final Code code = new Code(Map.of());
-    private final Assembler asm = code.asm();
+    private final Code code;
+    private final Assembler asm;
     private final HelperCode helpers;
     private final Map<Integer, Label> labels = new HashMap<>();
-    private final Label noMatch = asm.label();
-    private final Label finish = asm.label();
+    private final Label noMatch;
+    private final Label finish;
     private final int scratchSlot;
     private final int addressSlot;
     private final int spareSlot;
     /** Not a multiple of 8, or Linux would track what is stored there. */
     private final int opaqueSlot;
+    /** Used only by a program that has something sent. */
+    private final int contextSlot;
     /** The register for which the address slot holds the real address. */
     private int addressed = NONE;
     /** A bit for each register that has been given or tested as a number since it was last hidden. */
@@ -84,20 +88,30 @@ final class FilterCode {
         this.maps = maps;
         this.shared = shared;
         this.constants = constants;
+        code = shared.code();
+        asm = code.asm();
+        noMatch = asm.label();
+        finish = asm.label();
         int floor = proof.stackFloor();
-        if (-floor > Insn.STACK_SIZE - STACK_NEEDED) {
+        int left = Insn.STACK_SIZE - (object.helpers().anyMatch(helper -> helper == Helper.SCRATCH
+            || helper == Helper.SIPHASH) ? STACK_NEEDED_TO_ANSWER : STACK_NEEDED);
+        if (-floor > left) {
             throw new BpfException("The program uses " + -floor + " bytes of stack, and the kernel datapath leaves it "
-                + (Insn.STACK_SIZE - STACK_NEEDED) + "; keep large variables in an array map");
+                + left + "; keep large variables in an array map");
         }
         scratchSlot = floor - 8;
         addressSlot = floor - 16;
         spareSlot = floor - 24;
         opaqueSlot = floor - 28;
+        contextSlot = floor - 40;
         helpers = new HelperCode(code, shared, scratchSlot);
     }
 
     /** Translates the program and has the kernel verify it. */
     static ProgramHandle load(int id, BpfObject object, List<KernelMap> maps, Shared shared) {
+        if (sends(object)) {
+            shared.requireEditor();
+        }
         byte[] data = object.data().bytes();
         try (MapHandle constants = MapHandle.create("oko_constants", MapHandle.Shape.memory(data.length + 1, 1))) {
             constants.memory().put(data);
@@ -113,8 +127,18 @@ final class FilterCode {
         }
     }
 
+    private static boolean sends(BpfObject object) {
+        return object.helpers().anyMatch(Helper::sends);
+    }
+
     private Code translate() {
+        if (sends(object)) {
+            asm.store(8, R10, contextSlot, R1);
+        }
         shared.findScratch(code, opaqueSlot);
+        if (sends(object)) {
+            asm.storeImm(8, R0, Scratch.ASKED, 0);
+        }
         asm.store(8, R10, scratchSlot, R0).load(4, R2, R0, Scratch.LENGTH).movImm(R1, PACKET);
         clearIfLive(proof.entry(), R0, R3, R4, R5, R6, R7, R8, R9);
         for (pc = proof.entry(); pc < object.code().size(); pc++) {
@@ -129,6 +153,15 @@ final class FilterCode {
             }
         }
         asm.bind(finish).jumpIfImm(Cond.NE, R0, 1, noMatch);
+        if (sends(object)) {
+            asm.load(8, R0, R10, scratchSlot).load(8, R0, R0, Scratch.ASKED);
+            // The editor gives the verdict. If it is one program too many, this one counts as not run.
+            code.when(Cond.NE, R0, 0, () -> {
+                asm.load(8, R1, R10, contextSlot);
+                shared.jumpTo(code, Control.EDITOR_SLOT);
+                code.returning(0);
+            });
+        }
         verdict(Scratch.MATCHED);
         asm.bind(noMatch);
         verdict(Scratch.STOPPED);
@@ -201,7 +234,8 @@ final class FilterCode {
     }
 
     private static boolean isMemory(Proof.Operand operand) {
-        return operand.may(Kind.STACK) || operand.may(Kind.VALUE) || operand.may(Kind.DATA);
+        return operand.may(Kind.STACK) || operand.may(Kind.VALUE) || operand.may(Kind.DATA)
+            || operand.may(Kind.SCRATCH);
     }
 
     /** Tells Linux the range that we have proved of an index, by tests that always pass. */
@@ -335,7 +369,19 @@ final class FilterCode {
                 long end = first.may(Kind.STACK) ? 0 : object.data().bytes().length;
                 helpers.print(Math.clamp(end - first.hi(), 1, Printf.MAX_FORMAT));
             }
-            default -> onMaps(helper, BitSet.valueOf(new long[] {first.maps()}));
+            case LOOKUP, UPDATE, DELETE, ADD -> onMaps(helper, BitSet.valueOf(new long[] {first.maps()}));
+            case SCRATCH -> {
+                asm.movImm(R1, first.lo());
+                code.call("clear_scratch").jumpIfImm(Cond.EQ, R0, 0, noMatch);
+            }
+            case SIPHASH -> {
+                int length = (int) proof.operand(pc, 2).lo();
+                argument(0, Helper.SIPHASH_KEY);
+                argument(1, length);
+                asm.movImm(R3, length);
+                code.call("siphash");
+            }
+            default -> helpers.forAnswers(helper);
         }
         clearIfLive(pc + 1, R1, R2, R3, R4, R5);
     }

@@ -17,6 +17,7 @@ import org.oko.bpf.Cond;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Label;
 import org.oko.bpf.MapType;
+import org.oko.pipeline.Field;
 import org.oko.vswitch.kernel.sys.Code;
 
 /** Writes Oko's helpers on top of Linux's. Arguments come in r2 and r3, and r1 is free for the scratch block. */
@@ -70,6 +71,23 @@ final class HelperCode {
             shared.report(code);
             code.returning(0);
         });
+    }
+
+    /** These keep their arguments where the program has put them. */
+    void forAnswers(Helper helper) {
+        switch (helper) {
+            case COPY -> {
+                asm.load(8, R4, R10, scratch);
+                code.call("copy_to_scratch");
+            }
+            case SUM -> code.call("sum_scratch");
+            case RANDOM -> code.helper(Code.RANDOM).alu32(Alu.MOV, R0, R0);
+            case METADATA -> asm.load(8, R0, R10, scratch).load(8, R0, R0, Scratch.key(Field.METADATA.word()));
+            default -> {
+                asm.load(8, R3, R10, scratch).movImm(R4, helper == Helper.REPLACE ? 1 : 0);
+                code.call(helper == Helper.ANSWER ? "ask_answer" : "ask_edit");
+            }
+        }
     }
 
     void onMap(Helper helper, int id, KernelMap map) {

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import org.oko.bpf.Draft;
 import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.flow.Ports;
@@ -36,12 +37,15 @@ final class Injector implements AutoCloseable {
     }
 
     synchronized void send(int inPort, int output, byte[] frame) {
-        IntStream ports = switch (output) {
+        switch (output) {
             case Ports.TABLE, Ports.NORMAL -> run(inPort, output == Ports.TABLE, frame);
-            case Ports.IN_PORT -> IntStream.of(inPort);
-            case Ports.FLOOD, Ports.ALL -> control.ports().filter(port -> port != inPort);
-            default -> IntStream.of(output).filter(port -> port != inPort);
-        };
+            case Ports.IN_PORT -> send(IntStream.of(inPort), frame);
+            case Ports.FLOOD, Ports.ALL -> send(control.ports().filter(port -> port != inPort), frame);
+            default -> send(IntStream.of(output).filter(port -> port != inPort), frame);
+        }
+    }
+
+    private void send(IntStream ports, byte[] frame) {
         ports.filter(port -> control.interfaceOf(port) != 0).forEach(port -> {
             // A socket can send only to the wire.
             if (!(hostMode && port == Normal.HOST_PORT) && wire.send(control.interfaceOf(port), frame)) {
@@ -94,14 +98,13 @@ final class Injector implements AutoCloseable {
         wire.close();
     }
 
-    private IntStream run(int inPort, boolean toTables, byte[] frame) {
+    private void run(int inPort, boolean toTables, byte[] frame) {
         control.inject(inPort, toTables, clock.getAsLong());
         try {
-            entry.run(frame);
-            return control.injectedOutputs();
+            byte[] changed = entry.transform(frame, Draft.MAX_SENT);
+            send(control.injectedOutputs(), changed);
         } catch (KernelException e) {
             refused++;
-            return IntStream.empty();
         }
     }
 }

@@ -164,7 +164,7 @@ public final class KernelDatapath implements Datapath {
             pins.put(STARTED_PIN, shared.marks());
             attachments.dropUnclaimed();
             counters.releaseUnclaimed(dispatcher.allFlows().map(Flow::id).collect(Collectors.toSet()));
-            return new Reporter(new Ring(shared.ring()), listener, dispatcher::reporter, holding,
+            return new Reporter(new Ring(shared.ring()), listener, dispatcher::reporter, holding, injector,
                 () -> chores(listener));
         });
         reporter.start();

@@ -9,6 +9,7 @@ import org.eclipse.jdt.annotation.Nullable;
 import org.oko.bpf.vm.Printf;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.flow.Flow;
+import org.oko.vswitch.flow.Ports;
 import org.oko.vswitch.kernel.sys.Ring;
 import org.oko.vswitch.kernel.sys.Threads;
 import org.slf4j.Logger;
@@ -25,6 +26,7 @@ final class Reporter implements AutoCloseable {
     private final Datapath.Listener listener;
     private final LongFunction<@Nullable Flow> flows;
     private final Holding holding;
+    private final Injector injector;
     private final Runnable chores;
     private final Thread thread = Thread.ofPlatform().name("kernel-events").daemon().unstarted(this::run);
     private final byte[] frame = new byte[Scratch.MAX_FRAME];
@@ -33,11 +35,12 @@ final class Reporter implements AutoCloseable {
     private int prints;
 
     Reporter(Ring ring, Datapath.Listener listener, LongFunction<@Nullable Flow> flows, Holding holding,
-            Runnable chores) {
+            Injector injector, Runnable chores) {
         this.ring = ring;
         this.listener = listener;
         this.flows = flows;
         this.holding = holding;
+        this.injector = injector;
         this.chores = chores;
     }
 
@@ -83,6 +86,10 @@ final class Reporter implements AutoCloseable {
         } else if (kind == Scratch.TO_HOLD) {
             record.get(HEADER, frame, 0, record.limit() - HEADER);
             holding.offer(record.getInt(Scratch.IN_PORT - Scratch.EVENT), frame, record.limit() - HEADER);
+        } else if (kind == Scratch.ANSWER) {
+            byte[] answer = new byte[record.limit() - HEADER];
+            record.get(HEADER, answer);
+            injector.send(record.getInt(Scratch.IN_PORT - Scratch.EVENT), Ports.IN_PORT, answer);
         } else {
             print(record);
         }

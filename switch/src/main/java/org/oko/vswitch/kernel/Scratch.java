@@ -20,6 +20,7 @@ final class Scratch {
     static final int OUTPUT = number("scratch.output");
     static final int TEMPORARY = number("scratch.temporary");
     static final int PREFIX_TURN = number("scratch.prefix_turn");
+    static final int ASKED = number("scratch.asked");
     static final int PRINTED = number("scratch.printed");
     static final int EVENT = number("scratch.event");
     static final int IN_PORT = number("scratch.event.in_port");
@@ -33,6 +34,7 @@ final class Scratch {
     static final int MAPS_MARKED = number("MAPS_MARKED");
     static final int PRINT = number("PRINT");
     static final int TO_HOLD = number("TO_HOLD");
+    static final int ANSWER = number("ANSWER");
 
     private static final int KEY = number("scratch.key");
     private static final int TABLES = number("scratch.tables");
@@ -40,7 +42,7 @@ final class Scratch {
 
     /** Why a packet or a record was lost. */
     enum Loss {
-        RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE;
+        RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE, EDIT_REFUSED;
 
         int offset() {
             return number("scratch.losses") + number(name()) * Long.BYTES;

@@ -22,6 +22,7 @@ import org.oko.pipeline.RuleStats;
 import org.oko.vswitch.datapath.DatapathProvider;
 import org.oko.vswitch.datapath.Normal;
 import org.oko.vswitch.kernel.sys.Code;
+import org.oko.vswitch.kernel.sys.FixedCode;
 import org.oko.vswitch.kernel.sys.FixedCode.Binding;
 import org.oko.vswitch.kernel.sys.Hook;
 import org.oko.vswitch.kernel.sys.MapHandle;
@@ -53,6 +54,7 @@ final class Shared implements AutoCloseable {
 
     private final Hook hook;
     private final MapHandle cpus;
+    private final MapHandle drafts;
     private final MapHandle marks;
     private final MapHandle programs;
     private final MapHandle ring;
@@ -61,10 +63,12 @@ final class Shared implements AutoCloseable {
     private final ByteBuffer cpuMemory;
     private final ByteBuffer marksMemory;
     private final Map<String, Binding> bindings;
+    private boolean hasEditor;
 
     Shared(DatapathProvider.Config config, Pins pins) throws IOException {
         hook = config.xdp() ? Hook.XDP : Hook.TC;
         cpus = pins.map(VERSION + "cpus", "oko_cpus", Shape.memory(Scratch.SIZE, possibleCpus()));
+        drafts = MapHandle.create("oko_drafts", Shape.memory(FixedCode.number("sizeof.draft"), possibleCpus()));
         marks = pins.map(VERSION + "control", "oko_marks", Shape.memory(MARKS + PROGRAM_IDS * Integer.BYTES, 1));
         programs = pins.map("programs-" + UUID.randomUUID(), "oko_programs",
             Shape.table(MapHandle.PROGRAM_ARRAY, SLOTS));
@@ -72,8 +76,8 @@ final class Shared implements AutoCloseable {
         groups = new DeviceGroups(config.xdp() ? PortUse.XDP.maxPorts() : 1);
         cpuMemory = cpus.memory();
         marksMemory = marks.memory();
-        bindings = Map.of("cpus", Binding.map(cpus), "programs", Binding.map(programs), "ring", Binding.map(ring),
-            "groups", Binding.map(groups.map()), "control", Binding.memory(control.map()),
+        bindings = Map.of("cpus", Binding.map(cpus), "drafts", Binding.map(drafts), "programs", Binding.map(programs),
+            "ring", Binding.map(ring), "groups", Binding.map(groups.map()), "control", Binding.memory(control.map()),
             "at_xdp", Binding.flag(config.xdp()), "learns", Binding.flag(config.normal() == Normal.LEARNING),
             "host_mode", Binding.flag(config.normal() == Normal.HOST));
     }
@@ -113,6 +117,18 @@ final class Shared implements AutoCloseable {
     /** Puts a program where others can jump to it. */
     void install(int slot, ProgramHandle program) {
         programs.put(MapHandle.ints(slot), MapHandle.ints(program.descriptor()));
+    }
+
+    /** Most switches have no program that answers, and are spared the editor's load. */
+    synchronized void requireEditor() {
+        if (!hasEditor) {
+            Code code = code();
+            code.call("take_draft").exit();
+            try (ProgramHandle editor = ProgramHandle.load(hook, "oko_editor", code)) {
+                install(Control.EDITOR_SLOT, editor);
+            }
+            hasEditor = true;
+        }
     }
 
     void uninstall(int slot) {
@@ -193,7 +209,7 @@ final class Shared implements AutoCloseable {
 
     @Override
     public void close() {
-        List.of(cpus, marks, programs, ring).forEach(MapHandle::close);
+        List.of(cpus, drafts, marks, programs, ring).forEach(MapHandle::close);
         control.close();
         groups.close();
     }

@@ -19,6 +19,9 @@ import org.oko.vswitch.wire.Refusal;
  * policy, and must be back after a reboot.
  */
 public final class SwitchMap {
+    /** Starts the name of a map whose entries are no policy, and change too often to be saved. */
+    private static final String UNSAVED = "oko_unsaved_";
+
     private final long id;
     private final String sharedName;
     private final MapDef def;
@@ -38,7 +41,7 @@ public final class SwitchMap {
         this.id = id;
         this.sharedName = sharedName;
         this.map = map;
-        this.remembers = remembers;
+        this.remembers = remembers && !def.name().startsWith(UNSAVED);
     }
 
     /** For a saved map that the datapath has no room for. It only keeps the saved entries for a later start. */

@@ -50,10 +50,10 @@ public final class MatchCodec {
         int oxmClass = in.u16();
         int fieldAndFlag = in.u8();
         In payload = in.slice(in.u8());
-        if (oxmClass == Field.CLASS_EXPERIMENTER && payload.u32() != Field.ONF_EXPERIMENTER) {
+        Field field = identify(oxmClass, fieldAndFlag >> 1);
+        if (oxmClass == Field.CLASS_EXPERIMENTER && payload.u32() != field.experimenter()) {
             throw ErrorCode.MATCH_BAD_FIELD.because("Unknown experimenter in a match field");
         }
-        Field field = identify(oxmClass, fieldAndFlag >> 1);
         boolean hasMask = (fieldAndFlag & 1) != 0;
         payload.expectRemaining(field.bytes() * (hasMask ? 2L : 1L));
         if (hasMask && !field.maskable()) {
@@ -103,6 +103,6 @@ public final class MatchCodec {
         boolean experimenter = field.oxmClass() == Field.CLASS_EXPERIMENTER;
         out.u16(field.oxmClass()).u8(field.oxmField() << 1 | (masked ? 1 : 0))
             .u8(field.bytes() * (masked ? 2 : 1) + (experimenter ? 4 : 0));
-        return experimenter ? out.u32(Field.ONF_EXPERIMENTER) : out;
+        return experimenter ? out.u32(field.experimenter()) : out;
     }
 }

@@ -95,6 +95,8 @@ public final class FlowKey {
         int protocol = frame[at + 9] & 0xff;
         key[NETWORK] |= protocol << 8 | frame[at + 1] & 0xff;
         key[IPV4_ADDRESSES] = u64(frame, at + 12);
+        key[ETH_DST] |= (long) u16(frame, at + 2) << 48;
+        key[ETH_SRC] |= (frame[at + 8] & 0xffL) << 48;
         int fragment = u16(frame, at + 6);
         if ((fragment & 0x1fff) != 0) {
             key[TRANSPORT] |= LATER_FRAGMENT;
@@ -117,6 +119,8 @@ public final class FlowKey {
         for (int word = 0; word < 4; word++) {
             key[IPV6_ADDRESSES + word] = u64(frame, start + 8 + word * 8);
         }
+        key[ETH_DST] |= (long) u16(frame, start + 4) << 48;
+        key[ETH_SRC] |= (frame[start + 7] & 0xffL) << 48;
         int protocol = frame[start + 6] & 0xff;
         int at = start + 40;
         for (int seen = 0; seen < MAX_EXTENSION_HEADERS && isExtension(protocol) && at + 8 <= end; seen++) {

@@ -19,6 +19,7 @@ public final class Code {
     public static final int UPDATE = 2;
     public static final int DELETE = 3;
     public static final int MONOTONIC_TIME = 5;
+    public static final int RANDOM = 7;
     public static final int PROCESSOR = 8;
     public static final int TAIL_CALL = 12;
     public static final int PUSH = 87;

@@ -87,6 +87,16 @@ public final class ProgramHandle extends Handle {
         }
     }
 
+    /** The same, but returns the frame as the program left it, which may have grown to the given length. */
+    public byte[] transform(byte[] frame, int longest) {
+        try (Attributes call = new Attributes()) {
+            int room = Math.max(frame.length, longest);
+            Memory changed = call.ints(0, descriptor(), 0, frame.length, room).input(16, frame).output(24, room);
+            call.require(RUN, "run a frame in the kernel");
+            return changed.getByteArray(0, call.get(12));
+        }
+    }
+
     /** Loads again for the log. Before Linux 6.4 a log that does not fit loses its end, which has the reason. */
     private static String explanation(Attributes call) {
         Memory log = call.ints(24, 1, LOG_SIZE).output(32, LOG_SIZE + 1L);

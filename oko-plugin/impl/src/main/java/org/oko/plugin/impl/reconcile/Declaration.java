@@ -46,6 +46,10 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
                     && !profile.has(Feature.HOLD_FRAGMENTS)) {
                 throw unsupported("rule '" + rule.name() + "' holds fragments, which this switch cannot do");
             }
+            if ((rule.match().has(Field.IP_LENGTH) || rule.match().has(Field.IP_TTL))
+                    && !profile.has(Feature.LENGTH_AND_TTL)) {
+                throw unsupported("rule '" + rule.name() + "' matches on length or TTL, which this switch cannot do");
+            }
             if (rule.instance() != null) {
                 checkPushes(rule, byName.get(rule.instance()));
                 if (target == Target.UPSTREAM) {

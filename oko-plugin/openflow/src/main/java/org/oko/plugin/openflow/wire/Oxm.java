@@ -39,7 +39,7 @@ public final class Oxm {
         boolean experimenter = field.oxmClass() == Field.CLASS_EXPERIMENTER;
         out.writeInt(header(field, masked, field.bytes() * (masked ? 2 : 1) + (experimenter ? Integer.BYTES : 0)));
         if (experimenter) {
-            out.writeInt(Field.ONF_EXPERIMENTER);
+            out.writeInt(field.experimenter());
         }
         out.writeBytes(match.valueBytes(field));
         if (masked) {
