@@ -16,6 +16,7 @@
 #define SIDE_HAS_ACKED 0x10      /* max_ack is set */
 #define SIDE_LIBERAL 0x20        /* its handshake was missed, so its window cannot be checked */
 #define SIDE_UNCHECKED 0x40      /* it has not been heard since packets skipped the firewall */
+#define SIDE_SETTLING 0x80       /* it is liberal only until both ends have shown where they stand */
 
 /* What one end has sent, and may send. */
 struct side {
@@ -25,7 +26,7 @@ struct side {
     u32 max_window; /* the largest that it offered; 0 before its first segment */
     u32 max_ack;
     u8 scale, flags;
-    u16 unused;
+    u16 rule_half;  /* see rule_of() */
     u64 packets, bytes;
 };
 
@@ -36,7 +37,8 @@ struct side {
 struct last_segment {
     u32 sequence, ack, end;
     u16 window;
-    u8 kind, reply, scale, flags, repeats, unused;
+    u8 kind, reply, scale, flags, repeats;
+    u8 handovers; /* not of the segment: how often the connection has moved between switches */
 };
 
 /* Where a connection is counted against the limits of its addresses: see quota.h. */
@@ -50,6 +52,8 @@ struct charge {
 #define ONE_WAY 0x04 /* counted as a sign of asymmetric routing */
 #define UNPROVEN 0x08 /* forged packets could have made it, so it counts against no address and may be evicted */
 #define PICKED_UP 0x10
+#define SEATED 0x20 /* counted against its rule's limit */
+#define SHARED 0x40 /* the other switches have been told of it */
 
 struct connection {
     u64 deadline;
@@ -114,6 +118,18 @@ OKO_INLINE void enter(struct visit *visit, struct connection *connection, u64 fr
     visit->reply = from_high != connection->opened_by_high;
     visit->sender = visit->reply ? &connection->reply : &connection->original;
     visit->receiver = visit->reply ? &connection->original : &connection->reply;
+}
+
+/* The id of the rule that last let the opener's packets pass, or 0. */
+OKO_INLINE u32 rule_of(const struct connection *connection)
+{
+    return connection->original.rule_half | (u32)connection->reply.rule_half << 16;
+}
+
+OKO_INLINE void set_rule(struct connection *connection, u32 rule)
+{
+    connection->original.rule_half = rule;
+    connection->reply.rule_half = rule >> 16;
 }
 
 OKO_INLINE void count_packet(const struct visit *visit, u64 bytes)

@@ -9,9 +9,6 @@
 
 #define REASSEMBLY_SECONDS 30
 
-/* Counts the trains that lost their slots within a second. */
-OKO_ARRAY(crowded_out, u64, 1);
-
 OKO_INLINE void weigh(struct train *train, u64 state, u64 weight)
 {
     oko_count(&train->balance, weight);
@@ -23,7 +20,7 @@ OKO_INLINE void weigh(struct train *train, u64 state, u64 weight)
 /* Of two CPUs that take one slot in the same instant, the slower loses its datagram. */
 OKO_INLINE void start_train(struct train_row *row, const struct fragment *first, u64 state)
 {
-    u64 oldest = -1, place = 0, only = 0;
+    u64 oldest = -1, place = 0;
 #pragma clang loop unroll(full)
     for (int way = 0; way < TRAINS_A_ROW; way++) {
         u64 seen = state_of(&row->trains[way]);
@@ -38,9 +35,9 @@ OKO_INLINE void start_train(struct train_row *row, const struct fragment *first,
     train->key = first->key;
     train->balance = first->weight;
     oko_swap(&train->state, state);
-    u64 *count = oldest + SECOND > state ? oko_lookup(crowded_out, &only) : 0;
-    if (count) {
-        oko_count(count, 1);
+    struct further_tally *tally = oldest + SECOND > state ? read_further_tally() : 0;
+    if (tally) {
+        oko_count(&tally->crowded_out, 1);
     }
 }
 

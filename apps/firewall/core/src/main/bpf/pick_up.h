@@ -99,10 +99,3 @@ OKO_INLINE int has_moved_unseen(const struct visit *visit, const struct segment 
     clear_flag(visit->sender, SIDE_UNCHECKED);
     return connection->state == TCP_SYN_SENT || fit_of(visit, segment) != FITS;
 }
-
-/* From here on the side is followed like one that was picked up. Its options still hold. */
-OKO_INLINE void lose_track(struct side *side)
-{
-    side->end = side->max_end = side->max_window = 0;
-    side->flags = (side->flags & ~(SIDE_UNACKNOWLEDGED | SIDE_HAS_ACKED | SIDE_UNCHECKED)) | SIDE_LIBERAL;
-}

@@ -6,6 +6,7 @@
  */
 #include "icmp.h"
 #include "lifetime.h"
+#include "sharing.h"
 
 OKO_INLINE int find_classed(struct visit *visit, const struct flow_key *key, u64 from_high)
 {
@@ -28,7 +29,7 @@ OKO_INLINE int resume_tcp(struct visit *visit, struct segment *segment, struct l
         return 1;
     }
     if ((connection->flags & (ASSURED | UNPROVEN)) != ASSURED || !visit->sender->max_window
-        || visit->sender->flags & SIDE_UNCHECKED || connection->skips != (u8)skips_ended()) {
+        || visit->sender->flags & (SIDE_UNCHECKED | SIDE_SETTLING) || connection->skips != (u8)skips_ended()) {
         return 0;
     }
     heed_sack_only_if_agreed(visit, segment);
@@ -74,7 +75,7 @@ u64 entry(void *frame, u64 length)
             return OKO_NO_MATCH;
         }
         visit.now = oko_now();
-        if (becomes_stream(&visit)) {
+        if (becomes_stream(&visit) || has_news(&visit, packet.protocol)) {
             return OKO_NO_MATCH;
         }
         lifetime = datagram_lifetime(&visit, packet.protocol);

@@ -22,11 +22,15 @@ struct settings {
     u8 fragments;
     u8 extension_headers;
     u8 trace;            /* record passed packets too */
-    u8 unused;
+    u8 judges_unanswered; /* every packet of a flow meets the rules until it is answered */
+    u8 shares;           /* see sharing.h */
+    u8 unused[3];
     u32 pick_up_seconds;
     u32 pick_up_budget;  /* see pick_up.h */
     u32 queue_length, stack_depth; /* see eviction.h */
     u32 address_limit;
     u32 records_per_second;
+    u32 rejects_per_second;
+    u32 source_rows, seat_rows; /* see meter.c and seats.h */
     struct timeouts timeouts;
 };

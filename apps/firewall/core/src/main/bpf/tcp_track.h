@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lifetime.h"
+#include "settling.h"
 #include "tally.h"
 
 #define CLOSING_GRACE 120
@@ -97,7 +98,8 @@ OKO_INLINE u64 weigh_reset(const struct visit *visit, const struct segment *segm
     if (is_closing(connection->state)) {
         return RESET_CERTAIN;
     }
-    u64 challenged = 0;
+    /* Nothing is known yet that a blind reset would miss. */
+    u64 challenged = is_settling(connection) && !(visit->receiver->flags & SIDE_HAS_ACKED) ? RESET_CHALLENGED : 0;
     if (visit->receiver->flags & SIDE_HAS_ACKED && last->kind != KIND_SYN) {
         int established = connection->state == TCP_ESTABLISHED && connection->flags & ASSURED;
         if ((established || segment->sequence) && after(visit->receiver->max_ack, segment->sequence)) {
@@ -149,6 +151,8 @@ OKO_INLINE int learn_side(const struct visit *visit, const struct segment *segme
 
 OKO_INLINE enum fit check_window(const struct visit *visit, struct segment *segment)
 {
+    u64 settles = oko_opaque(is_settling(visit->connection) && carries_on(segment) && visit->sender->max_window
+        && visit->receiver->max_window);
     heed_sack_only_if_agreed(visit, segment);
     if (learn_side(visit, segment)) {
         return FITS;
@@ -166,6 +170,9 @@ OKO_INLINE enum fit check_window(const struct visit *visit, struct segment *segm
     } else if (fit == OVERSHOOTS) {
         visit->sender->end = segment->end;
         set_flag(visit->sender, SIDE_UNACKNOWLEDGED);
+    }
+    if (settles) {
+        settle(visit, segment, fit);
     }
     return visit->sender->flags & SIDE_LIBERAL ? FITS : fit;
 }

@@ -4,7 +4,9 @@
 #include "eviction.h"
 #include "fragments.h"
 #include "icmp.h"
+#include "killed.h"
 #include "pick_up.h"
+#include "sharing.h"
 #include "tcp_track.h"
 
 /* What the tracker needs of a packet that has a connection's key. */
@@ -45,10 +47,14 @@ OKO_INLINE u64 judge_opening(struct visit *visit, const struct arrival *arrival,
     if (!settings->may_open) {
         return DENY(policy);
     }
+    if (decision() & KNOWN) {
+        return DENY(no_connection);
+    }
     if (arrival->key.protocol != OKO_TCP) {
         return arrival->opens ? PASS(opened) : DENY(no_connection);
     }
-    return kind == KIND_SYN || (kind == KIND_ACK && (settings->loose || is_picking_up(visit, tally)))
+    return kind == KIND_SYN
+        || (kind == KIND_ACK && (settings->loose || is_picking_up(visit, tally)) && !find_killing(&arrival->key))
         ? PASS(opened) : DENY(no_connection);
 }
 
@@ -88,8 +94,7 @@ OKO_INLINE int still_holds(const struct visit *visit, const struct segment *segm
         if (connection->flags & UNPROVEN) {
             return 0;
         }
-        lose_track(&connection->original);
-        lose_track(&connection->reply);
+        lose_track(connection);
     }
     return !reopens(visit, segment);
 }
@@ -190,9 +195,23 @@ OKO_INLINE u64 track(struct visit *visit, struct arrival *arrival, u64 bytes, st
     if (visit->reply) {
         set_flag(visit->connection, REPLIED);
     }
-    visit->sender->stamp = visit->settings->stamp;
+    if (!visit->reply && !(decision() & KNOWN)) {
+        set_rule(visit->connection, deciding_rule());
+    }
+    if (!visit->settings->judges_unanswered || visit->connection->flags & (REPLIED | ASSURED)) {
+        visit->sender->stamp = visit->settings->stamp;
+    }
     count_packet(visit, bytes);
+    if (has_news(visit, arrival->key.protocol)) {
+        announce(visit, &arrival->key);
+    }
     return verdict;
+}
+
+OKO_INLINE int is_answer(const struct visit *visit, const struct arrival *arrival)
+{
+    const struct connection *connection = visit->settings->may_reply ? oko_lookup(connections, &arrival->key) : 0;
+    return connection && connection->opened_by_high != arrival->from_high;
 }
 
 /* For a whole packet or a first fragment. */
@@ -200,11 +219,14 @@ OKO_INLINE u64 judge_transport(struct visit *visit, struct oko_packet *packet, s
 {
     struct arrival arrival;
     enum datagram role = read_key(packet, &arrival.key, &arrival.from_high);
-    if (role == DATAGRAM_ERROR) {
-        return judge_error(packet, &arrival.key);
-    }
     if (role == DATAGRAM_MALFORMED || has_bad_udp_length(packet)) {
         return DENY(malformed);
+    }
+    if (decision() & UNTRACKED && !is_answer(visit, &arrival)) {
+        return PASS(stateless);
+    }
+    if (role == DATAGRAM_ERROR) {
+        return judge_error(packet, &arrival.key);
     }
     if (!visit->settings->may_open && (!visit->settings->may_reply || role >= DATAGRAM_STATELESS)) {
         return DENY(policy);
@@ -259,9 +281,11 @@ OKO_INLINE u64 track_frame(const void *frame, u64 length)
         verdict = follow_fragment(frame, length, visit.now, verdict);
     }
     count_verdict(tally, verdict);
-    if ((!IS_PASS(verdict) || visit.settings->trace) && may_record(tally, visit.settings, visit.now)) {
-        add_record(frame, length, (struct record){
-            .time = visit.now, .verdict = verdict, .enforced = !visit.settings->log_only });
+    u64 logged = decision() & LOGGED
+        && (verdict == PASS(opened) || verdict == PASS(stateless) || verdict == DENY(policy)) && may_log(visit.now);
+    if (logged || ((!IS_PASS(verdict) || visit.settings->trace) && may_record(tally, visit.settings, visit.now))) {
+        add_record(frame, length, (struct record){ .time = visit.now, .verdict = verdict,
+            .enforced = !visit.settings->log_only, .logged = logged, .rule = deciding_rule() });
     }
     return IS_PASS(verdict);
 }

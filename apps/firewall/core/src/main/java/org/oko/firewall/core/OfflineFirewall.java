@@ -2,6 +2,7 @@ package org.oko.firewall.core;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.stage.Deployment;
@@ -82,6 +83,16 @@ public final class OfflineFirewall {
             case "opened", "stateless" -> ruleText(opening);
             default -> judgement.reason();
         });
+    }
+
+    /** What a switch would send back for the last frame. */
+    public Optional<byte[]> answer() {
+        return runner.answer();
+    }
+
+    /** What a switch would send on in place of the last frame. */
+    public Optional<byte[]> replacement() {
+        return runner.changed();
     }
 
     private static String ruleText(Rule rule) {

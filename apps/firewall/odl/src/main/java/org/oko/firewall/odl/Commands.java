@@ -32,6 +32,7 @@ record Commands(LiveQueries queries) {
         filtered(app.command("firewall:kill", "Remove connections from the table"))
             .with("--state STATE", STATE)
             .with("--all", "Needed to kill without a filter")
+            .with("--reset", "Send both ends of a TCP connection a reset when either next speaks")
             .runs(Commands::kill);
         app.command("firewall:hits", "Show what each rule has decided")
             .with("--switch ID", SWITCH)
@@ -72,6 +73,9 @@ record Commands(LiveQueries queries) {
                 call.say(id + "ALARM in zone " + alarm.text("zone") + ": " + alarm.text("text")));
             state.rows("shadowed-rule").forEach(rule -> call.say(id + "rule " + Json.YANG.text(rule.text("name"))
                 + " is shadowed by " + Json.YANG.text(rule.texts("shadowed-by"))));
+            state.rows("shared-zone").forEach(zone -> call.say(id + "zone " + zone.text("zone") + " is shared in "
+                + zone.text("share-group") + "; " + (zone.has("fault") ? zone.text("fault")
+                    : "it holds " + zone.text("copies") + " copies")));
             state.texts("warning").forEach(warning -> call.say(id + "warning: " + warning));
             state.texts("switched-off").forEach(what -> call.say(id + "off: " + what));
         }

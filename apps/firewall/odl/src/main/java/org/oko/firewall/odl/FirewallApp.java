@@ -48,8 +48,9 @@ public final class FirewallApp extends HostedApp {
         Meters<Leaves> meters = meters();
         AlarmEvents alarms = new AlarmEvents(app.events(AlarmEvents.KINDS.values().toArray(Event.Kind[]::new)));
         SharedSets sets = new SharedSets(app);
+        Sharing sharing = new Sharing(app);
         StageKeepers<PolicyKeeper> keepers = app.keep(Stage.FIREWALL.definition(),
-            stage -> new PolicyKeeper(stage, () -> followed, sets, priorities,
+            stage -> new PolicyKeeper(stage, () -> followed, sets, sharing, priorities,
                 denials -> CompletableFuture.runAsync(() -> log.add(denials), disk)), all -> {
                     List<Leaves> rows = PolicyKeeper.states(all);
                     state.set(rows);
@@ -66,7 +67,7 @@ public final class FirewallApp extends HostedApp {
             policies.changed(followed.orElseThrow());
         });
         app.onClose(app.sets().listen(() -> app.thread().execute(keepers::replan))::close);
-        new Commands(new LiveQueries(app, keepers, policies, sets, log)).addTo(app);
+        new Commands(new LiveQueries(app, keepers, policies, sets, sharing, log)).addTo(app);
         app.rpc("get-verdict", Probe.class, probe -> probe.judge(policies.current(), sets));
     }
 

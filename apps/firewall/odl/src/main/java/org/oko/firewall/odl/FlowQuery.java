@@ -11,7 +11,7 @@ import org.oko.plugin.api.SwitchId;
 /** The input of the RPCs and commands about connections, hits and denials. What is null fits everything. */
 record FlowQuery(@JsonProperty("switch") String switchId, String zone, IpPrefix address, IpPrefix source,
         IpPrefix destination, Integer port, String protocol, String state, Instant since, Instant until, boolean all,
-        Long offset, Integer limit) {
+        boolean reset, Long offset, Integer limit) {
     FlowQuery {
         switchId = switchId == null ? null : SwitchId.parse(switchId).toString();
     }

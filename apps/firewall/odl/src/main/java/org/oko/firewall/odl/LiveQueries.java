@@ -29,6 +29,8 @@ import org.oko.firewall.core.policy.Zone;
 import org.oko.firewall.core.stage.Tables;
 import org.oko.firewall.core.state.Connection;
 import org.oko.firewall.core.state.FlowFilter;
+import org.oko.firewall.core.state.ZoneMaps;
+import org.oko.firewall.core.state.ZoneMaps.Aftermath;
 import org.oko.firewall.odl.PolicyKeeper.InForce;
 import org.oko.pipeline.RuleStats;
 import org.oko.plugin.host.App;
@@ -39,12 +41,15 @@ final class LiveQueries {
     private final App app;
     private final StageKeepers<PolicyKeeper> keepers;
     private final SharedSets sets;
+    private final Sharing sharing;
     private final PagedQuery<Leaves, Leaves> states;
 
-    LiveQueries(App app, StageKeepers<PolicyKeeper> keepers, Policies policies, SharedSets sets, DenialLog log) {
+    LiveQueries(App app, StageKeepers<PolicyKeeper> keepers, Policies policies, SharedSets sets, Sharing sharing,
+            DenialLog log) {
         this.app = app;
         this.keepers = keepers;
         this.sets = sets;
+        this.sharing = sharing;
         states = app.pagedQuery("firewall/states", Leaves.class, Leaves.class,
             Comparator.comparing(row -> row.text("id"), Names.SWITCH_ORDER),
             none -> Page.of(app.thread().call(() -> PolicyKeeper.states(keepers.all()))));
@@ -113,18 +118,32 @@ final class LiveQueries {
         if (filter.equals(FlowFilter.ALL) && !query.all()) {
             throw new IllegalArgumentException("Say which connections to kill, or set 'all'");
         }
-        return new Page<>(withTables(query).stream().flatMap(firewall -> firewall.zones().stream())
-            .mapToLong(zone -> Futures.await(zone.kill(filter::matches))).sum(), List.of());
+        List<InForce> firewalls = withTables(query);
+        firewalls.stream().filter(firewall -> query.reset() && !(firewall.deployment().marksKilled()
+            && firewall.deployment().enforces())).findFirst().ifPresent(firewall -> {
+                throw new IllegalArgumentException(firewall.stage().id() + " cannot send resets: that takes a policy "
+                    + "that enforces, on our own switch, later than release 1.0");
+            });
+        long killed = 0;
+        for (InForce firewall : firewalls) {
+            Aftermath aftermath = query.reset() ? Aftermath.RESET
+                : firewall.deployment().marksKilled() ? Aftermath.DENIED : Aftermath.NONE;
+            for (ZoneMaps zone : firewall.zones()) {
+                killed += Futures.await(zone.kill(filter::matches, aftermath));
+            }
+            sharing.connectionsRemoved(firewall.stage().id());
+        }
+        return new Page<>(killed, List.of());
     }
 
     private Page<Leaves> hitsHere(FlowQuery query) {
         List<Leaves> rows = new ArrayList<>();
         for (InForce firewall : chosen(query)) {
             Map<String, RuleStats> stats = Futures.await(firewall.stage().plugin().ruleStats());
-            Tables.countedRules(firewall.policy()).forEach((name, accepts) -> {
+            Tables.countedRules(firewall.policy()).forEach((name, action) -> {
                 RuleStats counted = stats.getOrDefault(name, RuleStats.ZERO);
                 rows.add(Leaves.of("switch", firewall.stage().id()).with("name", name)
-                    .with("action", accepts ? "accept" : "drop").with("packets", counted.packets())
+                    .with("action", action.label()).with("packets", counted.packets())
                     .with("bytes", counted.bytes()));
             });
         }
@@ -141,7 +160,8 @@ final class LiveQueries {
         firewalls.forEach(firewall -> firewall.zones().forEach(zone -> Futures.await(zone.forEach(connection -> {
             if (wanted.test(firewall, connection)) {
                 found.add(() -> Leaves.of(connection.leaves()).with("switch", firewall.stage().id())
-                    .with("rule", firewall.evaluator().atBest(connection.flow(), connection.zone()).rule()));
+                    .with("rule", firewall.rule(connection.rule(), connection.flow(), connection.zone(), true)
+                        .orElse(null)));
             }
         }))));
         return found.build().map(Supplier::get);

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -24,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Reads the counters, denials and occupancy of one switch. All its methods belong to one thread. */
 final class Monitor {
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+    private static final Logger RULE_LOG = LoggerFactory.getLogger("org.oko.firewall.rules");
     /** Counting means a dump, so it takes at most this share of the time. */
     private static final int COUNTING_SHARE = 30;
     private static final Duration BELIEVABLE_AGE = Duration.ofDays(30);
@@ -94,22 +96,31 @@ final class Monitor {
         zone.raised = raised;
         zone.opened = tally.opened();
         zone.denied = tally.denied();
-        return maps.drainRecords().thenCompose(records -> records.isEmpty() ? CompletableFuture.completedFuture(null)
-            : log.apply(records.stream().map(record -> denial(firewall, maps.zone(), record)).toList()));
+        return maps.drainRecords().thenCompose(records -> {
+            records.stream().filter(Judgement::logged).forEach(record -> RULE_LOG.info("{} zone {} rule '{}' {}: {}",
+                firewall.stage().id(), maps.zone(), rule(firewall, maps.zone(), record).orElse("?"),
+                !record.denied() ? "accepted" : record.enforced() ? "denied" : "would deny", record.flow()));
+            List<Denial> denials =
+                records.stream().filter(Judgement::denied).map(record -> denial(firewall, maps.zone(), record)).toList();
+            return denials.isEmpty() ? CompletableFuture.completedFuture(null) : log.apply(denials);
+        });
+    }
+
+    private static Optional<String> rule(InForce firewall, String zone, Judgement record) {
+        if (!record.isByRule()) {
+            return Optional.empty();
+        }
+        // An id that this policy does not know is of an earlier one.
+        return record.rule() == 0 ? firewall.rule(0, record.flow(), zone, !record.denied())
+            : firewall.deployment().ruleIds().name(record.rule());
     }
 
     private static Denial denial(InForce firewall, String zone, Judgement record) {
         Instant now = Instant.now();
         // A switch's clock may be wrong, or count from its boot.
         boolean believable = !record.time().isAfter(now) && record.time().isAfter(now.minus(BELIEVABLE_AGE));
-        String rule = null;
-        if (record.reason().equals(Judgement.POLICY)) {
-            var decision = firewall.evaluator().atWorst(record.flow(), zone);
-            // If it accepts, an earlier policy denied the packet.
-            rule = decision.accepts() ? null : decision.rule();
-        }
         return new Denial(believable ? record.time() : now, firewall.stage().id(), zone, record.flow(),
-            record.reason(), rule, record.enforced());
+            record.reason(), rule(firewall, zone, record).orElse(null), record.enforced());
     }
 
     private CompletableFuture<Void> count(InForce firewall) {

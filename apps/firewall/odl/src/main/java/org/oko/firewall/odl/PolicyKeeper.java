@@ -16,6 +16,7 @@ import org.oko.app.stage.StageKeeper;
 import org.oko.firewall.core.history.DenialLog.Denial;
 import org.oko.firewall.core.policy.Assignments;
 import org.oko.firewall.core.policy.Evaluator;
+import org.oko.firewall.core.policy.Flow;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.policy.Shadows;
 import org.oko.firewall.core.policy.Warning;
@@ -37,6 +38,7 @@ final class PolicyKeeper extends StageKeeper<Optional<Policy>> {
     /** Each rule's priority, kept so that a restart sends nothing. Without it the rules get fresh ones. */
     private final Notes<Map<String, Integer>> saved;
     private final Monitor monitor;
+    private final Sharing sharing;
     private Optional<InForce> firewall = Optional.empty();
     /** Whether the switch's maps are known to hold the sets of {@link #firewall}, or none if that is empty. */
     private boolean mapsKnown;
@@ -46,14 +48,21 @@ final class PolicyKeeper extends StageKeeper<Optional<Policy>> {
         Policy policy() {
             return deployment.policy();
         }
+
+        /** The rule that the switch names. If it names none of these rules, only one that surely decides is given. */
+        Optional<String> rule(int id, Flow flow, String zone, boolean accepts) {
+            return deployment.ruleIds().name(id).or(() -> evaluator.certain(flow, zone)
+                .filter(decision -> decision.accepts() == accepts).map(Evaluator.Decision::rule));
+        }
     }
 
-    PolicyKeeper(HostedStage stage, Supplier<Optional<Assignments>> config, SharedSets sets,
+    PolicyKeeper(HostedStage stage, Supplier<Optional<Assignments>> config, SharedSets sets, Sharing sharing,
             Notes<Map<String, Integer>> saved, Function<List<Denial>, CompletableFuture<Void>> log) {
         super(stage);
         this.stage = stage;
         this.config = config;
         this.sets = sets;
+        this.sharing = sharing;
         this.saved = saved;
         monitor = new Monitor(this::onThread, log);
     }
@@ -111,10 +120,16 @@ final class PolicyKeeper extends StageKeeper<Optional<Policy>> {
                 : now.policy().zones().stream().map(zone -> new ZoneMaps(zone.name(), stage::map)).toList(),
             Leaves.of("fingerprint", now.policy().fingerprint()).with("rules", now.policy().aces().size())
                 .with("flows", now.flows()).with("max-connections", now.maxConnections())
-                .with("switched-off", now.profile().switchedOff()).with("shadowed-rule", Shadows.in(now.policy()))
+                .with("switched-off", now.switchedOff()).with("shadowed-rule", Shadows.in(now.policy()))
                 .with("shared-set", sharedSets(now.policy()))
                 .with("warning", now.policy().warnings().stream().map(Warning::text).toList())));
         monitor.retain(firewall.map(InForce::zones).orElse(List.of()));
+        sharing.follow(id(), firewall.orElse(null));
+    }
+
+    @Override
+    protected void detached() {
+        sharing.follow(id(), null);
     }
 
     /** Where rules both accept and drop by a set, its first use is counted. */
@@ -149,6 +164,7 @@ final class PolicyKeeper extends StageKeeper<Optional<Policy>> {
         return firewall.map(InForce::policy).or(this::wanted).map(policy ->
             Leaves.of("id", id()).with("policy", policy.name()).with("status", status())
                 .with("detail", detail().orElseGet(this::remark)).and(monitor.counts())
+                .with("shared-zone", sharing.state(id()))
                 .and(firewall.map(InForce::facts).orElseGet(Leaves::new)));
     }
 

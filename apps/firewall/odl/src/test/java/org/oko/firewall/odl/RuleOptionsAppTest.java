@@ -16,7 +16,7 @@ import org.oko.plugin.testkit.TestNode;
 class RuleOptionsAppTest {
     private static final String POLICY = """
         'policy': [{'name': 'p', 'switch': ['*'], 'default-action': 'reject',
-          'tracking': {'pick-up-seconds': 0, 'reset-killed': true},
+          'tracking': {'pick-up-seconds': 0},
           'port-set': [{'name': 'web', 'ports': [80, '8000-8099']}], 'aces': {'ace': [
             {'name': 'near', 'matches': {'ipv4': {'max-ttl': 3}}, 'actions': {'forwarding': 'drop'}},
             {'name': 'web', 'matches': {'tcp': {'destination-port': {'port-set': 'web'}, 'flags': 'syn',

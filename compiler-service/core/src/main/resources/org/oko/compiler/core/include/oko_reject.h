@@ -107,10 +107,12 @@ OKO_INLINE u64 oko_pseudo_header_sum(const struct oko_packet *packet, const u8 *
 /* The verifier allows for the longest headers behind the latest start, so their room is counted twice. */
 #define oko_answer_body(size) ((u8 *)oko_scratch(2 * OKO_ANSWER_HEADERS + (size)) + OKO_ANSWER_HEADERS)
 
-/* The sender takes a reset whose number is the one that it acknowledged, or that acknowledges all that it sent. */
-OKO_INLINE void oko_reset_(const struct oko_packet *packet, const struct oko_tcp *tcp)
+/*
+ * Writes the 20 bytes of a segment's reset at `body`, and the headers before them as oko_answer_headers() does. The
+ * sender takes a reset whose number is the one that it acknowledged, or that acknowledges all that it sent.
+ */
+OKO_INLINE u64 oko_write_reset(const struct oko_packet *packet, const struct oko_tcp *tcp, u8 *body)
 {
-    u8 *body = oko_answer_body(20);
     oko_put16(body, 0, tcp->destination_port);
     oko_put16(body, 2, tcp->source_port);
     if (tcp->flags & OKO_ACK) {
@@ -121,8 +123,15 @@ OKO_INLINE void oko_reset_(const struct oko_packet *packet, const struct oko_tcp
         oko_put16(body, 12, 5 << 12 | OKO_RST | OKO_ACK);
     }
     u64 headers = oko_answer_headers(packet, body, OKO_TCP, 20);
+    oko_put_raw16(body, 16, ~oko_sum(body, 20, oko_pseudo_header_sum(packet, body, OKO_TCP, 20)));
+    return headers;
+}
+
+OKO_INLINE void oko_reset_(const struct oko_packet *packet, const struct oko_tcp *tcp)
+{
+    u8 *body = oko_answer_body(20);
+    u64 headers = oko_write_reset(packet, tcp, body);
     if (headers) {
-        oko_put_raw16(body, 16, ~oko_sum(body, 20, oko_pseudo_header_sum(packet, body, OKO_TCP, 20)));
         oko_answer(body - headers, headers + 20);
     }
 }

@@ -33,7 +33,7 @@ public final class DenialLog implements AutoCloseable {
     private boolean failing;
     private boolean closed;
 
-    /** A packet that was denied, or in log-only mode would have been. Only the reason "policy" has a rule. */
+    /** A packet that was denied, or in log-only mode would have been. The tracker's own checks name no rule. */
     public record Denial(Instant time, String switchId, String zone, Flow flow, String reason, @Nullable String rule,
             boolean enforced) {
     }

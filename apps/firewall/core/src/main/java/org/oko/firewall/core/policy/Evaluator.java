@@ -3,6 +3,7 @@ package org.oko.firewall.core.policy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.Headers;
@@ -57,9 +58,10 @@ public final class Evaluator {
         return first(flow, zone, ace -> ace.handling().untracked(), Handling::untracked).accepts();
     }
 
-    /** The same for an unknown port, assuming the worst: for a packet that was denied. */
-    public Decision atWorst(Flow flow, String zone) {
-        return first(flow, zone, ace -> !ace.accepts(), Handling::accepts);
+    /** The rule that decides about the flow, unless that depends on its port of entry or on its packet. */
+    public Optional<Decision> certain(Flow flow, String zone) {
+        Decision any = first(flow, zone, ace -> true, Handling::accepts);
+        return Optional.of(any).filter(first(flow, zone, ace -> false, Handling::accepts)::equals);
     }
 
     private Decision first(Flow flow, String zone, Predicate<Ace> packetFits, Predicate<Handling> accepts) {

@@ -28,7 +28,7 @@ public record Handling(Forwarding forwarding, boolean untracked, boolean logged,
             actions.choice("logging", "log-none", "log-syslog").equals("log-syslog"),
             Limit.read(actions.object("limit")), Limit.read(actions.object("limit-per-source")));
         actions.finish();
-        if (!handling.accepts() && (handling.untracked || handling.limitsRate() || handling.limitsConnections())) {
+        if (!handling.accepts() && (handling.untracked || handling.isLimited())) {
             throw actions.refuse("only a rule that accepts can be untracked or have limits");
         }
         if (handling.untracked && handling.limitsConnections()) {
@@ -58,8 +58,12 @@ public record Handling(Forwarding forwarding, boolean untracked, boolean logged,
         return limit.connections() > 0 || perSource.connections() > 0;
     }
 
+    public boolean isLimited() {
+        return limitsRate() || limitsConnections();
+    }
+
     /** Whether the switch keeps counts for the rule. */
     public boolean isMetered() {
-        return logged || limitsRate() || limitsConnections();
+        return logged || isLimited();
     }
 }

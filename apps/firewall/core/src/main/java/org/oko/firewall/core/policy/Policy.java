@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.oko.packet.PrefixSet;
 
 /**
@@ -54,6 +55,10 @@ public record Policy(String name, Set<String> switches, boolean logOnly, Handlin
 
     public boolean matchesTraits() {
         return aces.stream().anyMatch(ace -> !ace.traits().isAny());
+    }
+
+    public boolean has(Predicate<Handling> kind) {
+        return kind.test(byDefault) || aces.stream().map(Ace::handling).anyMatch(kind);
     }
 
     /** With the contents of its shared sets. The function throws for one that it does not have. */

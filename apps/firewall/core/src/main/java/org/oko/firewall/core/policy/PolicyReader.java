@@ -131,7 +131,7 @@ final class PolicyReader {
         Tracking tracking = new Tracking(fields.flag("loose"), fields.integer("pick-up-seconds", 0, 86_400, 300),
             fields.integer("max-percent-per-address", 1, 100, 50), accepts(fields, "fragments"),
             accepts(fields, "extension-headers"), fields.integer("denials-logged-per-second", 0, 10_000, 100),
-            fields.integer("rejects-per-second", 1, 1_000_000, 1000), fields.flag("reset-killed"),
+            fields.integer("rejects-per-second", 1, 1_000_000, 1000),
             fields.integer("shared-per-second", 100, 100_000, 10_000), timeouts);
         fields.finish();
         return tracking;

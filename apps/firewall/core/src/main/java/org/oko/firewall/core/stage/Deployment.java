@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.RuleIds;
 import org.oko.firewall.core.policy.SetName;
 import org.oko.firewall.core.policy.Zone;
 import org.oko.pipeline.Capabilities;
@@ -24,7 +25,8 @@ import org.oko.pipeline.StageSpec;
  */
 public final class Deployment {
     private final Policy policy;
-    private final Profile profile;
+    private final Variant variant;
+    private final RuleIds ruleIds;
     private final boolean needsAcknowledgement;
     private final Map<String, Integer> priorities;
     private final List<Instances> instances;
@@ -39,17 +41,18 @@ public final class Deployment {
      */
     public Deployment(Policy policy, Capabilities capabilities, Map<String, Integer> previousPriorities) {
         this.policy = policy;
-        profile = Profile.of(capabilities);
-        Requirements.check(policy);
+        Profile profile = Profile.of(capabilities);
+        Requirements.check(policy, capabilities);
         needsAcknowledgement = capabilities.staleVerdicts() && !policy.acceptsStaleVerdicts() && !policy.logOnly();
-        boolean logOnly = policy.logOnly() || needsAcknowledgement;
+        variant = new Variant(profile, policy.logOnly() || needsAcknowledgement,
+            FragmentRules.apply(policy, capabilities), Variant.informs(capabilities));
+        ruleIds = new RuleIds(policy);
         priorities = Map.copyOf(Priorities.assign(policy.aces().stream().map(Ace::name).toList(), previousPriorities));
         Policy placed = profile == Profile.FULL && capabilities.has(Capabilities.Feature.PREFIX_MAPS) ? policy
             : policy.withSetsAsRules();
         maps = new SetMaps(placed);
-        boolean holds = FragmentRules.apply(policy, capabilities);
-        rules = Tables.of(placed, profile, logOnly, holds, priorities);
-        instances = policy.zones().stream().map(zone -> new Instances(policy, zone, profile, logOnly, holds)).toList();
+        instances = policy.zones().stream().map(zone -> new Instances(policy, zone, variant, ruleIds)).toList();
+        rules = Tables.of(placed, variant, instances, priorities, ruleIds);
     }
 
     /** What to declare, in turn, to a switch on which no rules but these look into the maps. */
@@ -94,7 +97,28 @@ public final class Deployment {
     }
 
     public Profile profile() {
-        return profile;
+        return variant.profile();
+    }
+
+    public RuleIds ruleIds() {
+        return ruleIds;
+    }
+
+    /** Whether killed connections can be kept from coming back, and be reset. */
+    public boolean marksKilled() {
+        return variant.informs();
+    }
+
+    /** The zones whose connections this switch shares. */
+    public List<Zone> sharedZones() {
+        return instances.stream().filter(Instances::shares).map(Instances::zone).toList();
+    }
+
+    /** What the switch leaves out. It passes nothing more for that. */
+    public List<String> switchedOff() {
+        boolean unshared = !variant.informs() && policy.zones().stream().anyMatch(zone -> zone.shareGroup().isPresent());
+        return Stream.concat(profile().switchedOff().stream(),
+            Stream.of("sharing connections with other switches").filter(what -> unshared)).toList();
     }
 
     /** Whether the policy asks to enforce, but runs log-only because the switch has stale verdicts. */
@@ -115,7 +139,7 @@ public final class Deployment {
     }
 
     public long maxConnections() {
-        return profile == Profile.FULL ? policy.zones().stream().mapToLong(Zone::maxConnections).sum()
+        return profile() == Profile.FULL ? policy.zones().stream().mapToLong(Zone::maxConnections).sum()
             : (long) Profile.COMPACT_CONNECTIONS * policy.zones().size();
     }
 

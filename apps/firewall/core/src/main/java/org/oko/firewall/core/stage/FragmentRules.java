@@ -17,7 +17,7 @@ public final class FragmentRules {
     public static final String HELD = "(held)";
 
     private static final int ABOVE_STEERING = 50;
-    /** Each takes four more rules, and the largest policy must still fit a switch. */
+    /** Each takes up to six more rules, and the largest policy must still fit a switch. */
     private static final int MAX_ZONE_MATCHES = 4096;
 
     private FragmentRules() {
@@ -29,22 +29,18 @@ public final class FragmentRules {
             && policy.zones().stream().mapToInt(zone -> Matches.of(zone).size()).sum() <= MAX_ZONE_MATCHES;
     }
 
-    static String instance(Zone zone) {
-        return zone.name() + ".early";
-    }
-
-    /** The rules to put before the one that steers a zone's packets to the policy. */
-    static List<Rule> before(Rule steering, Zone zone, boolean logOnly) {
+    /** The rules to put before those that steer a zone's packets to the policy, which all have one match. */
+    static List<Rule> before(List<Rule> steering, Zone zone, boolean logOnly) {
         List<Rule> rules = new ArrayList<>();
-        for (Match ip : List.of(steering.match().ipv4(), steering.match().ipv6())) {
-            Rule.Builder early = above(steering, HELD, ip.laterFragment()).program(instance(zone));
-            if (logOnly) {
-                rules.add(early.pass());
-            } else {
-                rules.add(early.output(Action.Output.HOLD).drop());
-                Rule.Builder first = above(steering, steering.name(), ip.firstFragment()).output(Action.Output.HOLD);
-                steering.actions().forEach(first::action);
-                rules.add(first.then(steering.next()));
+        Rule last = steering.getLast();
+        for (Match ip : List.of(last.match().ipv4(), last.match().ipv6())) {
+            Rule.Builder early = above(last, HELD, ip.laterFragment()).program(Part.EARLY.instance(zone.name()));
+            rules.add(logOnly ? early.pass() : early.output(Action.Output.HOLD).drop());
+            for (Rule rule : logOnly ? List.<Rule>of() : steering) {
+                Rule.Builder first =
+                    above(rule, rule.name(), ip.firstFragment()).program(rule.instance()).output(Action.Output.HOLD);
+                rule.actions().forEach(first::action);
+                rules.add(first.then(rule.next()));
             }
         }
         return rules;

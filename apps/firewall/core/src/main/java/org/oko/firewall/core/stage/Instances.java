@@ -2,11 +2,16 @@ package org.oko.firewall.core.stage;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Layout;
 import org.oko.bpf.MapDef;
+import org.oko.firewall.core.policy.Handling;
 import org.oko.firewall.core.policy.Policy;
+import org.oko.firewall.core.policy.RuleIds;
 import org.oko.firewall.core.policy.Tracking;
 import org.oko.firewall.core.policy.Zone;
 import org.oko.pipeline.MapEntry;
@@ -16,62 +21,86 @@ import org.oko.pipeline.ProgramInstance;
 final class Instances {
     /** Goes up when a map's layout changes its meaning, so that an upgrade does not read old entries anew. */
     private static final int LAYOUT_VERSION = 1;
-    private static final byte[] EARLY = Programs.EARLY.elf();
 
-    private final Tracking tracking;
+    private final Policy policy;
     private final Zone zone;
-    private final Profile profile;
-    private final boolean logOnly;
-    private final boolean holds;
+    private final Variant variant;
+    private final TableSizes sizes;
     private final byte[] tracker;
-    private final byte[] resumer;
+    private final Map<Part, byte[]> parts = new EnumMap<>(Part.class);
+    private final List<MapEntry> limits;
 
-    Instances(Policy policy, Zone zone, Profile profile, boolean logOnly, boolean holds) {
-        this.tracking = policy.tracking();
+    Instances(Policy policy, Zone zone, Variant variant, RuleIds ids) {
+        this.policy = policy;
         this.zone = zone;
-        this.profile = profile;
-        this.logOnly = logOnly;
-        this.holds = holds;
-        boolean full = profile == Profile.FULL;
-        tracker = full ? Programs.sized(Programs.TRACK, zone.maxConnections()) : Programs.COMPACT.elf();
-        resumer = full ? Programs.sized(Programs.RESUME, zone.maxConnections()) : new byte[0];
-    }
-
-    static String resumer(Zone zone) {
-        return zone.name() + ".resume";
+        this.variant = variant;
+        sizes = new TableSizes(zone.maxConnections(), policy.has(Handling::limitsConnections), shares());
+        limits = policy.aces().stream().filter(ace -> ace.handling().isLimited())
+            .map(ace -> limitsOf(ids.of(ace.name()), ace.handling())).toList();
+        if (variant.profile() == Profile.COMPACT) {
+            tracker = Programs.COMPACT.elf();
+            return;
+        }
+        tracker = Programs.sized(variant.informs() ? Programs.TRACK : Programs.load("track_basic.extended.o"),
+            sizes.byMap());
+        Stream.of(Part.values()).filter(this::needs)
+            .forEach(part -> parts.put(part, Programs.sized(part.program(), sizes.byMap())));
     }
 
     static String compactTracker(Zone zone) {
         return zone.name() + ".track";
     }
 
+    Zone zone() {
+        return zone;
+    }
+
+    boolean shares() {
+        return variant.informs() && zone.shareGroup().isPresent();
+    }
+
+    boolean has(Part part) {
+        return parts.containsKey(part);
+    }
+
+    private boolean needs(Part part) {
+        return switch (part) {
+            case RESUME -> true;
+            case EARLY -> variant.holds();
+            case RECALL -> shares() || policy.matchesTraits();
+            case METER -> !limits.isEmpty();
+            case REJECT -> !variant.logOnly() && policy.has(Handling::rejects);
+            case RESET -> !variant.logOnly() && variant.informs();
+        };
+    }
+
     List<ProgramInstance> with(int stamp, boolean trace) {
-        if (profile == Profile.COMPACT) {
+        if (variant.profile() == Profile.COMPACT) {
             byte[] row = Arrays.copyOf(settings(PacketClass.OPENS_OR_REPLIES, 0, false),
                 Programs.COMPACT.map(Programs.ROWS).valueSize());
             return List.of(ProgramInstance.of(compactTracker(zone), tracker).withEntries(Programs.ROWS, first(row)));
         }
         List<ProgramInstance> instances = new ArrayList<>();
         for (PacketClass packets : PacketClass.values()) {
-            instances.add(instance(packets.instance(zone.name()), tracker, Programs.TRACK,
+            instances.add(bind(ProgramInstance.of(packets.instance(zone.name()), tracker), Programs.TRACK,
                 settings(packets, stamp, trace)));
         }
-        instances.add(instance(resumer(zone), resumer, Programs.RESUME, settings(PacketClass.DENIED, stamp, trace)));
-        if (holds) {
-            instances.add(shared(ProgramInstance.of(FragmentRules.instance(zone), EARLY), Programs.EARLY));
-        }
+        parts.forEach((part, elf) -> instances.add(bind(ProgramInstance.of(part.instance(zone.name()), elf),
+            part.program(), settings(PacketClass.DENIED, part == Part.RESUME ? stamp : 0, trace))));
         return instances;
     }
 
-    private ProgramInstance instance(String name, byte[] elf, BpfObject program, byte[] settings) {
-        return shared(ProgramInstance.of(name, elf).withEntries(Programs.SETTINGS, first(settings)), program);
-    }
-
-    private ProgramInstance shared(ProgramInstance own, BpfObject program) {
-        ProgramInstance instance = own;
+    private ProgramInstance bind(ProgramInstance unbound, BpfObject program, byte[] settings) {
+        ProgramInstance instance = unbound;
+        Map<String, Integer> entries = sizes.byMap();
         for (MapDef map : program.maps()) {
-            if (!map.name().equals(Programs.SETTINGS)) {
-                // A table of another size is another table, and its counts and its pick-up start afresh with it.
+            if (map.name().equals(Programs.SETTINGS)) {
+                instance = instance.withEntries(map.name(), first(settings));
+            } else if (map.name().equals(Programs.LIMITS)) {
+                instance = instance.withEntries(map.name(), limits);
+            } else if (entries.getOrDefault(map.name(), 0) != 1) {
+                // A table of another size is another table, and its counts and its pick-up start afresh with it. A map
+                // of one entry only stands in for one that the policy does not need.
                 instance = instance.sharing(map.name(),
                     zone.name() + "/" + map.name() + "/" + zone.maxConnections() + "/v" + LAYOUT_VERSION);
             }
@@ -79,23 +108,41 @@ final class Instances {
         return instance;
     }
 
+    private static MapEntry limitsOf(int rule, Handling handling) {
+        MapDef map = Part.METER.program().map(Programs.LIMITS);
+        byte[] key = new byte[map.keySize()];
+        map.key().fields().getFirst().set(key, rule);
+        byte[] value = new byte[map.valueSize()];
+        Map.of("all.", handling.limit(), "each.", handling.perSource()).forEach((whose, limit) -> {
+            map.value().field(whose + "interval").set(value, limit.interval());
+            map.value().field(whose + "depth").set(value, limit.interval() * limit.burst());
+            map.value().field(whose + "connections").set(value, limit.connections());
+        });
+        return new MapEntry(key, value);
+    }
+
     private static List<MapEntry> first(byte[] value) {
         return List.of(new MapEntry(Programs.index(0), value));
     }
 
     private byte[] settings(PacketClass packets, int stamp, boolean trace) {
+        Tracking tracking = policy.tracking();
         Layout layout = Programs.map(Programs.SETTINGS).value();
         byte[] value = new byte[layout.size()];
         layout.field("stamp").set(value, stamp);
         layout.field("may_open").set(value, bit(packets.mayOpen()));
         layout.field("may_reply").set(value, bit(packets.mayReply()));
         layout.field("loose").set(value, bit(tracking.loose()));
-        layout.field("log_only").set(value, bit(logOnly));
+        layout.field("log_only").set(value, bit(variant.logOnly()));
         layout.field("fragments").set(value, bit(tracking.fragments()));
         layout.field("extension_headers").set(value, bit(tracking.extensionHeaders()));
         layout.field("trace").set(value, bit(trace));
         layout.field("pick_up_seconds").set(value, tracking.pickUpSeconds());
-        TableSizes sizes = new TableSizes(zone.maxConnections());
+        layout.field("judges_unanswered").set(value, bit(policy.matchesTraits() || policy.has(Handling::limitsRate)));
+        layout.field("shares").set(value, bit(shares()));
+        layout.field("rejects_per_second").set(value, tracking.rejectsPerSecond());
+        layout.field("source_rows").set(value, sizes.sourceRows());
+        layout.field("seat_rows").set(value, sizes.seatRows());
         layout.field("pick_up_budget").set(value, sizes.pickUpBudget());
         layout.field("queue_length").set(value, sizes.queueLength());
         layout.field("stack_depth").set(value, sizes.stackDepth());

@@ -7,7 +7,9 @@ import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Box;
 import org.oko.firewall.core.policy.Protocols;
 import org.oko.firewall.core.policy.Range;
+import org.oko.firewall.core.policy.Traits;
 import org.oko.firewall.core.policy.Zone;
+import org.oko.pipeline.Field;
 import org.oko.pipeline.MaskedPort;
 import org.oko.pipeline.Match;
 
@@ -16,7 +18,7 @@ final class Matches {
     private Matches() {
     }
 
-    /** The packets that the rule decides about. */
+    /** The packets that the rule decides about, whatever their traits. */
     static Set<Match> opening(Ace ace, Match base) {
         Long port = ace.ingressPort();
         Set<Match> matches = new LinkedHashSet<>();
@@ -24,13 +26,23 @@ final class Matches {
         return matches;
     }
 
+    /** Those of them that have the traits. */
+    static List<Match> having(Traits traits, Match match) {
+        Match fixed = traits.dscp() == Traits.ANY_DSCP ? match : match.with(Field.IP_DSCP, traits.dscp());
+        Match flagged = traits.flagsMask() == 0 ? fixed : fixed.tcpFlags(traits.flags(), traits.flagsMask());
+        return MaskedPort.covering(traits.length().low(), traits.length().high()).stream()
+            .map(lengths -> flagged.with(Field.IP_LENGTH, lengths.value(), lengths.mask()))
+            .flatMap(sized -> MaskedPort.covering(traits.ttl().low(), traits.ttl().high()).stream()
+                .map(ttls -> sized.with(Field.IP_TTL, ttls.value(), ttls.mask()))).toList();
+    }
+
     /**
-     * The answers to those packets. An answer does not show by which port its question came, so a rule on that port
-     * counts if it accepts, and not if it drops. The question itself is still judged exactly.
+     * The answers to those packets. An answer shows neither by which port its question came nor its traits, so a rule
+     * on those counts if it opens connections, and otherwise not. The question itself is still judged exactly.
      */
     static Set<Match> replying(Ace ace, Match base) {
         Set<Match> matches = new LinkedHashSet<>();
-        if (ace.ingressPort() != null && !ace.accepts()) {
+        if (ace.looksAtThePacket() && !ace.handling().opens()) {
             return matches;
         }
         for (Box box : ace.boxes()) {

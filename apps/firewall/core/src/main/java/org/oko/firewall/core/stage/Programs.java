@@ -15,15 +15,17 @@ public final class Programs {
     public static final String CROWDS = "crowds";
     public static final String LOADS = "loads";
     public static final String TALLIES = "tallies";
-    public static final String RECORDS = "records";
-    public static final String CROWDED_OUT = "crowded_out";
+    public static final String FURTHER_TALLIES = "further_tallies";
+    public static final String RECORDS = "judgements";
+    public static final String KILLED = "oko_unsaved_killed";
+    public static final String TCP_COPIES = "oko_unsaved_tcp_copies";
+    public static final String FLOW_COPIES = "oko_unsaved_flow_copies";
 
     static final String SETTINGS = "settings";
+    static final String LIMITS = "limits";
     /** The only map of the compact tracker. */
     static final String ROWS = "rows";
     static final BpfObject TRACK = load("track.extended.o");
-    static final BpfObject RESUME = load("resume.extended.o");
-    static final BpfObject EARLY = load("early.extended.o");
     static final BpfObject COMPACT = load("track.upstream.o");
 
     private Programs() {
@@ -42,16 +44,15 @@ public final class Programs {
         return key;
     }
 
-    /** The program's object file with a connection table of that size, and without the weight of source lines. */
-    static byte[] sized(BpfObject program, int connections) {
-        Map<String, Integer> sizes = new TableSizes(connections).byMap();
+    /** The program's object file with maps of these sizes, and without the weight of source lines. */
+    static byte[] sized(BpfObject program, Map<String, Integer> sizes) {
         List<MapDef> maps = program.maps().stream().map(map -> !sizes.containsKey(map.name()) ? map
             : new MapDef(map.name(), map.type(), map.keySize(), map.valueSize(), sizes.get(map.name()), 0, map.key(),
                 map.value())).toList();
         return BpfObject.of(program.code(), maps, program.data(), new TreeMap<>()).elf();
     }
 
-    private static BpfObject load(String name) {
+    static BpfObject load(String name) {
         try (InputStream in = Programs.class.getResourceAsStream("/bpf/" + name)) {
             if (in == null) {
                 throw new IllegalStateException("The build did not produce " + name);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.oko.firewall.core.policy.Ace;
 import org.oko.firewall.core.policy.Policy;
+import org.oko.pipeline.Capabilities;
 
 /** Refuses, by name, what a policy asks for and a switch cannot do. Leaving it out would change the verdicts. */
 final class Requirements {
@@ -15,18 +16,22 @@ final class Requirements {
         new Need("reject", ace -> ace.handling().rejects()),
         new Need("pass packets untracked", ace -> ace.handling().untracked()),
         new Need("limit or log a rule", ace -> ace.handling().isMetered()));
+    private static final String CURE = "; that takes our own switch, later than release 1.0";
 
     private Requirements() {
     }
 
-    static void check(Policy policy) {
+    static void check(Policy policy, Capabilities capabilities) {
+        if (Variant.informs(capabilities)) {
+            return;
+        }
         for (Need need : NEEDS) {
             policy.aces().stream().filter(need.asked).findFirst().ifPresent(ace -> {
-                throw new IllegalArgumentException("rule '" + ace.name() + "': this switch cannot " + need.what);
+                throw new IllegalArgumentException("rule '" + ace.name() + "': this switch cannot " + need.what + CURE);
             });
         }
-        if (policy.byDefault().rejects() || policy.tracking().resetsKilled()) {
-            throw new IllegalArgumentException("this switch cannot send resets");
+        if (policy.byDefault().rejects()) {
+            throw new IllegalArgumentException("default-action: this switch cannot reject" + CURE);
         }
     }
 }

@@ -26,14 +26,30 @@ public record Connection(String zone, MapEntry entry) {
     private static final Field PROTOCOL = MAP.key().field("protocol");
     private static final Field OPENED_BY_HIGH = MAP.value().field("opened_by_high");
     private static final Field STATE = MAP.value().field("state");
-    private static final Field REPLY_PACKETS = MAP.value().field("reply.packets");
     private static final Field FLAGS = MAP.value().field("flags");
     /** As in connection.h. */
+    private static final int REPLIED = 0x01;
     private static final int UNPROVEN = 0x08;
+    private static final int SHARED = 0x40;
 
     /** Whether forged packets cannot have made it. Then it counts against its addresses, and is not evicted. */
     public boolean isProven() {
         return (FLAGS.get(entry.value()) & UNPROVEN) == 0;
+    }
+
+    /** Whether the other switches of a share group should have a copy, as {@code sharing.h} decides it. */
+    boolean isToBeShared() {
+        return isTcp(entry.key()) ? isProven() && !List.of("time-wait", "closed").contains(state())
+            : (FLAGS.get(entry.value()) & SHARED) != 0;
+    }
+
+    static boolean isTcp(byte[] key) {
+        return PROTOCOL.get(key) == Headers.TCP;
+    }
+
+    /** The id of the rule that last let its opener's packets pass, or 0 if the switch does not tell. */
+    public int rule() {
+        return (int) (number("original.rule_half") | number("reply.rule_half") << Short.SIZE);
     }
 
     /** As its opening packet had it. */
@@ -50,10 +66,10 @@ public record Connection(String zone, MapEntry entry) {
     }
 
     public String state() {
-        if (PROTOCOL.get(entry.key()) == Headers.TCP) {
+        if (isTcp(entry.key())) {
             return STATES.get((int) STATE.get(entry.value()));
         }
-        return REPLY_PACKETS.get(entry.value()) == 0 ? "unreplied" : "replied";
+        return (FLAGS.get(entry.value()) & REPLIED) == 0 ? "unreplied" : "replied";
     }
 
     /** The leaves of a connection in the YANG model that the entry itself knows. */

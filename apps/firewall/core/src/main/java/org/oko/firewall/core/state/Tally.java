@@ -2,7 +2,7 @@ package org.oko.firewall.core.state;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import org.oko.bpf.Field;
 import org.oko.bpf.Layout;
 import org.oko.firewall.core.stage.Programs;
@@ -21,17 +21,26 @@ public record Tally(long opened, Map<String, Long> denied, long evicted, long ha
     private static final Layout LAYOUT = Programs.map(Programs.TALLIES).value();
     private static final Field EVICTED = Programs.map(Programs.CROWDS).value().field("evicted");
     private static final String DENIED = "denied.";
-    private static final Map<Integer, Field> BY_OFFSET =
-        LAYOUT.fields().stream().collect(Collectors.toUnmodifiableMap(Field::offset, field -> field));
+    /** As in tally.h. */
+    private static final int FURTHER_VERDICTS = 192;
+    private static final Layout FURTHER = Programs.map(Programs.FURTHER_TALLIES).value();
+    private static final Map<Integer, Field> BY_OFFSET = new TreeMap<>();
 
-    static Tally of(byte[] value, byte[] crowd, byte[] crowdedOut) {
+    static {
+        LAYOUT.fields().forEach(field -> BY_OFFSET.put(field.offset(), field));
+        FURTHER.fields().forEach(field -> BY_OFFSET.put(FURTHER_VERDICTS + field.offset(), field));
+    }
+
+    static Tally of(byte[] value, byte[] crowd, byte[] further) {
         Map<String, Long> denied = new LinkedHashMap<>();
-        LAYOUT.fields().stream().filter(field -> isDenial(field.offset()))
-            .forEach(field -> denied.put(reason(field.offset()), field.get(value)));
+        BY_OFFSET.forEach((verdict, field) -> {
+            if (isDenial(verdict)) {
+                denied.put(reason(verdict), field.get(verdict < FURTHER_VERDICTS ? value : further));
+            }
+        });
         return new Tally(LAYOUT.field("passed.opened").get(value), denied, EVICTED.get(crowd),
             LAYOUT.field("handshakes").get(value), LAYOUT.field("one_way").get(value),
-            LAYOUT.field("stray_answers").get(value),
-            Programs.map(Programs.CROWDED_OUT).value().fields().getFirst().get(crowdedOut));
+            LAYOUT.field("stray_answers").get(value), FURTHER.field("crowded_out").get(further));
     }
 
     /** The tracker's verdicts are the offsets of their counters. */
