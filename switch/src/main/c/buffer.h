@@ -70,8 +70,12 @@ INLINE long make_plain(void *context, const struct scratch *cpu, u64 length)
             || bpf_skb_adjust_room(context, cut, ROOM_AFTER_MAC, 0))) {
         return -1;
     }
-    return (SHARED(buffer->length) == length && bpf_skb_change_tail(context, length + 1, 0))
-        || bpf_skb_change_tail(context, length, 0);
+    if (SHARED(buffer->length) == length && bpf_skb_change_tail(context, length + 1, 0)) {
+        return -1;
+    }
+    /* The end cannot be cut back into the headers that Linux has found. Then the front has to go. */
+    return bpf_skb_change_tail(context, length, 0) && (cut <= length || bpf_skb_change_tail(context, cut, 0)
+        || bpf_skb_adjust_room(context, length - cut, ROOM_AFTER_MAC, 0));
 }
 
 /* Makes the packet another frame altogether. Returns 0 if it could. */

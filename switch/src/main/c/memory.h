@@ -23,7 +23,7 @@ enum {
 
 /* Frames from the agent go nowhere: it is told which ports they are for. */
 enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL, AGENT_TO_INGRESS };
-enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD, ANSWER };
+enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD, TO_SEND };
 enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE, EDIT_REFUSED };
 /* A replacement stays in the scratch block until the frame leaves. A packet whose edit failed goes nowhere. */
 enum edit { IN_BUFFER, REPLACED, SPOILED };

@@ -73,21 +73,36 @@ INLINE long send_to(void *context, struct scratch *cpu, u64 port)
     return goes_on(cpu, port) ? TC_CONTINUE : bpf_redirect(device, towards(context, port));
 }
 
-/* For an answer that cannot have the packet's buffer. */
-INLINE void answer_by_agent(struct scratch *cpu, struct draft *draft)
+/* For a frame that cannot have the packet's buffer, as one that outgrows a driver's. It lies behind the event. */
+INLINE void send_by_agent(struct scratch *cpu, struct event_header *event, u64 port, u64 length)
 {
-    u64 length = hide(cpu->answer_length) % MAX_SCRATCH;
-    draft->event = (struct event_header){ ANSWER, cpu->event.in_port, length };
-    if (is_ring_crowded() || bpf_ring_output(&ring, &draft->event, sizeof(draft->event) + length, 0)) {
+    event->kind = TO_SEND;
+    event->subject = port;
+    if (is_ring_crowded() || bpf_ring_output(&ring, event, sizeof(*event) + hide(length) % MAX_SCRATCH, 0)) {
         cpu->losses[RING_BUFFER_FULL]++;
     }
+}
+
+static long send_copy_by_agent(u32 index, struct copying *job)
+{
+    struct scratch *cpu = job->cpu;
+    u64 port = hide(index) + 1;
+    if (*word_of(cpu->outputs, port) & bit_of(port)) {
+        send_by_agent(cpu, &cpu->event, port, cpu->event.length);
+    }
+    return 0;
 }
 
 /* Leaves the buffer and the outputs as they are to be sent: the packet's, or else those of its answer. */
 FUNCTION finish_edits(void *context, struct scratch *cpu)
 {
-    if (cpu->edit && cpu->output && (cpu->edit == SPOILED || become(context, cpu, cpu->frame, cpu->event.length))) {
+    if (cpu->edit == SPOILED) {
         cpu->losses[EDIT_REFUSED]++;
+        cpu->output = 0;
+    } else if (cpu->edit && cpu->output && become(context, cpu, cpu->frame, cpu->event.length)) {
+        struct copying job = { context, cpu };
+        spell_out(cpu);
+        bpf_loop(control.highest_port, send_copy_by_agent, &job, 0);
         cpu->output = 0;
     }
     struct draft *draft = of_this_cpu(&drafts);
@@ -107,7 +122,7 @@ FUNCTION finish_edits(void *context, struct scratch *cpu)
             return 0;
         }
     }
-    answer_by_agent(cpu, draft);
+    send_by_agent(cpu, &draft->event, cpu->event.in_port, cpu->answer_length);
     return 0;
 }
 

@@ -1,8 +1,8 @@
 // oko-targets: extended
 /*
  * Runs before the rules, where a zone is shared or a rule asks about more than addresses and ports. It turns another
- * switch's copy into a connection, and matches a packet from the opener of an answered connection. Such a packet may
- * differ from the opening one in its length, TTL, DSCP and flags, so the rules must not hold it to those.
+ * switch's copy into a connection, and matches what an opener sends after its SYN, or after its flow's first answer.
+ * That may differ from the opening packet in its length, TTL, DSCP and flags, so the rules must not hold it to those.
  */
 #include "eviction.h"
 #include "icmp.h"
@@ -73,11 +73,17 @@ u64 entry(void *frame, u64 length)
     }
     enum datagram role = read_key(&packet, &key, &from_high);
     struct oko_tcp tcp;
+    tcp.flags = 0;
     if ((role != DATAGRAM_OPENS && role != DATAGRAM_ANSWERS)
-        || (packet.protocol == OKO_TCP && (!oko_parse_tcp(&packet, &tcp) || tcp.flags & OKO_SYN))) {
+        || (packet.protocol == OKO_TCP && !oko_parse_tcp(&packet, &tcp))) {
         return OKO_NO_MATCH;
     }
     const struct connection *connection = oko_lookup(connections, &key);
+    if (tcp.flags & OKO_SYN) {
+        /* Within a connection it opens nothing. */
+        return connection && connection->opened_by_high == from_high && connection->flags & REPLIED
+            && !(settings->loose ? is_closing(connection->state) : has_ended(connection->state));
+    }
     if (!connection && settings->shares) {
         const struct copy *copy = key.protocol == OKO_TCP ? oko_lookup(oko_unsaved_tcp_copies, &key)
             : oko_lookup(oko_unsaved_flow_copies, &key);
@@ -86,5 +92,6 @@ u64 entry(void *frame, u64 length)
             connection = oko_lookup(connections, &key);
         }
     }
-    return connection && connection->opened_by_high == from_high && connection->flags & (REPLIED | ASSURED);
+    return connection && connection->opened_by_high == from_high
+        && (key.protocol == OKO_TCP || connection->flags & REPLIED);
 }

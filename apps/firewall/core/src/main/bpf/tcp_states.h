@@ -58,6 +58,11 @@ OKO_INLINE u64 next_state(u64 state, u64 kind, u64 reply)
     return moves >> (4 * state & 63) & 15;
 }
 
+OKO_INLINE int is_closing(u64 state)
+{
+    return state >= TCP_FIN_WAIT && state <= TCP_CLOSED;
+}
+
 OKO_INLINE int has_ended(u64 state)
 {
     return state == TCP_TIME_WAIT || state == TCP_CLOSED;

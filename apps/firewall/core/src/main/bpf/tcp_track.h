@@ -14,11 +14,6 @@ struct step {
     u64 ends; /* the connection is to be forgotten */
 };
 
-OKO_INLINE int is_closing(u64 state)
-{
-    return state >= TCP_FIN_WAIT && state <= TCP_CLOSED;
-}
-
 /* If another CPU has changed the state since it was seen, only a further step towards the end overrules that. */
 OKO_INLINE void change_state(struct connection *connection, u64 seen, u64 to)
 {

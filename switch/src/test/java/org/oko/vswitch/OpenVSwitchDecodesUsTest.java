@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -71,8 +72,8 @@ class OpenVSwitchDecodesUsTest {
             "metadata=0x10/0xf0 in_port=2 dl_vlan=7 dl_vlan_pcp=3 dl_src=0a:0b:0c:0d:0e:0f"
                 + " dl_dst=01:00:00:00:00:00/01:",
             v4.source(IpPrefix.parse("10.0.0.0/8")).destination(IpPrefix.parse("1.2.3.4/32")).with(Field.IP_DSCP, 8)
-                .with(Field.IP_ECN, 2).laterFragment(),
-                "nw_src=10.0.0.0/8 nw_dst=1.2.3.4 nw_tos=32 nw_ecn=2 nw_frag=later",
+                .with(Field.IP_ECN, 2).laterFragment().with(Field.IP_TTL, 9),
+                "nw_src=10.0.0.0/8 nw_dst=1.2.3.4 nw_tos=32 nw_ecn=2 nw_frag=later nw_ttl=9",
             v4.syn().sourcePort(1).destinationPort(new MaskedPort(0x400, 0xfc00)),
             "tcp, tp_src=1 tp_dst=0x400/0xfc00 tcp_flags=+syn-ack",
             v4.udp().sourcePort(3).destinationPort(4), "udp, tp_src=3 tp_dst=4",
@@ -83,7 +84,8 @@ class OpenVSwitchDecodesUsTest {
             Match.ANY.source(IpPrefix.parse("fd00::/65")).destination(IpPrefix.parse("fd00::2/128")).icmpType(1)
                 .icmpCode(2),
             "icmp6, ipv6_src=fd00::/65 ipv6_dst=fd00::2 icmp_type=1 icmp_code=2");
-        assertThat(expected.keySet().stream().flatMap(match -> match.fields().stream())).contains(Field.values());
+        assertThat(expected.keySet().stream().flatMap(match -> match.fields().stream()))
+            .as("all but our own").containsAll(EnumSet.complementOf(EnumSet.of(Field.IP_LENGTH)));
         try (Wired wired = Wired.start()) {
             for (Map.Entry<Match, String> pair : expected.entrySet()) {
                 wired.controller()

@@ -75,6 +75,12 @@ final class Contender implements AutoCloseable {
         return this;
     }
 
+    /** Ours does not check transport checksums either, and {@link #randomSources} leaves TCP's wrong. */
+    Contender ignoringChecksums() {
+        lab.switchHost().check("sysctl", "-qw", "net.netfilter.nf_conntrack_checksum=0");
+        return this;
+    }
+
     /** Replaces the ruleset, and returns the seconds that {@code nft -f} took to load the new one. */
     double nftables(String rules) throws IOException {
         Path file = Files.writeString(lab.folder().resolve("rules.nft"), rules);

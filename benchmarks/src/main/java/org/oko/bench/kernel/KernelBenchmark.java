@@ -51,7 +51,7 @@ public final class KernelBenchmark implements Benchmark {
         restconf.put(SERVICE, """
             {"service": [{"name": "bench", "prefix": ["192.0.2.0/24", "%s/32"], "mode": "monitor"}]}
             """.formatted(tc.serverAddress()));
-        restconf.put(FIREWALL, Policy.okoFirewall(tc.serverAddress()));
+        restconf.put(FIREWALL, Policy.okoFirewall("udp", tc.serverAddress()));
         restconf.put(DAPPER, "{\"oko-dapper:dapper\": {}}");
         for (String state : AppStates.ALL) {
             Wait.until("the switch to be active in " + state, PATIENCE,
@@ -91,8 +91,8 @@ public final class KernelBenchmark implements Benchmark {
         List<byte[]> replies = datagrams(flow -> PacketBuilder
             .udp(Policy.server(flow), Policy.port(flow), client(flow), 40_000).macs(SERVER, CLIENT));
         byte[] denied = PacketBuilder.udp(client(0), 40_000, Policy.server(0), 9).macs(CLIENT, SERVER).build();
-        run.controller().restconf().put(FIREWALL, Policy.okoFirewall(tc.serverAddress()));
-        linux.netfilter(true).nftables(Policy.nftFirewall());
+        run.controller().restconf().put(FIREWALL, Policy.okoFirewall("udp", tc.serverAddress()));
+        linux.netfilter(true).nftables(Policy.nftFirewall("udp"));
         for (Contender contender : List.of(xdp, tc, linux)) {
             Wait.until("the policy", PATIENCE, () -> contender.blocks(denied) && !contender.blocks(requests.getLast()));
             contender.establish(requests, replies);

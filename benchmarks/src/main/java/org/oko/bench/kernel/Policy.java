@@ -33,7 +33,7 @@ final class Policy {
         return 1000 + 3 * rule;
     }
 
-    static String nftFirewall() {
+    static String nftFirewall(String protocol) {
         return """
             table ip firewall {
                 set allowed {
@@ -43,17 +43,17 @@ final class Policy {
                 chain forward {
                     type filter hook forward priority 0; policy drop;
                     ct state established,related accept
-                    ip daddr . udp dport @allowed accept
+                    ip daddr . %s dport @allowed accept
                 }
             }
-            """.formatted(eachRule(rule -> server(rule) + " . " + port(rule)));
+            """.formatted(eachRule(rule -> server(rule) + " . " + port(rule)), protocol);
     }
 
-    static String okoFirewall(String iperfServer) {
+    static String okoFirewall(String protocol, String iperfServer) {
         return """
             {"oko-firewall:policy": [{"name": "bench", "switch": ["*"], "default-action": "drop",
               "tracking": {"pick-up-seconds": 0}, "aces": {"ace": [%s, %s]}}]}
-            """.formatted(eachRule(rule -> accept("rule" + rule, server(rule), "udp", port(rule))),
+            """.formatted(eachRule(rule -> accept("rule" + rule, server(rule), protocol, port(rule))),
                 accept("iperf3", iperfServer, "tcp", IPERF_PORT));
     }
 

@@ -81,7 +81,7 @@ public final class XdpFlood implements AutoCloseable {
         this(lab, from, false);
     }
 
-    /** With random sources each copy gets an address of its own, and the frames must be plain UDP over IPv4. */
+    /** With random sources each copy gets an address of its own, and the frames must be UDP or TCP over plain IPv4. */
     public XdpFlood(Lab lab, Host from, boolean randomSources) throws IOException {
         from.check("sysctl", "-qw", "net.ipv6.conf.default.disable_ipv6=1");
         attach(lab, from, "flood", PROGRAM, "COPIES=" + COPIES);

@@ -86,10 +86,10 @@ final class Reporter implements AutoCloseable {
         } else if (kind == Scratch.TO_HOLD) {
             record.get(HEADER, frame, 0, record.limit() - HEADER);
             holding.offer(record.getInt(Scratch.IN_PORT - Scratch.EVENT), frame, record.limit() - HEADER);
-        } else if (kind == Scratch.ANSWER) {
-            byte[] answer = new byte[record.limit() - HEADER];
-            record.get(HEADER, answer);
-            injector.send(record.getInt(Scratch.IN_PORT - Scratch.EVENT), Ports.IN_PORT, answer);
+        } else if (kind == Scratch.TO_SEND) {
+            byte[] written = new byte[record.limit() - HEADER];
+            record.get(HEADER, written);
+            injector.send((int) subject, Ports.IN_PORT, written);
         } else {
             print(record);
         }

@@ -34,7 +34,7 @@ final class Scratch {
     static final int MAPS_MARKED = number("MAPS_MARKED");
     static final int PRINT = number("PRINT");
     static final int TO_HOLD = number("TO_HOLD");
-    static final int ANSWER = number("ANSWER");
+    static final int TO_SEND = number("TO_SEND");
 
     private static final int KEY = number("scratch.key");
     private static final int TABLES = number("scratch.tables");

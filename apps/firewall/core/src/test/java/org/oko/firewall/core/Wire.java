@@ -87,6 +87,10 @@ public final class Wire {
         now += seconds * 1_000_000_000L;
     }
 
+    public long millis() {
+        return now / 1_000_000;
+    }
+
     public String send(PacketBuilder packet) {
         return send(1, packet.build());
     }

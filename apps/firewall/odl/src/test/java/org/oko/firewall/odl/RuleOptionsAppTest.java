@@ -2,13 +2,18 @@ package org.oko.firewall.odl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oko.packet.Headers;
+import org.oko.packet.PacketBuilder;
+import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
 import org.oko.plugin.testkit.TestNode;
 
@@ -59,6 +64,47 @@ class RuleOptionsAppTest {
                 "~ aces/ace=web/actions/limit/rate: 2 -> 3",
                 "~ aces/ace=web/matches/tcp/flags-clear: \"cwr ece\" -> \"ece\"",
                 "- port-set=web/ports: 80", "+ port-set=web/ports: 81");
+    }
+
+    @Test
+    void connectionsDenialsAndHitsNameTheRuleThatDecided() {
+        OfflineSwitch device = node.switches.attach(1);
+        node.rpc("oko-firewall:commit-policy", "{" + POLICY + "}");
+        await().until(() -> device.passes(syn(1)));
+        assertThat(List.of(device.passes(syn(2)), device.passes(syn(3)), device.passes(syn(4).ttl(2)),
+            device.passes(syn(5).flags(Headers.SYN | Headers.ECE)))).containsExactly(true, false, false, false);
+
+        assertThat(node.rpc("oko-firewall:list-connections", "{}").findValuesAsText("rule")).containsOnly("web");
+        await().untilAsserted(() -> assertThat(node.rpc("oko-firewall:search-denials", "{}").path("denial"))
+            .map(denial -> denial.path("reason").asText() + " " + denial.path("rule").asText())
+            .containsExactlyInAnyOrder("rate-limit web", "policy near", "policy (default)"));
+        assertThat(node.console("firewall:hits")).containsPattern("\\(default\\)\\W+reject\\W+1")
+            .containsPattern("\\(over-limit\\)\\W+drop\\W+1");
+    }
+
+    @Test
+    void connectionsTravelBetweenTheNodesOfACluster(@TempDir Path folder) {
+        TestNode other = cluster.node("b", folder);
+        other.run(new FirewallApp(other.host));
+        OfflineSwitch active = node.switches.attach(1);
+        OfflineSwitch standby = other.switches.attach(2);
+        node.rpc("oko-firewall:commit-policy",
+            "{" + POLICY.replace("'pick-up-seconds': 0", "'pick-up-seconds': 0, 'share-group': 'pair'") + "}");
+        PacketBuilder answer = PacketBuilder.tcp("10.0.0.2", 80, "10.0.0.1", 1).ack(1).window(100);
+        await().until(() -> active.passes(syn(1)));
+        assertThat(active.passes(answer.flags(Headers.SYN | Headers.ACK).seq(0))).isTrue();
+        answer.flags(Headers.ACK).seq(1);
+        assertThat(standby.passes(answer)).isFalse();
+        assertThat(active.passes(syn(1).flags(Headers.ACK).seq(1).ack(1))).isTrue();
+
+        await().until(() -> standby.passes(answer));
+        await().untilAsserted(() -> assertThat(other.rpc("oko-firewall:list-connections", "{}").path("connection"))
+            .map(row -> row.path("switch").asText() + " " + row.path("rule").asText()).containsExactly("openflow:2 web"));
+        assertThat(node.console("firewall:status")).contains("openflow:2: zone default is shared in pair");
+    }
+
+    private static PacketBuilder syn(int port) {
+        return PacketBuilder.tcp("10.0.0.1", port, "10.0.0.2", 80).flags(Headers.SYN).seq(0);
     }
 
     @Test

@@ -25,7 +25,7 @@ import org.oko.pipeline.Rule;
  *
  * <pre>
  * 0 ENTRY     finds the zone; a packet that these very rules have classed before passes here, and a
- *             fragment waits for its first; one from the opener of an answered connection is marked as known
+ *             fragment waits for its first; one that follows its connection's opening is marked as known
  * 1 OPENING   may the packet open a connection?
  * 2 REPLYING  may its destination open the connection that it would answer?
  * 3 TRACKING  drops what is over its rule's limits, and runs the tracker's instance for the two answers, once

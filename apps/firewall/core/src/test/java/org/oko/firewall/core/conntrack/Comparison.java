@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.oko.firewall.core.OfflineFirewall;
@@ -17,6 +18,8 @@ import org.oko.packet.Headers;
 final class Comparison implements AutoCloseable {
     private static final int SHOWN = 3;
     private static final int HISTORY = 48;
+    private static final int ETHERNET = 14;
+    private static final byte[] NOTHING = {};
 
     /** A policy, written for both. */
     enum Rules {
@@ -30,7 +33,9 @@ final class Comparison implements AutoCloseable {
         /** Linux has no budget for pick-up, and ours grows with the table. */
         INSIDE_WITH_PICK_UP(Policies.policy("'tracking': {'pick-up-seconds': 3600, 'max-connections': 4000000}",
             Policies.INSIDE_OPENS), true, INSIDE.nftables),
-        SETS(SetsPolicy.ours(), false, SetsPolicy.nftables());
+        SETS(SetsPolicy.ours(), false, SetsPolicy.nftables()),
+        TRAITS(OptionsPolicy.traits(), false, OptionsPolicy.NFT_TRAITS),
+        LIMITS(OptionsPolicy.limits(), false, OptionsPolicy.NFT_LIMITS);
 
         private final Policy policy;
         private final boolean pickUp;
@@ -46,7 +51,7 @@ final class Comparison implements AutoCloseable {
     private record Judged(byte[] frame, String reason) {
     }
 
-    private final Namespace router = new Namespace(65_535, 64);
+    private final Namespace router = new Namespace(65_535, 1500);
     private final OfflineFirewall firewall;
     private final Headers headers = new Headers();
     private final List<Judged> history = new ArrayList<>();
@@ -58,6 +63,7 @@ final class Comparison implements AutoCloseable {
     private int denied;
     private int onlyOurs;
     private int onlyLinux;
+    private boolean answers;
 
     Comparison(Rules rules) {
         this(rules, rules.policy);
@@ -114,6 +120,23 @@ final class Comparison implements AutoCloseable {
             lastDifference = packets;
         }
         return linux;
+    }
+
+    /** The IP packets that we and Linux send back for a frame that neither passes. */
+    List<byte[]> answersTo(byte[] frame) {
+        if (!answers) {
+            answers = true;
+            router.run("""
+                ip address add 203.0.113.1/32 dev wire
+                ip address add 2001:db8:ffff::1/128 dev wire nodad
+                echo 0 | tee /proc/sys/net/ipv4/icmp_ratemask /proc/sys/net/ipv6/icmp/ratelimit
+                nft chain inet peer out '{ policy accept; }'
+                """, "");
+        }
+        firewall.judge(frame);
+        router.send(routable(frame));
+        return List.of(firewall.answer().map(ours -> Arrays.copyOfRange(ours, ETHERNET, ours.length))
+            .orElse(NOTHING), Objects.requireNonNullElse(router.receive(), NOTHING));
     }
 
     /** Whether a router would forward the frame at all. */
@@ -174,10 +197,10 @@ final class Comparison implements AutoCloseable {
     private byte[] routable(byte[] frame) {
         byte[] packet = Arrays.copyOfRange(frame, headers.parse(frame).networkOffset(), frame.length);
         if (headers.ipVersion() == 6) {
-            packet[7] = 64;
+            packet[7] = packet[7] >> 1 == 0 ? 64 : packet[7];
             return packet;
         }
-        packet[8] = 64;
+        packet[8] = packet[8] >> 1 == 0 ? 64 : packet[8];
         Bytes.put16(packet, 10, 0);
         int sum = 0;
         for (int at = 0; at < (packet[0] & 15) * 4; at += 2) {

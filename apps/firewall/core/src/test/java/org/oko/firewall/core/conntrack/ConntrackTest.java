@@ -6,10 +6,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,8 +29,10 @@ import org.oko.firewall.core.Wire.Tcp;
 import org.oko.firewall.core.conntrack.Comparison.Rules;
 import org.oko.firewall.core.stage.Programs;
 import org.oko.firewall.core.state.Connection;
+import org.oko.packet.Bytes;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.Headers;
+import org.oko.packet.PacketBuilder;
 
 /** The same packets go through Linux's conntrack and through our rules and programs. */
 class ConntrackTest {
@@ -40,7 +46,7 @@ class ConntrackTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "LIMITS")
     void mutatedConversationsGetConntracksVerdicts(Rules rules) {
         Conversations conversations = new Conversations(6 + rules.ordinal());
         // A fresh pair now and then keeps both tables far from full.
@@ -53,6 +59,66 @@ class ConntrackTest {
                 assertThat(comparison.reasons()).containsKeys("established", "related", "unrelated", "bad-flags",
                     "bad-state", "outside-window", "blind-reset", "no-connection");
                 assertThat(comparison.deniedByLinux()).isBetween(comparison.packets() / 20, comparison.packets() / 2);
+            }
+        }
+    }
+
+    @Test
+    void limitsAdmitWhatNftablesAdmits() {
+        Random random = new Random(15);
+        List<Tcp> open = new ArrayList<>();
+        try (Comparison comparison = new Comparison(Rules.LIMITS)) {
+            for (int step = 0; step < 700; step++) {
+                String source = "10.0.0." + (1 + random.nextInt(12));
+                int service = 1 + random.nextInt(5);
+                if (service >= 3) {
+                    // Linux goes on counting refused and closed connections until its clock ticks.
+                    LockSupport.parkNanos(11_000_000);
+                }
+                if (service != 3 && service != 4) {
+                    int port = 2000 + random.nextInt(6);
+                    comparison.offer(PacketBuilder.udp(source, port, Wire.OUTSIDE, service).build());
+                    // Until a flow is answered, Linux holds each of its packets to a count that includes refused ones.
+                    if (service == 5 || random.nextInt(9) == 0) {
+                        comparison.offer(PacketBuilder.udp(Wire.OUTSIDE, service, source, port).build());
+                    }
+                } else if (random.nextInt(4) == 0 && !open.isEmpty()) {
+                    open.remove(random.nextInt(open.size())).close();
+                } else {
+                    Tcp tcp = new Tcp(packet -> comparison.offer(packet.build()) ? "allow" : "deny", source,
+                        2000 + step, Wire.OUTSIDE, service);
+                    if (!tcp.handshake().contains("deny")) {
+                        open.add(tcp);
+                    }
+                }
+            }
+            assertThat(comparison.reasons()).containsKeys("rate-limit", "connection-limit", "rule 1", "rule 2",
+                "rule 3", "rule 4", "rule 5");
+            assertAgreement("limits", comparison);
+        }
+    }
+
+    /** Linux sends an ICMP error from an address of its own, and with another TTL, class and id. */
+    @Test
+    void rejectsAnswerAsNftablesDoes() {
+        Random random = new Random(15);
+        try (Comparison comparison = new Comparison(Rules.LIMITS)) {
+            for (int round = 0; round < 40; round++) {
+                boolean v4 = round % 2 == 0;
+                boolean tcp = round % 4 < 2;
+                String from = v4 ? "10.0.0.1" : "fd00::1";
+                String to = v4 ? Wire.OUTSIDE : "2001:db8::1";
+                List<byte[]> both = comparison.answersTo((tcp ? PacketBuilder.tcp(from, 2000 + round, to, 6)
+                    .flags(Headers.SYN).seq(random.nextInt() & 0xffffffffL) : PacketBuilder.udp(from, 2000 + round, to, 6))
+                    .payload(random.nextInt(3) * random.nextInt(700)).build());
+                int header = v4 ? 20 : 40;
+                List<byte[]> bodies = both.stream().map(packet -> Arrays.copyOfRange(packet, header,
+                    Bytes.u16(packet, v4 ? 2 : 4) + (v4 ? 0 : header))).toList();
+                // The router has lowered the quoted TTL, which also changes two checksums.
+                for (int at : tcp ? List.<Integer>of() : v4 ? List.of(2, 3, 16, 18, 19) : List.of(2, 3, 15)) {
+                    bodies.forEach(body -> body[at] = 0);
+                }
+                assertThat(bodies.getFirst()).as("round %d", round).isEqualTo(bodies.getLast());
             }
         }
     }

@@ -73,7 +73,7 @@ final class Conversations {
             int from = segment.side;
             frames.add(dress(PacketBuilder.tcp(hosts[from], ports[from], hosts[1 - from], ports[1 - from])
                 .flags(segment.flags).seq(segment.seq & 0xffffffffL).ack(segment.ack & 0xffffffffL)
-                .window(segment.window).options(segment.options).payload(segment.length)));
+                .window(segment.window).options(segment.options).payload(segment.length), (segment.flags & SYN) != 0));
         }
         return frames;
     }
@@ -232,6 +232,15 @@ final class Conversations {
 
     /** Adds, now and then, what must make no difference. */
     private byte[] dress(PacketBuilder packet) {
+        return dress(packet, false);
+    }
+
+    /** The SYNs of one conversation have the same TTL and class: conntrack learns even from one that a rule drops. */
+    private byte[] dress(PacketBuilder packet, boolean isSyn) {
+        Random traits = new Random(isSyn ? count * 7919L : random.nextLong());
+        if (traits.nextInt(10) == 0) {
+            packet.ttl(traits.nextInt(2, 256)).trafficClass(traits.nextInt(32));
+        }
         if (random.nextInt(10) == 0) {
             packet.vlan(7);
         }
