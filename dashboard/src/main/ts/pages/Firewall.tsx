@@ -43,7 +43,8 @@ const ENDS: Column<Ends>[] = [
 export const DENIALS: Column<Denial>[] = [
   { title: 'Time', cell: (denial) => time(denial.time) },
   ...ENDS,
-  { title: 'Reason', cell: (denial) => denial.rule ? `Rule ${denial.rule}` : words(denial.reason) },
+  { title: 'Reason', cell: (denial) => !denial.rule ? words(denial.reason)
+    : denial.reason === 'policy' ? `Rule ${denial.rule}` : `${words(denial.reason)} of rule ${denial.rule}` },
   { title: 'Effect', cell: (denial) => <Status value={denial.enforced ? 'drop' : 'log-only'} /> },
 ];
 

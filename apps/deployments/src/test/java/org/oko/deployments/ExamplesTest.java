@@ -3,6 +3,8 @@ package org.oko.deployments;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.bpf.Target;
@@ -43,6 +45,13 @@ class ExamplesTest extends DeploymentsTestBase {
             + "'map':[{'name':'acl','entry':[{'key':'source=10.0.0.1','value':'decision=ALLOW'}]}]");
         assertThat(device.passes(udp("10.0.0.1", 53))).isTrue();
         assertThat(device.passes(udp("10.0.0.3", 53))).isFalse();
+    }
+
+    @Test
+    void theRejecterAnswersAtItsRateAndDropsAll() {
+        OfflineSwitch device = run("reject", Target.EXTENDED, "'parameter':[{'name':'answers_per_second','value':'3'}]");
+        assertThat(IntStream.range(0, 9).filter(host -> !device.passes(udp("10.0.1." + host, 53))
+            && device.answer().isPresent())).containsExactly(0, 1, 2);
     }
 
     @ParameterizedTest

@@ -226,8 +226,9 @@ final class FilterCode {
         } else if (!insn.usesSource()) {
             asm.aluImm(Alu.ADD, insn.dst(), insn.alu() == Alu.SUB ? -insn.imm() : insn.imm());
         } else if (insn.alu() == Alu.SUB) {
-            // Linux lets a stack pointer move only by addition.
-            asm.neg(insn.src()).alu(Alu.ADD, insn.dst(), insn.src()).neg(insn.src());
+            // Linux lets a stack pointer move only by addition, and 6.1 forgets the range of a number that is negated.
+            withSpare(1 << insn.dst() | 1 << insn.src(),
+                spare -> asm.movImm(spare, 0).alu(Alu.SUB, spare, insn.src()).alu(Alu.ADD, insn.dst(), spare));
         } else {
             asm.alu(Alu.ADD, insn.dst(), insn.src());
         }
@@ -303,7 +304,7 @@ final class FilterCode {
             asm.load(insn.size(), dst, insn.src(), insn.offset());
         } else if (proof.guarded(pc) || pointer.lo() < 0 || pointer.hi() > Scratch.MAX_FRAME || insn.offset() < 0) {
             code.point(dst, insn.src(), insn.offset());
-            withSpare(dst, spare -> checkedAddress(dst, spare, insn.size()));
+            withSpare(1 << dst, spare -> checkedAddress(dst, spare, insn.size()));
             read(insn, 0);
         } else if (pointer.isConstant()) {
             asm.load(8, dst, R10, scratchSlot);
@@ -313,7 +314,7 @@ final class FilterCode {
             read(insn, insn.offset());
         } else {
             asm.store(2, R10, opaqueSlot, insn.src());
-            withSpare(dst, spare -> address(dst, spare));
+            withSpare(1 << dst, spare -> address(dst, spare));
             asm.store(8, R10, addressSlot, dst);
             addressed = insn.src();
             read(insn, insn.offset());
@@ -343,14 +344,14 @@ final class FilterCode {
         address(register, spare);
     }
 
-    /** Lends a register other than the given one: a dead one, or else one that is saved meanwhile. */
+    /** Lends a register that has no bit in {@code taken}: a dead one, or else one that is saved meanwhile. */
     private void withSpare(int taken, IntConsumer user) {
-        int dead = Integer.numberOfTrailingZeros(~(proof.live(pc + 1) | 1 << taken));
+        int dead = Integer.numberOfTrailingZeros(~(proof.live(pc + 1) | taken));
         if (dead < R10) {
             user.accept(dead);
             return;
         }
-        int spare = taken == R0 ? R1 : R0;
+        int spare = Integer.numberOfTrailingZeros(~taken);
         asm.store(8, R10, spareSlot, spare);
         user.accept(spare);
         asm.load(8, spare, R10, spareSlot);

@@ -150,8 +150,10 @@ class FloodInGuestTest {
         restconf.put(FIREWALL, """
             {"oko-firewall:policy": [{"name": "guest", "switch": ["*"], "default-action": "drop",
               "tracking": {"pick-up-seconds": 0}, "aces": {"ace": [{"name": "web", "actions": {"forwarding": "accept"},
-                "matches": {"tcp": {"destination-port": {"port": %d}}}}]}}]}
-            """.formatted(Site.OPEN_PORT));
+                "matches": {"tcp": {"destination-port": {"port": %d}}}},
+                {"name": "told", "actions": {"forwarding": "reject"},
+                  "matches": {"tcp": {"source-port": {"ports": ["%s"]}}}}]}}]}
+            """.formatted(Site.OPEN_PORT, Visit.REJECTED_PORTS));
         restconf.put(DAPPER, "{\"oko-dapper:dapper\": {}}");
     }
 

@@ -22,9 +22,12 @@ import org.oko.tools.run.Restconf;
 
 /** One host is both a site's customer and, from spoofed addresses, its attacker. */
 record Visit(Restconf restconf, String switchId, Path folder, Host client, Site site) {
+    static final String REJECTED_PORTS = "4000-4099";
+
     private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final int RATE = 1000;
     private static final int BURST = 2000;
+    private static final int CURL_REFUSED = 7;
     private static final int CURL_TIMED_OUT = 28;
     /** Each flood has a window of its own, so each must be detected anew. */
     private static final AtomicInteger WINDOWS = new AtomicInteger(1000);
@@ -33,6 +36,8 @@ record Visit(Restconf restconf, String switchId, Path folder, Host client, Site 
         eventually(() -> fetch(Site.OPEN_PORT, 3).ok());
         assertServed();
         assertThat(fetch(Site.CLOSED_PORT, 2).status()).isEqualTo(CURL_TIMED_OUT);
+        assertThat(client.run("curl", "--silent", "--noproxy", "*", "--max-time", "30", "--local-port", REJECTED_PORTS,
+            "http://" + site.address() + ":" + Site.CLOSED_PORT + "/").status()).isEqualTo(CURL_REFUSED);
         assertThat(site.arrivedAtClosedPort()).isZero();
         eventually(() -> restconf.rpc("oko-firewall:search-denials", query("\"port\": " + Site.CLOSED_PORT))
             .findValuesAsText("source").contains(client.ipv4()));

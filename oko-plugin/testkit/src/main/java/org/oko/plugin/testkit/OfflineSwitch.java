@@ -67,6 +67,11 @@ public final class OfflineSwitch implements OkoSwitch {
         return stages.values().stream().allMatch(stage -> stage.runner.process(frame));
     }
 
+    /** What a program sent back for the last frame that met its stage. */
+    public synchronized Optional<byte[]> answer() {
+        return stages.values().stream().flatMap(stage -> stage.runner.answer().stream()).findFirst();
+    }
+
     public int subscriberCount() {
         return stages.values().stream().mapToInt(stage -> stage.subscribers.size()).sum();
     }
