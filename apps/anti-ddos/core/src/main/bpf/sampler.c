@@ -6,6 +6,7 @@
 OKO_QUEUE(samples, struct sample, 1024);
 OKO_ARRAY(buckets, struct bucket, BUCKETS);
 TAG_TABLE(awaited);
+TAG_TABLE(asked);
 TAG_TABLE(sampled);
 
 /* If the segment completes a handshake, notes its client and connection and returns 1. */
@@ -32,10 +33,10 @@ OKO_INLINE int completes_handshake(const struct oko_packet *packet, const struct
 
 OKO_INLINE int is_established(const struct oko_packet *packet, const struct oko_tcp *tcp, u64 flow)
 {
-    if (tcp->flags & OKO_SYN) {
-        /* The answer to a connection that a protected host opened. */
+    /* The answer to a protected host's SYN. The port gives the tag a direction. */
+    if (tcp->flags & (OKO_SYN | OKO_RST) && tag_find(asked, handshake_tag(flow, tcp->destination_port))) {
         tag_put(connections, flow);
-        return 0;
+        return 1;
     }
     if (tag_find(connections, flow)) {
         return 1;

@@ -69,6 +69,7 @@ final class AttackEvents {
     /** An attack whose node has forgotten it is over once its switches are watched again, and show none. */
     private void endOrphans(Status all, long now) {
         Set<String> watched = all.switches().stream().filter(device -> device.progress() == Progress.ACTIVE)
+            .filter(device -> !device.blind())
             .map(Status.OfSwitch::id).collect(Collectors.toSet());
         Set<Event.Key> going = all.attacks().stream().map(attack -> about(attack).key()).collect(Collectors.toSet());
         Map<Event.Key, Long> calm = new HashMap<>();

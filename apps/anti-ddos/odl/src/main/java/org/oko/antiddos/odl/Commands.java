@@ -55,7 +55,8 @@ record Commands(AntiDdosApp antiDdos) {
     private void status(Invocation call) {
         Status status = antiDdos.status();
         call.table("Service, Condition, SYN/s, Normal, Threshold, Dropped", status.services(), one ->
-            row(one.name(), one.condition(), one.synRate(), one.normalRate(), one.threshold(), one.dropped()));
+            row(one.name(), one.condition(), one.unwatched() ? "unknown" : one.synRate(), one.normalRate(),
+                one.threshold(), one.dropped()));
         call.say(" ");
         call.table("Switch, Status, Method, Error, Switched off", status.switches(),
             one -> row(one.id(), one.progress(), one.method(), one.error(), String.join("; ", one.switchedOff())));

@@ -47,7 +47,8 @@ final class Outputs {
 
     static Leaves service(Status.OfService service) {
         return Leaves.of("name", service.name()).with("condition", service.condition())
-            .with("syn-rate", service.synRate()).with("normal-rate", service.normalRate())
+            .with("syn-rate", service.unwatched() ? null : service.synRate())
+            .with("normal-rate", service.normalRate())
             .with("threshold", service.threshold()).with("syn-limit-dropped", service.synLimitDropped());
     }
 

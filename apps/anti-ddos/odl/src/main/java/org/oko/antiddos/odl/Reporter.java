@@ -47,6 +47,8 @@ final class Reporter implements Observer {
         meters = app.<Figures>meters(PREFIX, "service", row -> row.of.name())
             .counter("dropped_packets", "Packets that mitigations and the SYN limit dropped.", row -> row.of.dropped())
             .gauge("syn_rate", "SYNs a second, dropped ones included.", row -> row.of.synRate())
+            .gauge("unwatched", "1 while the rates are too low, because switches do not report.",
+                row -> row.of.unwatched() ? 1 : 0)
             .gauge("threshold", "SYNs a second that start a search for floods.", row -> row.of.threshold())
             .gauge("under_attack", "1 while an attack is under way.",
                 row -> row.of.condition() == Status.Condition.UNDER_ATTACK ? 1 : 0)

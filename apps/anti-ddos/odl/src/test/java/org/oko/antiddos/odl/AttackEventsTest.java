@@ -33,7 +33,7 @@ class AttackEventsTest {
 
     private static Status watching(String device, Attack... going) {
         return new Status(List.of(), List.of(new Status.OfSwitch(device, Progress.ACTIVE, null, Settings.Method.AUTO,
-            List.of())), List.of(), List.of(going));
+            List.of(), false)), List.of(), List.of(going));
     }
 
     @Test

@@ -142,6 +142,14 @@ public final class SynWatch {
         return Math.max(volume.rate(horizon, SHORTEST_SPAN_MS), rate(now));
     }
 
+    /** The part of {@link #rate} that none of these remedies is about. */
+    public double rateApartFrom(List<Remedy> remedies, long now) {
+        long horizon = horizon(now);
+        List<Signature> signatures = remedies.stream().map(remedy -> Signature.parse(remedy.signature())).toList();
+        return rate(now) * (1 - recent.where(syn -> syn.sample().time() > horizon - 1000)
+            .share(syn -> signatures.stream().anyMatch(signature -> signature.matches(syn.print()))));
+    }
+
     public double unmitigatedRate(long now) {
         return unmitigatedRate(horizon(now), 1000);
     }

@@ -28,6 +28,8 @@ import org.oko.pipeline.StageSpec;
 final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
     private static final Duration SAMPLE_POLL = Duration.ofMillis(100);
     private static final Duration COUNTER_POLL = Duration.ofMillis(250);
+    /** A stage that has said nothing for this long since it came into force has nothing to say. */
+    private static final long FIRST_REPORT_MS = 5000;
 
     /** What a keeper asks of the engine, and tells it. */
     interface Defence {
@@ -39,7 +41,7 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
 
         void samples(String service, SampleReader reader, List<MapEntry> entries);
 
-        void drops(String id, String source, long count);
+        void drops(String id, String source, long count, boolean unsampled);
 
         void confirmed(Mitigation mitigation);
     }
@@ -54,6 +56,8 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
     private final Map<String, Runnable> subscriptions = new HashMap<>();
     private final Map<String, Counter> counters = new HashMap<>();
     private Profile profile;
+    private long inPathSince;
+    private boolean reported;
     private Blueprint blueprint = new Blueprint(StageSpec.EMPTY, Map.of(), List.of(), List.of(), List.of());
 
     DefenceKeeper(StageHandle stage, Defence defence) {
@@ -81,7 +85,10 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
         blueprint.samplers().forEach((instance, service) -> subscriptions.computeIfAbsent(instance, absent -> {
             var reader = new SampleReader(id(), !profile.followsHandshakes());
             return stage.subscribe(instance, SampleReader.MAP, SAMPLE_POLL,
-                entries -> defence.samples(service, reader, entries));
+                entries -> {
+                    reported = true;
+                    defence.samples(service, reader, entries);
+                });
         }));
         counters.forEach((instance, counter) -> subscriptions.computeIfAbsent(instance,
             absent -> stage.subscribe(instance, counter.map(), COUNTER_POLL, entries -> count(instance, entries))));
@@ -117,13 +124,26 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
     private void count(String instance, List<MapEntry> entries) {
         Counter counter = counters.get(instance);
         if (counter != null) {
-            counter.read().apply(entries).forEach((id, count) -> defence.drops(id, id() + " " + instance, count));
+            reported = true;
+            counter.read().apply(entries)
+                .forEach((id, count) -> defence.drops(id, id() + " " + instance, count, counter.unsampled()));
         }
     }
 
-    Status.OfSwitch status() {
+    /** Whether silence from this switch means that there is no flood. */
+    private boolean isWatching(long now) {
+        if (inForce().isEmpty() || isBypassed()) {
+            inPathSince = 0;
+            reported = false;
+            return false;
+        }
+        inPathSince = inPathSince == 0 ? now : inPathSince;
+        return reported || Math.abs(now - inPathSince) >= FIRST_REPORT_MS;
+    }
+
+    Status.OfSwitch status(long now) {
         String problems = blueprint.problems().isEmpty() ? null : String.join("; ", blueprint.problems());
         return new Status.OfSwitch(id(), progress(), detail().orElse(problems), profile.method(),
-            profile.switchedOff());
+            profile.switchedOff(), !isWatching(now));
     }
 }

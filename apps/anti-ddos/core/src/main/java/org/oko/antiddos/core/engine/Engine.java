@@ -42,6 +42,8 @@ public final class Engine implements AutoCloseable {
     public static final long TICK_MS = 50;
     private static final long REVIEWS_A_SECOND = 1000 / Guard.REVIEW_MS;
     private static final long ORPHAN_MS = 5000;
+    /** After a longer pause of this process, the reports of that time have yet to be read. */
+    private static final long PAUSE_MS = 2 * Guard.REVIEW_MS;
     private static final int SECONDS_BETWEEN_ATTACK_SAVES = 2;
     private static final int SECONDS_BETWEEN_BASELINE_SAVES = 15;
 
@@ -55,6 +57,7 @@ public final class Engine implements AutoCloseable {
     private final Filters filters;
     private final Map<String, Guard> guards = new TreeMap<>();
     private final StageKeepers<DefenceKeeper> switches;
+    private final Sight sight;
     private @Nullable Settings settings;
     private boolean restored;
     private boolean started;
@@ -73,6 +76,7 @@ public final class Engine implements AutoCloseable {
         mitigations = new MitigationStore(observer, this::syncSoon,
             tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, true)));
         switches = new StageKeepers<>(clock::millis, thread, () -> { });
+        sight = new Sight(clock.millis());
         lifecycle = new Lifecycle(mitigations, observer);
         filters = new Filters(compiler, clock, thread, this::syncSoon);
     }
@@ -117,6 +121,7 @@ public final class Engine implements AutoCloseable {
 
     /** Takes the merged status of the other members, so that a flood over their switches and ours is one flood. */
     public void hearFromOthers(Status others) {
+        sight.hear(others);
         Map<String, Long> rates = new HashMap<>();
         others.services().forEach(service -> rates.put(service.name(), service.unmitigatedRate()));
         guards.forEach((name, guard) -> guard.rateElsewhere(rates.getOrDefault(name, 0L)));
@@ -133,8 +138,11 @@ public final class Engine implements AutoCloseable {
         filters.tick(now);
         guards.values().forEach(guard -> guard.detect(now));
         if (Math.abs(now - lastReview) >= Guard.REVIEW_MS) {
+            boolean paused = Math.abs(now - lastReview) > PAUSE_MS;
             lastReview = now;
-            guards.values().forEach(guard -> guard.review(now, !switches.isEmpty()));
+            sight.look(switchStatus(now), now);
+            guards.forEach((name, guard) ->
+                guard.review(now, !paused && sight.watches(name, guard.incidents().snapshots(), now)));
             if (++reviews % REVIEWS_A_SECOND == 0) {
                 everySecond(now, reviews / REVIEWS_A_SECOND);
             }
@@ -142,7 +150,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void everySecond(long now, long second) {
-        guards.values().forEach(guard -> guard.age(now, !switches.isEmpty()));
+        guards.values().forEach(guard -> guard.age(now));
         // A mitigation can reach this member a moment before its service does.
         mitigations.all().stream()
             .filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > ORPHAN_MS)
@@ -164,9 +172,13 @@ public final class Engine implements AutoCloseable {
         long now = clock.millis();
         noteAll();
         return new Status(guards.values().stream().map(guard -> guard.status(now)).toList(),
-            switches.all().stream().map(DefenceKeeper::status).toList(),
+            switchStatus(now),
             mitigations.all().stream().map(tracked -> tracked.report(false)).toList(),
             guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList());
+    }
+
+    private List<Status.OfSwitch> switchStatus(long now) {
+        return switches.all().stream().map(keeper -> keeper.status(now)).toList();
     }
 
     /** The attacks under way. */
@@ -219,8 +231,14 @@ public final class Engine implements AutoCloseable {
         switches.replan();
     }
 
-    /** Attacks that were under way when this node stopped, and have no mitigation now. */
+    /** Attacks that were under way when this node stopped, and have no mitigation now. An alarm's flood may go on. */
     private void closeAbandonedAttacks() {
+        for (Attack attack : store.attacks(AttackQuery.ALL)) {
+            Guard guard = guards.get(attack.service());
+            if (attack.end() == 0 && attack.kind() != Kind.SYN && guard != null) {
+                guard.incidents().join(attack.id(), guard.service(), attack.kind(), attack.detected());
+            }
+        }
         Set<String> open = status().attacks().stream().map(Attack::id).collect(Collectors.toSet());
         store.attacks(AttackQuery.ALL).stream().filter(attack -> attack.end() == 0 && !open.contains(attack.id()))
             .forEach(attack -> store.save(attack.abandoned()));
@@ -268,7 +286,10 @@ public final class Engine implements AutoCloseable {
         }
 
         @Override
-        public void drops(String id, String source, long count) {
+        public void drops(String id, String source, long count, boolean unsampled) {
+            if (unsampled) {
+                mitigations.find(id).ifPresent(tracked -> tracked.unsampledDrops().read(source, count));
+            }
             mitigations.find(id).map(Tracked::drops).or(() -> guards.values().stream()
                 .filter(guard -> id.equals(Blueprint.synLimitId(guard.service().name()))).map(Guard::synLimitDrops)
                 .findAny()).ifPresent(meter -> meter.read(source, count));

@@ -1,5 +1,6 @@
 package org.oko.antiddos.core.engine;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,8 @@ final class Guard {
     private double rateElsewhere;
     private long lastDetection;
     private long droppedByWithdrawn;
+    private long lastUnwatched;
+    private boolean watched;
     private boolean crowded;
 
     Guard(Service service, Lifecycle lifecycle, AttackStore store, Database systems) {
@@ -116,16 +119,22 @@ final class Guard {
             .ifPresent(incident -> incident.note(tracked.report(withdrawn)));
     }
 
-    /** Call every {@link #REVIEW_MS}. */
+    /** Call every {@link #REVIEW_MS}. Silence counts only while the switches are watching. */
     void review(long now, boolean watching) {
+        watched = watching;
+        lastUnwatched = watching ? lastUnwatched : now;
         boolean underAttack = incidents.of(Kind.SYN).isPresent();
         for (Tracked tracked : mitigations.of(service.name())) {
             tracked.drops().measure(now, REVIEW_MS);
+            tracked.unsampledDrops().measure(now, REVIEW_MS);
+            if (!watching) {
+                tracked.watchFrom(now);
+            }
             if (isFlooded(tracked, now)) {
                 tracked.activeAt(now);
             }
             handOver(tracked, now);
-            lifecycle.expire(service, tracked, now, watching);
+            lifecycle.expire(service, tracked, now);
         }
         incidents.of(Kind.SYN).ifPresent(incident -> incident.activeAt(0, synRate(now)));
         if (underAttack && mitigations.of(service.name()).stream().allMatch(tracked -> tracked.mitigation().manual())) {
@@ -147,7 +156,8 @@ final class Guard {
         Incident incident = incidents.of(kind).orElse(null);
         if (rate >= (incident == null ? threshold : threshold / 2)) {
             incidents.start(service, kind, now, rate, incident == null ? alarm.latest(now) : List.of());
-        } else if (incident != null && now - incident.lastActive() >= service.response().quietTime().toMillis()) {
+        } else if (incident != null
+                && now - Math.max(incident.lastActive(), lastUnwatched) >= service.response().quietTime().toMillis()) {
             incidents.end(kind, now, true);
         }
     }
@@ -175,9 +185,9 @@ final class Guard {
     }
 
     /** Call once a second. */
-    void age(long now, boolean watching) {
-        syns.age(now, service.thresholds(), watching && incidents.of(Kind.SYN).isEmpty());
-        alarms.forEach((kind, alarm) -> alarm.age(now, watching && incidents.of(kind).isEmpty()));
+    void age(long now) {
+        syns.age(now, service.thresholds(), watched && incidents.of(Kind.SYN).isEmpty());
+        alarms.forEach((kind, alarm) -> alarm.age(now, watched && incidents.of(kind).isEmpty()));
     }
 
     Status.OfService status(long now) {
@@ -187,16 +197,24 @@ final class Guard {
         return new Status.OfService(service.name(), condition, Math.round(synRate(now)),
             Math.round(syns.unmitigatedRate(now)), Math.round(syns.baseline().rate()), Math.round(threshold()),
             synLimitDrops.total(), synLimitDrops.total() + droppedByWithdrawn
-                + mitigations.of(service.name()).stream().mapToLong(tracked -> tracked.drops().total()).sum());
+                + mitigations.of(service.name()).stream().mapToLong(tracked -> tracked.drops().total()).sum(),
+            !watched);
     }
 
-    /** A flood is sampled until its drop is in force, and must not count twice in that second. */
+    /**
+     * What is dropped ahead of the sampler is told by its counter, and the rest by samples. A flood is sampled until its
+     * drop is in force, and must not count twice in that second.
+     */
     private double synRate(long now) {
-        double dropped = mitigations.of(service.name()).stream()
-            .filter(tracked -> tracked.mitigation().remedy().signature() != null && tracked.mitigation().remedy()
-                .drops())
-            .mapToDouble(tracked -> tracked.drops().rate()).sum();
-        return Math.max(syns.rate(now), dropped + syns.unmitigatedRate(now));
+        double counted = 0;
+        List<Remedy> counting = new ArrayList<>();
+        for (Tracked tracked : mitigations.of(service.name())) {
+            if (tracked.unsampledDrops().rate() > 0) {
+                counting.add(tracked.mitigation().remedy());
+                counted += tracked.unsampledDrops().rate() + tracked.mitigation().remedy().rateLimit();
+            }
+        }
+        return Math.max(syns.rate(now), counted + syns.rateApartFrom(counting, now));
     }
 
     private double threshold() {

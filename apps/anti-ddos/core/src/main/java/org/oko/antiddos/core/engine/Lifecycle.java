@@ -58,15 +58,15 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
         }
     }
 
-    /** Acts on what is due. Silence means nothing while no switch is there to report. */
-    void expire(Service service, Tracked tracked, long now, boolean watching) {
+    /** Acts on what is due. */
+    void expire(Service service, Tracked tracked, long now) {
         Mitigation mitigation = tracked.mitigation();
         Response response = service.response();
         if (mitigation.manual()) {
             if (now >= mitigation.expires()) {
                 withdraw(tracked, now, "it has expired");
             }
-        } else if (watching && tracked.quietFor(now) >= wait(service, mitigation)) {
+        } else if (tracked.quietFor(now) >= wait(service, mitigation)) {
             withdraw(tracked, now, "its flood has stopped");
         } else if (mitigation.decision() == Decision.AWAITING_APPROVAL
                 && now - mitigation.revision() >= response.approvalTimeout().toMillis()) {

@@ -7,6 +7,7 @@ import org.oko.antiddos.core.model.MitigationReport;
 final class Tracked {
     private final String id;
     private final DropMeter drops;
+    private final DropMeter unsampledDrops;
     private Mitigation mitigation;
     private long installed;
     private long lastActive;
@@ -16,6 +17,7 @@ final class Tracked {
         this.id = mitigation.id();
         this.mitigation = mitigation;
         this.drops = new DropMeter(mitigation.created());
+        this.unsampledDrops = new DropMeter(mitigation.created());
         this.lastActive = mitigation.created();
         this.watchedSince = now;
     }
@@ -37,6 +39,11 @@ final class Tracked {
 
     DropMeter drops() {
         return drops;
+    }
+
+    /** The part of the drops that the sampler never saw. */
+    DropMeter unsampledDrops() {
+        return unsampledDrops;
     }
 
     /** Returns whether this is the first switch to confirm it. */

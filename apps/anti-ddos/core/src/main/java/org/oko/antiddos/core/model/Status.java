@@ -19,19 +19,21 @@ public record Status(List<OfService> services, List<OfSwitch> switches, List<Mit
      *
      * @param unmitigatedRate the part of {@code synRate} that no mitigation covers
      * @param dropped packets, by all mitigations and the SYN limit since the engine started
+     * @param unwatched whether the rates are unknown, because no switch reports or one that had the flood does not
      */
     public record OfService(String name, Condition condition, long synRate, long unmitigatedRate, long normalRate,
-            long threshold, long synLimitDropped, long dropped) {
+            long threshold, long synLimitDropped, long dropped, boolean unwatched) {
         OfService merge(OfService other) {
             return new OfService(name, condition.compareTo(other.condition) >= 0 ? condition : other.condition,
                 synRate + other.synRate, unmitigatedRate + other.unmitigatedRate, normalRate + other.normalRate,
-                Math.max(threshold, other.threshold), synLimitDropped + other.synLimitDropped, dropped + other.dropped);
+                Math.max(threshold, other.threshold), synLimitDropped + other.synLimitDropped, dropped + other.dropped,
+                unwatched && other.unwatched);
         }
     }
 
-    /** One switch. */
+    /** One switch. It is blind while its stage is bypassed, is not in force, or has yet to report. */
     public record OfSwitch(String id, Progress progress, @Nullable String error, Settings.Method method,
-            List<String> switchedOff) {
+            List<String> switchedOff, boolean blind) {
     }
 
     public Status merge(Status other) {

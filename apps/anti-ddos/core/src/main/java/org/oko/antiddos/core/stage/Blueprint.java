@@ -19,9 +19,11 @@ public record Blueprint(StageSpec spec, Map<String, String> samplers, List<Count
     /**
      * A map with drop counts.
      *
+     * @param unsampled whether the packets are dropped before the sampler sees them
      * @param read gives the counts by mitigation id, or by {@link #synLimitId}
      */
-    public record Counter(String instance, String map, Function<List<MapEntry>, Map<String, Long>> read) {
+    public record Counter(String instance, String map, boolean unsampled,
+            Function<List<MapEntry>, Map<String, Long>> read) {
     }
 
     public static String synLimitId(String service) {

@@ -31,6 +31,7 @@ public final class SampleReader {
     private static final long MAX_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
     /** The least delay is taken from recent batches only, so that clocks may drift and step. */
     private static final long OFFSET_MEMORY_MS = 10_000;
+    private static final long BACKLOG_MS = 100;
 
     private final String device;
     private final boolean ring;
@@ -39,6 +40,7 @@ public final class SampleReader {
     private long offset = Long.MAX_VALUE;
     private long nextOffset = Long.MAX_VALUE;
     private long offsetSince;
+    private long offsetFall;
     private boolean primed;
 
     /** A ring is read again and again, and its first reading is of unknown age. */
@@ -62,16 +64,14 @@ public final class SampleReader {
     public void read(List<MapEntry> entries, long now, Consumer<Sample> samples, LongConsumer completedFlows) {
         List<byte[]> records = entries.stream().map(MapEntry::value).filter(this::isNew)
             .sorted(Comparator.<byte[]>comparingLong(TIME::get).thenComparingLong(SEEN::get)).toList();
-        if (primed && !records.isEmpty()) {
-            synchronise(now, millis(records.getLast()));
-        }
+        boolean timely = primed && !records.isEmpty() && synchronise(now, millis(records.getLast()));
         for (byte[] record : records) {
             if (WEIGHT.get(record) == 0) {
                 completedFlows.accept(FLOW.get(record));
                 continue;
             }
             long volume = advance(record);
-            if (primed) {
+            if (timely) {
                 samples.accept(new Sample(millis(record) + offset, device, KINDS[(int) KIND.get(record)], volume,
                     WEIGHT.get(record), FLOW.get(record), frame(record)));
             }
@@ -89,15 +89,22 @@ public final class SampleReader {
             || WEIGHT.get(record) != 0 && (SEEN.get(record) > lastSeen[bucket] || TIME.get(record) > lastTime[bucket]);
     }
 
-    /** Times come from the switch, so a pause of the controller does not look like a burst. */
-    private void synchronise(long now, long newest) {
+    /**
+     * Times come from the switch, so a pause of the controller does not look like a burst. Returns false while a backlog
+     * is all there is to set the clock by: each of its batches would seem to be of this moment.
+     */
+    private boolean synchronise(long now, long newest) {
         if (now - offsetSince > OFFSET_MEMORY_MS) {
             offset = now - offsetSince > 2 * OFFSET_MEMORY_MS ? Long.MAX_VALUE : nextOffset;
             nextOffset = Long.MAX_VALUE;
             offsetSince = now;
+            offsetFall = 0;
         }
         nextOffset = Math.min(nextOffset, now - newest);
+        long fall = offset == Long.MAX_VALUE ? 0 : Math.max(0, offset - nextOffset);
         offset = Math.min(offset, nextOffset);
+        offsetFall += fall;
+        return fall == 0 || offsetFall <= BACKLOG_MS;
     }
 
     private long advance(byte[] record) {

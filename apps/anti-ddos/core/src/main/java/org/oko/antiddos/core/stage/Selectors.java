@@ -9,7 +9,7 @@ import org.oko.pipeline.Match;
 
 /** The matches that pick out a service's packets. */
 final class Selectors {
-    private static final int SYN_ACK = 0x12;
+    private static final int SYN = 0x02;
 
     /** A longer prefix wins, and then a port. */
     record Selector(Match match, int priority) {
@@ -39,8 +39,9 @@ final class Selectors {
         return match.source(prefix.address().bytes(), prefix.length());
     }
 
-    static List<Match> synAcks(Service service) {
-        return service.prefixes().stream().map(prefix -> from(Match.ANY, prefix).tcpFlags(SYN_ACK, SYN_ACK)).toList();
+    /** The SYNs and SYN+ACKs that the service sends. */
+    static List<Match> openings(Service service) {
+        return service.prefixes().stream().map(prefix -> from(Match.ANY, prefix).tcpFlags(SYN, SYN)).toList();
     }
 
     /** One match for each of the protocols in each IP version that the service has. */

@@ -31,12 +31,11 @@ import org.oko.pipeline.StageSpec;
  * Lays out the stage.
  *
  * <pre>
- * 0 classify  destination → the service's number in the metadata; a server's SYN+ACK → 5
+ * 0 classify  notes a protected host's SYN or SYN+ACK; destination → the service's number in the metadata
  * 1 drop      allowed sources pass; blocked sets and signatures are dropped
  * 2 sample    sees only what was not dropped, so a second vector shows once the first is gone
  * 3 spare     known clients and open connections pass
  * 4 limit     rate-limited signatures, manual UDP, ACK and fragment drops, the SYN limit
- * 5 replies   notes the SYN+ACK
  * </pre>
  */
 public final class StageBuilder {
@@ -45,7 +44,6 @@ public final class StageBuilder {
     private static final int SAMPLE = 2;
     private static final int SPARE = 3;
     private static final int LIMIT = 4;
-    private static final int REPLIES = 5;
 
     private static final int OTHERWISE = 1;
     private static final int SYN_LIMIT = 10;
@@ -60,6 +58,7 @@ public final class StageBuilder {
     private static final long SERVICE_MASK = 0x1ffL << SERVICE_SHIFT;
     private static final String POLICY = "policy";
     private static final String AWAITED = "awaited";
+    private static final String ASKED = "asked";
 
     private record Place(int table, int priority, Match match) {
     }
@@ -151,12 +150,14 @@ public final class StageBuilder {
                 add(Rule.named(name).table(SAMPLE).match(match).program(name).then(next)));
             return;
         }
-        add(sharingClients(ProgramInstance.of(name, Program.SAMPLER.elf(profile.target()))).sharing(AWAITED, AWAITED));
+        add(sharingClients(ProgramInstance.of(name, Program.SAMPLER.elf(profile.target()))).sharing(AWAITED, AWAITED)
+            .sharing(ASKED, ASKED));
         add(Rule.named(name).table(SAMPLE).match(ours).program(name).sendMaps(SampleReader.MAP).then(next));
-        Selectors.synAcks(service).forEach(match ->
-            add(Rule.named("reply").table(CLASSIFY).priority(Selector.HIGHEST + 1).match(match).goTo(REPLIES)));
-        add(ProgramInstance.of("replies", Program.REPLIES.elf(profile.target())).sharing(AWAITED, AWAITED));
-        add(Rule.named("replies").table(REPLIES).program("replies").pass());
+        // The program never matches, so a packet between two protected hosts is still classified.
+        Selectors.openings(service).forEach(match -> add(Rule.named("replies").table(CLASSIFY)
+            .priority(Selector.HIGHEST + 1).match(match).program("replies").pass()));
+        add(ProgramInstance.of("replies", Program.REPLIES.elf(profile.target())).sharing(AWAITED, AWAITED)
+            .sharing(ASKED, ASKED));
     }
 
     private void addMitigations(Service service, Match ours, List<Mitigation> mitigations) {
@@ -202,7 +203,8 @@ public final class StageBuilder {
             enforced.add(mitigation);
         } else if (compiled.apply(remedy).orElse(null) instanceof CompiledFilter filter) {
             addDrop(ProgramInstance.of("filter/" + id, filter.elf()), syns(service, ours), tableOf(remedy), priority,
-                expiry, new Counter("filter/" + id, CompiledFilter.MAP, entries -> Map.of(id, filter.drops(entries))));
+                expiry, new Counter("filter/" + id, CompiledFilter.MAP, tableOf(remedy) == DROP,
+                    entries -> Map.of(id, filter.drops(entries))));
             enforced.add(mitigation);
         } else if (canMatch(remedy)) {
             addMatcher("stand-in/" + id, syns(service, ours), List.of(new Matcher.Slot(mitigation, 0)), tableOf(remedy),
@@ -216,7 +218,7 @@ public final class StageBuilder {
             int priority, @Nullable Instant expiry) {
         List<Mitigation> held = filled.stream().filter(slot -> slot != null).map(Matcher.Slot::mitigation).toList();
         addDrop(Matcher.instance(name, profile.target(), filled), matches, table, priority, expiry,
-            new Counter(name, Matcher.MAP, entries -> Matcher.drops(entries, held)));
+            new Counter(name, Matcher.MAP, table == DROP, entries -> Matcher.drops(entries, held)));
         enforced.addAll(held);
     }
 
@@ -226,7 +228,7 @@ public final class StageBuilder {
         var policy = Program.POLICE.entry(POLICY, 0, Map.of("kind", (long) kind.ordinal(), "gap", Program.gap(rate)));
         var dropped = Program.POLICE.map(POLICY).value().field("dropped");
         addDrop(ProgramInstance.of(name, Program.POLICE.elf(profile.target())).withEntries(POLICY, List.of(policy)),
-            matches, LIMIT, priority, expiry, new Counter(name, POLICY,
+            matches, LIMIT, priority, expiry, new Counter(name, POLICY, false,
                 entries -> Map.of(id, entries.stream().mapToLong(entry -> dropped.get(entry.value())).sum())));
     }
 

@@ -247,7 +247,7 @@ class LifecycleTest {
         Traffic flood = flood(world);
         Status.OfSwitch status = world.engine().status().switches().getFirst();
         assertThat(status.progress()).isEqualTo(Progress.FAILED);
-        assertThat(status.error()).isEqualTo("the table is full");
+        assertThat(status.error()).isEqualTo("the table is full; its traffic passes");
         assertThat(only(world).state()).isEqualTo(State.INSTALLING);
         world.device().refuse(false);
         world.run(2);

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.oko.app.stage.StageHandle;
@@ -30,7 +31,9 @@ final class SimulatedSwitch implements StageHandle {
     private int ruleChanges;
     private long samplesSent;
     private long reportDelayMs = DELAY_MS;
+    private long declareDelayMs = DELAY_MS;
     private boolean refusing;
+    private boolean bypassed;
 
     SimulatedSwitch(String id, Capabilities capabilities, World world) {
         this.id = id;
@@ -59,11 +62,12 @@ final class SimulatedSwitch implements StageHandle {
     private void flush() {
         Map<String, List<MapEntry>> batch = new LinkedHashMap<>(pushes);
         pushes.clear();
-        batch.forEach((instance, entries) -> listeners.getOrDefault(instance, unheard -> { }).accept(entries));
+        world.toController(() ->
+            batch.forEach((instance, entries) -> listeners.getOrDefault(instance, unheard -> { }).accept(entries)));
     }
 
     boolean passes(byte[] frame) {
-        return runner.process(frame);
+        return bypassed || runner.process(frame);
     }
 
     StageSpec spec() {
@@ -86,6 +90,19 @@ final class SimulatedSwitch implements StageHandle {
         reportDelayMs = millis;
     }
 
+    void delayDeclarations(long millis) {
+        declareDelayMs = millis;
+    }
+
+    void bypass(boolean skipped) {
+        bypassed = skipped;
+    }
+
+    @Override
+    public Optional<Standing> standing() {
+        return Optional.of(new Standing(Optional.empty(), bypassed, "its traffic passes"));
+    }
+
     void refuse(boolean everything) {
         refusing = everything;
     }
@@ -106,7 +123,7 @@ final class SimulatedSwitch implements StageHandle {
             return CompletableFuture.failedFuture(new IllegalStateException("the table is full"));
         }
         var done = new CompletableFuture<Void>();
-        world.after(DELAY_MS, () -> {
+        world.after(declareDelayMs, () -> {
             ruleChanges += wanted.rules().equals(spec.rules()) ? 0 : 1;
             runner.declare(canPush() ? wanted
                 : new StageSpec(wanted.instances(), wanted.rules().stream().map(SimulatedSwitch::silent).toList()));

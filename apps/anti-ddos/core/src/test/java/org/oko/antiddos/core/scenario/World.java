@@ -52,6 +52,8 @@ final class World {
     private Settings settings;
     private long nanos = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli() * MILLI;
     private long order;
+    private long pausedUntil;
+    private long backlog;
     private boolean sidecarUp = true;
 
     World(Capabilities capabilities, Settings settings) {
@@ -125,6 +127,22 @@ final class World {
         engines.removeFirst().close();
     }
 
+    /** As SIGSTOP would. */
+    void pauseController(double seconds) {
+        pausedUntil = nanos + (long) (seconds * 1000 * MILLI);
+        backlog = pausedUntil + Engine.TICK_MS * MILLI;
+    }
+
+    /** After a pause the timer comes first, and then the reports one by one. */
+    void toController(Runnable report) {
+        if (nanos >= backlog) {
+            report.run();
+        } else {
+            backlog += MILLI / 4;
+            afterNanos(backlog - nanos, report);
+        }
+    }
+
     void startController() {
         boot(store).attach(device);
     }
@@ -164,7 +182,9 @@ final class World {
 
     private void tick(Engine engine, int count) {
         if (engines.contains(engine)) {
-            engine.tick();
+            if (nanos >= pausedUntil) {
+                engine.tick();
+            }
             if (count % 10 == 0) {
                 engines.stream().filter(other -> other != engine).map(Engine::status).reduce((a, b) -> a.merge(b))
                     .ifPresent(engine::hearFromOthers);
