@@ -67,7 +67,8 @@ record Commands(AntiDdosApp antiDdos) {
             report -> {
                 Remedy remedy = report.mitigation().remedy();
                 return row(report.mitigation().id(), report.state(),
-                    remedy.signature() == null ? remedy.kind() : remedy.signature(), remedy.os(),
+                    remedy.signature() == null ? remedy.kind() : remedy.signature() + remedy.scope().describe(),
+                    remedy.os(),
                     remedy.drops() ? "drop" : "limit to " + remedy.rateLimit() + "/s",
                     String.format(Locale.ROOT, "%.2f%%", 100 * remedy.collateral()), report.dropped(),
                     Instant.ofEpochMilli(report.mitigation().expires()));

@@ -24,6 +24,7 @@ final class Outputs {
         Remedy remedy = mitigation.remedy();
         return Leaves.of("id", mitigation.id()).with("service", mitigation.service()).with("kind", remedy.kind())
             .with("signature", remedy.signature()).with("os", remedy.os())
+            .with("prefix", remedy.scope().prefixes()).with("port", remedy.scope().ports())
             .with("treatment", remedy.drops() ? "drop" : "rate-limit").withKnown("rate-limit", remedy.rateLimit())
             .with("collateral", String.format(Locale.ROOT, "%.3f", Math.min(100, 100 * remedy.collateral())))
             .with("reason", remedy.reason()).with("manual", mitigation.manual()).with("state", report.state())

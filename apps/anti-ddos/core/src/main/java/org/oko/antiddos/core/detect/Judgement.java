@@ -37,7 +37,7 @@ record Judgement(Syns due, double seconds, Collateral collateral, int surgeFacto
                 Syns flood = group.matching(signature);
                 Remedy remedy = collateral.remedy(signature, flood);
                 if (isFlood(signature, remedy, flood, group)) {
-                    remedies.add(remedy);
+                    remedies.add(remedy.within(Synthesis.scopeOf(flood, remedy.rateLimit() * seconds / 2)));
                 }
             }
         });

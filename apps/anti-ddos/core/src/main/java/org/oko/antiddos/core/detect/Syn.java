@@ -1,11 +1,16 @@
 package org.oko.antiddos.core.detect;
 
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.antiddos.core.model.Remedy;
 import org.oko.p0f.Fingerprint;
 import org.oko.p0f.Label;
 import org.oko.p0f.OptionLayout;
 import org.oko.p0f.Signature;
 import org.oko.p0f.Window;
+import org.oko.packet.Headers;
+import org.oko.packet.IpAddress;
 
 /** A sampled SYN, and what has been found out about it since. */
 final class Syn {
@@ -13,6 +18,8 @@ final class Syn {
     private final Fingerprint print;
     private final Signature likeness;
     private final @Nullable Label label;
+    private final IpAddress destination;
+    private final int port;
     private final long due;
     private boolean completed;
     private boolean covered;
@@ -24,6 +31,16 @@ final class Syn {
         this.likeness = likenessOf(print);
         this.label = label;
         this.due = due;
+        Headers headers = new Headers().parse(sample.frame());
+        this.destination = headers.destination();
+        this.port = headers.destinationPort();
+    }
+
+    /** Picks the SYNs that a remedy with a p0f signature is about. */
+    static Predicate<Syn> under(Remedy remedy) {
+        Signature signature = Signature.parse(remedy.signature());
+        BiPredicate<IpAddress, Integer> scope = remedy.scope().matcher();
+        return syn -> signature.matches(syn.print) && scope.test(syn.destination, syn.port);
     }
 
     /** What SYNs from one kind of sender have in common, however far away each is. */
@@ -44,6 +61,14 @@ final class Syn {
 
     long weight() {
         return sample.weight();
+    }
+
+    IpAddress destination() {
+        return destination;
+    }
+
+    int port() {
+        return port;
     }
 
     Fingerprint print() {

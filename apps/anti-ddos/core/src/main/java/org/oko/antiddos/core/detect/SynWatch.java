@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Thresholds;
 import org.oko.p0f.Database;
@@ -31,7 +31,8 @@ public final class SynWatch {
     private final Syns recent = new Syns(new ArrayList<>());
     private final Map<Long, Syn> byFlow = new HashMap<>();
     private final Tally volume = new Tally();
-    private Map<Signature, Remedy> covered = Map.of();
+    private Predicate<Syn> covered = syn -> false;
+    private List<Signature> dropped = List.of();
     private long newest;
     private boolean hasNews;
     private long agedAt;
@@ -61,7 +62,7 @@ public final class SynWatch {
         if (syn.isPlausible() || baseline.shareLike(syn.likeness()) > 0) {
             syn = new Syn(sample, print, label, sample.time() + GRACE_MS);
         }
-        if (covered.keySet().stream().anyMatch(signature -> signature.matches(print))) {
+        if (covered.test(syn)) {
             syn.cover();
         }
         recent.list().add(syn);
@@ -79,9 +80,14 @@ public final class SynWatch {
 
     /** Says which SYNs have been dealt with. Those that were stay so, as they are no news after a withdrawal. */
     public void cover(List<Remedy> remedies) {
-        covered = remedies.stream().filter(remedy -> remedy.signature() != null)
-            .collect(Collectors.toMap(remedy -> Signature.parse(remedy.signature()), remedy -> remedy, (a, b) -> a));
-        covered.keySet().forEach(signature -> recent.matching(signature).list().forEach(Syn::cover));
+        List<Remedy> signed = remedies.stream().filter(remedy -> remedy.signature() != null).toList();
+        covered = underAny(signed);
+        dropped = signed.stream().filter(Remedy::drops).map(remedy -> Signature.parse(remedy.signature())).toList();
+        recent.where(covered).list().forEach(Syn::cover);
+    }
+
+    private static Predicate<Syn> underAny(List<Remedy> remedies) {
+        return remedies.stream().map(Syn::under).reduce(syn -> false, Predicate::or);
     }
 
     public double threshold(Thresholds thresholds) {
@@ -116,7 +122,6 @@ public final class SynWatch {
 
     private List<Remedy> judge(long horizon, long span, Thresholds thresholds, double threshold, boolean underAttack) {
         Syns due = recent.where(syn -> !syn.isCovered() && syn.due() > horizon - span && syn.due() <= horizon);
-        List<Signature> dropped = covered.keySet().stream().filter(known -> covered.get(known).drops()).toList();
         return new Judgement(due, span / 1000.0, collateral(thresholds, threshold), thresholds.surgeFactor(),
             seesHandshakes(horizon), underAttack, dropped).remedies();
     }
@@ -145,9 +150,7 @@ public final class SynWatch {
     /** The part of {@link #rate} that none of these remedies is about. */
     public double rateApartFrom(List<Remedy> remedies, long now) {
         long horizon = horizon(now);
-        List<Signature> signatures = remedies.stream().map(remedy -> Signature.parse(remedy.signature())).toList();
-        return rate(now) * (1 - recent.where(syn -> syn.sample().time() > horizon - 1000)
-            .share(syn -> signatures.stream().anyMatch(signature -> signature.matches(syn.print()))));
+        return rate(now) * (1 - recent.where(syn -> syn.sample().time() > horizon - 1000).share(underAny(remedies)));
     }
 
     public double unmitigatedRate(long now) {
@@ -159,9 +162,9 @@ public final class SynWatch {
             * (1 - recent.where(syn -> syn.sample().time() > horizon - span).share(Syn::isCovered));
     }
 
-    /** The samples since a time that a signature matches and that led to no connection, oldest first. */
-    public List<Sample> unanswered(Signature signature, long since) {
-        return recent.where(syn -> syn.sample().time() > since && !syn.isCompleted()).matching(signature).list()
+    /** The samples since a time that a remedy is about and that led to no connection, oldest first. */
+    public List<Sample> unanswered(Remedy remedy, long since) {
+        return recent.where(syn -> syn.sample().time() > since && !syn.isCompleted()).where(Syn.under(remedy)).list()
             .stream().map(Syn::sample).toList();
     }
 

@@ -4,11 +4,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.oko.antiddos.core.model.Scope;
 import org.oko.p0f.Signature;
 import org.oko.p0f.Ttl;
 import org.oko.p0f.Window;
+import org.oko.packet.IpPrefix;
 
 /**
  * Finds a few signatures that cover a flood. Samples are grouped by what p0f cannot leave open. In each group, a field
@@ -21,6 +24,7 @@ final class Synthesis {
     private static final int MAX_SIGNATURES_OF_A_SHAPE = 6;
     /** Odd values in up to this share of a group are bystanders, and no reason for a wildcard. */
     private static final double STRAY_SHARE = 0.25;
+    private static final double LEAST_SHARE = 0.2;
 
     private record Trait(Function<Syn, Integer> value, UnaryOperator<Signature> open) {
     }
@@ -43,6 +47,26 @@ final class Synthesis {
             }
         });
         return signatures;
+    }
+
+    /**
+     * Where a flood of one IP version goes: a few addresses and ports, or else the prefix around them and any port. One
+     * with less than the given weight may just have customers.
+     */
+    static Scope scopeOf(Syns flood, double leastWeight) {
+        double least = Math.max(leastWeight, LEAST_SHARE * flood.weight());
+        List<IpPrefix> hosts = fewValues(flood, least, syn -> IpPrefix.host(syn.destination()));
+        List<IpPrefix> prefixes = !hosts.isEmpty() ? hosts : flood.list().stream()
+            .map(syn -> IpPrefix.host(syn.destination())).reduce(Scope::around).stream().toList();
+        return new Scope(prefixes.stream().map(IpPrefix::toString).toList(), fewValues(flood, least, Syn::port));
+    }
+
+    /** Empty if most of the flood has values that are each too rare to tell from a bystander's. */
+    private static <T> List<T> fewValues(Syns flood, double least, Function<Syn, T> value) {
+        Map<T, Syns> common = flood.by(value);
+        common.values().removeIf(part -> part.size() < MIN_SAMPLES || part.weight() < least);
+        return flood.share(syn -> !common.containsKey(value.apply(syn))) > 0.5 ? List.of()
+            : List.copyOf(common.keySet());
     }
 
     private static Signature shapeOf(Signature signature) {

@@ -95,10 +95,13 @@ final class Guard {
     }
 
     private void respond(Remedy remedy, double rate, long now) {
-        if (mitigations.find(Mitigation.id(service.name(), remedy, false)).isEmpty()
-                && lifecycle.makeRoom(service, now)) {
-            Incident incident = incidents.start(service, Kind.SYN, now, rate,
-                syns.unanswered(Signature.parse(remedy.signature()), 0));
+        Tracked known = mitigations.find(Mitigation.id(service.name(), remedy, false)).orElse(null);
+        if (known != null) {
+            if (lifecycle.widen(known, remedy.scope(), now)) {
+                incidents.start(service, Kind.SYN, now, rate, syns.unanswered(remedy, 0));
+            }
+        } else if (lifecycle.makeRoom(service, now)) {
+            Incident incident = incidents.start(service, Kind.SYN, now, rate, syns.unanswered(remedy, 0));
             lifecycle.propose(service, remedy, incident.id(), now);
         }
     }
@@ -169,7 +172,7 @@ final class Guard {
         if (tracked.drops().rate() > 1 + (remedy.drops() ? customers : 0)) {
             return true;
         }
-        return remedy.signature() != null && syns.unanswered(Signature.parse(remedy.signature()), now - 1000).stream()
+        return remedy.signature() != null && syns.unanswered(remedy, now - 1000).stream()
             .mapToLong(Sample::weight).sum() > Math.max(remedy.rateLimit(), threshold() / 20 + customers);
     }
 

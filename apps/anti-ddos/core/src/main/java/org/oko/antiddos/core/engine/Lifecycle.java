@@ -8,6 +8,7 @@ import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Mitigation.Decision;
 import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Response;
+import org.oko.antiddos.core.model.Scope;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.stage.Matcher;
 
@@ -39,6 +40,16 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
             .map(gone -> Math.min(MAX_PATIENCE, 2 * gone.mitigation().patience())).orElse(1);
         return record(new Mitigation(service.name(), remedy, attack, decisionOf(service.response()), now, 0, patience,
             mitigations.nextRevision(id, now)), now);
+    }
+
+    /** Follows a flood to more destinations, under the decision that stands. Returns whether any is new. */
+    boolean widen(Tracked tracked, Scope more, long now) {
+        Mitigation wider = tracked.mitigation().widened(more);
+        boolean news = !wider.remedy().equals(tracked.mitigation().remedy());
+        if (news) {
+            mitigations.put(wider, now);
+        }
+        return news;
     }
 
     void decide(Tracked tracked, Decision decision, long now) {

@@ -44,6 +44,12 @@ public record Mitigation(String service, Remedy remedy, @Nullable String attack,
         return decision == Decision.ENFORCED || decision == Decision.APPROVED;
     }
 
+    /** The same mitigation for more destinations. */
+    public Mitigation widened(Scope more) {
+        return new Mitigation(service, remedy.within(remedy.scope().union(more)), attack, decision, created, expires,
+            patience, revision + 1);
+    }
+
     public Mitigation decided(Decision other, long now) {
         return new Mitigation(service, remedy, attack, other, created, expires, patience, Math.max(now, revision + 1));
     }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.Scope;
 import org.oko.bpf.Layout;
 import org.oko.bpf.Target;
 import org.oko.p0f.Quirk;
@@ -21,6 +22,7 @@ public final class Matcher {
     static final String MAP = "signatures";
     private static final int UPSTREAM_OPTIONS = 10;
     private static final long NO_PACKET = 1L << 32;
+    private static final long ANY_PORT = 0xffff;
     /** {@code OKO_P0F_MTU_TIMES(0)}. */
     private static final long MTU_TIMES = 1024;
 
@@ -81,10 +83,29 @@ public final class Matcher {
         fields.put("lowest_ttl", (long) signature.ttl().lowest());
         fields.put("highest_ttl", (long) signature.ttl().value());
         fields.put("sizes", 1L | kinds.size() << 8 | signature.layout().padding() << 16 | signature.ipOptions() << 24);
+        scope(fields, slot.mitigation().remedy().scope());
         fields.put("id", tag(slot.mitigation()));
         fields.put("deadline", TimeUnit.MILLISECONDS.toNanos(slot.deadline()));
         fields.put("gap", Program.gap(slot.mitigation().remedy().rateLimit()));
         return fields;
+    }
+
+    /** A slot has room for one prefix and one port, so it takes the least that holds the scope. */
+    private static void scope(Map<String, Long> fields, Scope scope) {
+        long port = scope.ports().size() == 1 ? scope.ports().getFirst() : ANY_PORT;
+        fields.merge("sizes", port << Integer.SIZE, Long::sum);
+        fields.put("ignored_sizes", scope.ports().size() == 1 ? 0 : ANY_PORT << Integer.SIZE);
+        scope.destinations().stream().reduce(Scope::around).ifPresent(prefix -> {
+            int length = prefix.mappedLength();
+            fields.put("to0", Long.reverseBytes(prefix.address().high()));
+            fields.put("to1", Long.reverseBytes(prefix.address().low()));
+            fields.put("to_mask0", Long.reverseBytes(topBits(length)));
+            fields.put("to_mask1", Long.reverseBytes(topBits(length - Long.SIZE)));
+        });
+    }
+
+    private static long topBits(int count) {
+        return count <= 0 ? 0 : -1L << Long.SIZE - Math.min(count, Long.SIZE);
     }
 
     private static void trait(Map<String, Long> fields, long value, int shift, int bits) {

@@ -3,6 +3,7 @@ package org.oko.antiddos.core.stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.oko.antiddos.core.model.Scope;
 import org.oko.antiddos.core.model.Service;
 import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Match;
@@ -42,6 +43,14 @@ final class Selectors {
     /** The SYNs and SYN+ACKs that the service sends. */
     static List<Match> openings(Service service) {
         return service.prefixes().stream().map(prefix -> from(Match.ANY, prefix).tcpFlags(SYN, SYN)).toList();
+    }
+
+    /** Narrows matches on TCP to a scope. */
+    static List<Match> within(Scope scope, List<Match> tcp) {
+        Stream<Match> matches = scope.prefixes().isEmpty() ? tcp.stream() : scope.destinations().stream().flatMap(
+            to -> tcp.stream().filter(Match.ANY.destination(to)::overlaps).map(match -> match.destination(to)));
+        return scope.ports().isEmpty() ? matches.toList()
+            : matches.flatMap(match -> scope.ports().stream().map(match::destinationPort)).toList();
     }
 
     /** One match for each of the protocols in each IP version that the service has. */

@@ -196,18 +196,19 @@ public final class StageBuilder {
         Remedy remedy = mitigation.remedy();
         Instant expiry = mitigation.expires() == 0 ? null : Instant.ofEpochMilli(mitigation.expires());
         String id = mitigation.id();
+        List<Match> syns = Selectors.within(remedy.scope(), syns(service, ours));
         if (remedy.kind() == Kind.ACK && !profile.followsHandshakes()) {
             problems.add(id + ": this switch cannot tell an ACK flood from open connections");
         } else if (remedy.kind() != Kind.SYN) {
             addPolice(id, everything(service, ours), remedy.kind(), remedy.rateLimit(), priority, expiry);
             enforced.add(mitigation);
         } else if (compiled.apply(remedy).orElse(null) instanceof CompiledFilter filter) {
-            addDrop(ProgramInstance.of("filter/" + id, filter.elf()), syns(service, ours), tableOf(remedy), priority,
+            addDrop(ProgramInstance.of("filter/" + id, filter.elf()), syns, tableOf(remedy), priority,
                 expiry, new Counter("filter/" + id, CompiledFilter.MAP, tableOf(remedy) == DROP,
                     entries -> Map.of(id, filter.drops(entries))));
             enforced.add(mitigation);
         } else if (canMatch(remedy)) {
-            addMatcher("stand-in/" + id, syns(service, ours), List.of(new Matcher.Slot(mitigation, 0)), tableOf(remedy),
+            addMatcher("stand-in/" + id, syns, List.of(new Matcher.Slot(mitigation, 0)), tableOf(remedy),
                 priority, expiry);
         } else {
             problems.add(id + ": the signature has too many options for the matcher, and the compiler did not answer");

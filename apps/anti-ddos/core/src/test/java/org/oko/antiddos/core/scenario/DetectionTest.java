@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.antiddos.core.engine.Engine;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Response;
+import org.oko.antiddos.core.model.Scope;
 import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.antiddos.core.model.Thresholds;
 import org.oko.p0f.Fingerprint;
@@ -20,6 +25,7 @@ import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
 import org.oko.packet.PacketBuilder;
+import org.oko.pipeline.Capabilities;
 
 class DetectionTest {
     private static final Service WEB = Service.of("web", "192.0.2.0/24");
@@ -234,5 +240,36 @@ class DetectionTest {
         assertThat(world.engine().attacks(new AttackQuery(null, "192.0.0.0/16", 0, Long.MAX_VALUE))).hasSize(1);
         assertThat(world.engine().attacks(new AttackQuery(null, "192.0.3.1", 0, Long.MAX_VALUE))).isEmpty();
         assertThat(world.engine().attacks(new AttackQuery(null, null, start + 5000, Long.MAX_VALUE))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMitigationCoversOnlyWhatIsAttackedAndFollowsTheFlood(boolean upstream) {
+        World world = new World(upstream ? Capabilities.UPSTREAM : Capabilities.EXTENDED, Settings.of(WEB));
+        IpAddress neighbour = IpAddress.parse("192.0.2.11");
+        Traffic otherPort = world.send(60, Senders.linuxCustomers(50_000)).connecting();
+        Traffic otherHost = world.send(30, random -> Senders.linux(random).destination(neighbour).build()).connecting();
+        Traffic flood = world.send(8000, random -> Senders.linux(random).ports(random.nextInt(65_536), 81).build());
+        world.run(3);
+        assertThat(flood.droppedShare()).isGreaterThan(0.9);
+        assertThat(otherPort.dropped() + otherHost.dropped()).isZero();
+        assertThat(world.mitigations().getFirst().mitigation().remedy().scope())
+            .isEqualTo(new Scope(List.of("192.0.2.10/32"), List.of(81)));
+
+        Traffic moved = world.send(8000,
+            random -> Senders.linux(random).destination(neighbour).ports(random.nextInt(65_536), 81).build());
+        world.run(3);
+        assertThat(moved.droppedShare()).isGreaterThan(0.9);
+        assertThat(otherPort.dropped() + otherHost.dropped()).as("%s", world.mitigations()).isZero();
+        assertThat(world.attacks().getFirst().victims()).contains("192.0.2.10", "192.0.2.11");
+    }
+
+    @Test
+    void aScopeKeepsAllItsAddressesInFewPrefixes() {
+        List<IpAddress> hosts = IntStream.range(0, 20).mapToObj(step -> Senders.VICTIM.plus(step * step)).toList();
+        Scope scope = hosts.stream().map(host -> new Scope(List.of(host.toString()), List.of(80)))
+            .reduce(Scope::union).orElseThrow();
+        assertThat(scope.prefixes()).hasSizeBetween(2, Scope.MAX);
+        assertThat(hosts).allMatch(host -> scope.matcher().test(host, 80) && !scope.matcher().test(host, 81));
     }
 }
