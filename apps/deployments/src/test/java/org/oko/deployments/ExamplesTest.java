@@ -49,7 +49,8 @@ class ExamplesTest extends DeploymentsTestBase {
 
     @Test
     void theRejecterAnswersAtItsRateAndDropsAll() {
-        OfflineSwitch device = run("reject", Target.EXTENDED, "'parameter':[{'name':'answers_per_second','value':'3'}]");
+        OfflineSwitch device = run("reject", Target.EXTENDED,
+            "'parameter':[{'name':'answers_per_second','value':'3'}]");
         assertThat(IntStream.range(0, 9).filter(host -> !device.passes(udp("10.0.1." + host, 53))
             && device.answer().isPresent())).containsExactly(0, 1, 2);
     }

@@ -54,8 +54,8 @@ class ScratchTest {
         byte[] frame = new byte[32];
         IntStream.range(0, 16).forEach(at -> frame[at] = (byte) at);
         assertThat(Samples.run(program("return siphash(p, p, 15);"), frame)).isEqualTo(0xa129ca6149be45e5L);
-        System.arraycopy(new byte[] {0, 1, (byte) 0xf2, 3, (byte) 0xf4, (byte) 0xf5, (byte) 0xf6, (byte) 0xf7}, 0, frame,
-            0, 8);
+        System.arraycopy(new byte[] {0, 1, (byte) 0xf2, 3, (byte) 0xf4, (byte) 0xf5, (byte) 0xf6, (byte) 0xf7}, 0,
+            frame, 0, 8);
         assertThat(Samples.run(program("u8 *s = scratch(64); copy(s, 0, 8); return __builtin_bswap16(sum(s, 8, 0));"),
             frame)).isEqualTo(0xddf2);
         assertThat(Samples.run(program("return copy(scratch(64), 1, 32);"), frame)).isEqualTo(-1);

@@ -154,8 +154,8 @@ class AnswersDifferentialTest {
         }
         for (Helper helper : List.of(Helper.ANSWER, random.nextBoolean() ? Helper.REWRITE : Helper.REPLACE)) {
             if (random.nextInt(3) > 0) {
-                at(code, R1, start).movImm(R2, helper == Helper.REWRITE ? random.nextInt(200) : 30 + random.nextInt(300))
-                    .call(helper);
+                at(code, R1, start)
+                    .movImm(R2, helper == Helper.REWRITE ? random.nextInt(200) : 30 + random.nextInt(300)).call(helper);
             }
         }
         return code.load(1, R0, R6, 11).jumpIfImm(Cond.EQ, R0, 4, miss).movImm(R0, 1).exit()

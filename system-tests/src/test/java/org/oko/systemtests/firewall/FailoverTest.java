@@ -105,7 +105,8 @@ class FailoverTest extends FirewallTestBase {
         }
         commit(ids.getFirst(), json("{'oko-firewall:policy':[{'name':'test','switch':['%s','%s'],'tracking':{"
             + "'pick-up-seconds':0,'share-group':'pair'},'aces':{'ace':[%s,{'name':'listeners','matches':{'icmp':{}},"
-            + "'actions':{'forwarding':'accept'}}]}}]}", ids.getFirst(), ids.getLast(), allow("tcp", PORT)), "enforcing");
+            + "'actions':{'forwarding':'accept'}}]}}]}", ids.getFirst(), ids.getLast(), allow("tcp", PORT)),
+            "enforcing");
         eventually(() -> state(ids.getLast()).path("status").asText().equals("enforcing"));
     }
 
@@ -157,7 +158,8 @@ class FailoverTest extends FirewallTestBase {
     }
 
     private int tracked(int path) {
-        return rpc("list-connections", "{'switch':'%s','port':%d,'limit':1}", ids.get(path), PORT).path("total").asInt();
+        return rpc("list-connections", "{'switch':'%s','port':%d,'limit':1}", ids.get(path), PORT)
+            .path("total").asInt();
     }
 
     private static <T> T inside(Host host, Callable<T> work) throws IOException {

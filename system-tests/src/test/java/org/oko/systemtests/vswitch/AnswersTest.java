@@ -32,13 +32,14 @@ import org.oko.tools.run.Child;
 import org.oko.tools.run.Installation;
 import org.oko.vswitch.client.ControllerPort;
 
-/** Linux hosts with their offloads on take what programs write. The switch's ports finish checksums, which they check. */
+/** Linux hosts with offloads on take what programs write. The switch's ports finish the checksums they check. */
 class AnswersTest {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final String REJECT = """
         {"name": "p", "default-action": "accept", "aces": {"ace": [
           {"name": "tcp", "matches": {"tcp": {"destination-port": {"port": 80}}}, "actions": {"forwarding": "reject"}},
-          {"name": "udp", "matches": {"udp": {"destination-port": {"port": 80}}}, "actions": {"forwarding": "reject"}}]}}
+          {"name": "udp", "matches": {"udp": {"destination-port": {"port": 80}}},
+           "actions": {"forwarding": "reject"}}]}}
         """;
     /** The server sees the client, 10.0.0.1, as 10.0.0.77. */
     private static final String TRANSLATE = """
@@ -129,7 +130,8 @@ class AnswersTest {
             List.of(Rule.named("t").match(Match.ANY.ipv4().tcp()).program("t").pass()))).thenForward();
         server.check("ip", "neighbour", "add", "10.0.0.77", "lladdr", client.mac(), "dev", "eth0");
 
-        try (Child listener = server.start("socat", "-u", "TCP4-LISTEN:5000,range=10.0.0.77/32", "CREATE:" + received)) {
+        try (Child listener = server.start("socat", "-u", "TCP4-LISTEN:5000,range=10.0.0.77/32",
+            "CREATE:" + received)) {
             eventually(() -> server.listens(5000));
             client.check("timeout", "60", "socat", "-u", "-b", "1000000", "OPEN:" + sent, "TCP:10.0.0.2:5000");
             assertThat(listener.finish(PATIENCE).ok()).isTrue();
@@ -145,8 +147,8 @@ class AnswersTest {
             eventually(() -> to.check("ss", "-Hltun", "sport = 80").lines().count() == 2);
             for (String address : List.of(to.ipv4(), "[" + to.ipv6() + "]")) {
                 for (String protocol : List.of("TCP", "UDP")) {
-                    assertThat(from.run("sh", "-c", "(head -c 900 /dev/zero; sleep 0.3) | socat -t 5 - " + protocol + ":"
-                        + address + ":80,connect-timeout=5").output()).as(protocol + " to " + address)
+                    assertThat(from.run("sh", "-c", "(head -c 900 /dev/zero; sleep 0.3) | socat -t 5 - " + protocol
+                        + ":" + address + ":80,connect-timeout=5").output()).as(protocol + " to " + address)
                         .contains("Connection refused");
                 }
             }

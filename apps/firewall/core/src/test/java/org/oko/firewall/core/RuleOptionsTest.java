@@ -114,7 +114,8 @@ class RuleOptionsTest {
     void aNewLimitCutsNothingAndCountsWhatIsThere() {
         Wire wire = under(accept("web", WEB));
         List<Tcp> open = IntStream.range(0, 3).mapToObj(port -> wire.outbound(port).open()).toList();
-        wire.firewall().replace(policy(NO_PICK_UP, rule("web", WEB, "'accept', 'limit-per-source': {'connections': 2}")));
+        wire.firewall().replace(policy(NO_PICK_UP,
+            rule("web", WEB, "'accept', 'limit-per-source': {'connections': 2}")));
 
         assertThat(open).allMatch(tcp -> tcp.client(ACK).equals("allow established"));
         assertThat(wire.outbound(9).client(SYN)).isEqualTo("deny connection-limit");
@@ -194,7 +195,7 @@ class RuleOptionsTest {
 
     @Test
     void aSwitchThatCannotDoWhatARuleAsksRefusesItByName() {
-        assertThatThrownBy(() -> new Deployment(policy("", rule("no", DNS, "'reject'")), Capabilities.UPSTREAM, Map.of()))
-            .hasMessageStartingWith("rule 'no': this switch cannot reject");
+        assertThatThrownBy(() -> new Deployment(policy("", rule("no", DNS, "'reject'")), Capabilities.UPSTREAM,
+            Map.of())).hasMessageStartingWith("rule 'no': this switch cannot reject");
     }
 }

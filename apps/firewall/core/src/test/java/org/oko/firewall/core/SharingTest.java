@@ -76,8 +76,8 @@ class SharingTest {
     /** Each end in turn, with numbers that have moved on by so much. */
     private List<String> talk(Tcp tcp, long moved) {
         return IntStream.of(1, 0, 1, 0).mapToObj(side -> send(tcp.segment(side, ACK)
-            .seq((side == 0 ? 1_000_001 : 3_000_000_001L) + moved).ack((side == 0 ? 3_000_000_001L : 1_000_001) + moved)))
-            .toList();
+            .seq((side == 0 ? 1_000_001 : 3_000_000_001L) + moved)
+            .ack((side == 0 ? 3_000_000_001L : 1_000_001) + moved))).toList();
     }
 
     @Test
@@ -91,7 +91,8 @@ class SharingTest {
                 .isEqualTo("deny outside-window");
         }
         exchange();
-        assertThat(List.of(first.wire.states(), second.wire.states())).containsExactly(List.of(), List.of("established"));
+        assertThat(List.of(first.wire.states(), second.wire.states()))
+            .containsExactly(List.of(), List.of("established"));
         assertThat(send(new Tcp(this::send, INSIDE, 4001, OUTSIDE, 80).segment(1, ACK))).startsWith("deny");
     }
 

@@ -100,8 +100,8 @@ final class Monitor {
             records.stream().filter(Judgement::logged).forEach(record -> RULE_LOG.info("{} zone {} rule '{}' {}: {}",
                 firewall.stage().id(), maps.zone(), rule(firewall, maps.zone(), record).orElse("?"),
                 !record.denied() ? "accepted" : record.enforced() ? "denied" : "would deny", record.flow()));
-            List<Denial> denials =
-                records.stream().filter(Judgement::denied).map(record -> denial(firewall, maps.zone(), record)).toList();
+            List<Denial> denials = records.stream().filter(Judgement::denied)
+                .map(record -> denial(firewall, maps.zone(), record)).toList();
             return denials.isEmpty() ? CompletableFuture.completedFuture(null) : log.apply(denials);
         });
     }

@@ -135,7 +135,8 @@ final class Sharing {
             .filter(member -> member.wants(batch))
             .map(member -> CompletableFuture.runAsync(() -> member.take(batch), app.workers()))
             .toArray(CompletableFuture[]::new);
-        Futures.await(CompletableFuture.allOf(takers).completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
+        Futures.await(CompletableFuture.allOf(takers)
+            .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
         return takers.length;
     }
 }

@@ -99,7 +99,8 @@ class RuleOptionsAppTest {
 
         await().until(() -> standby.passes(answer));
         await().untilAsserted(() -> assertThat(other.rpc("oko-firewall:list-connections", "{}").path("connection"))
-            .map(row -> row.path("switch").asText() + " " + row.path("rule").asText()).containsExactly("openflow:2 web"));
+            .map(row -> row.path("switch").asText() + " " + row.path("rule").asText())
+            .containsExactly("openflow:2 web"));
         assertThat(node.console("firewall:status")).contains("openflow:2: zone default is shared in pair");
     }
 

@@ -205,8 +205,8 @@ final class Guard {
     }
 
     /**
-     * What is dropped ahead of the sampler is told by its counter, and the rest by samples. A flood is sampled until its
-     * drop is in force, and must not count twice in that second.
+     * What is dropped ahead of the sampler is told by its counter, and the rest by samples. A flood is sampled until
+     * its drop is in force, and must not count twice in that second.
      */
     private double synRate(long now) {
         double counted = 0;

@@ -90,8 +90,8 @@ public final class SampleReader {
     }
 
     /**
-     * Times come from the switch, so a pause of the controller does not look like a burst. Returns false while a backlog
-     * is all there is to set the clock by: each of its batches would seem to be of this moment.
+     * Times come from the switch, so a pause of the controller does not look like a burst. Returns false while a
+     * backlog is all there is to set the clock by: each of its batches would seem to be of this moment.
      */
     private boolean synchronise(long now, long newest) {
         if (now - offsetSince > OFFSET_MEMORY_MS) {

@@ -116,7 +116,8 @@ public final class Deployment {
 
     /** What the switch leaves out. It passes nothing more for that. */
     public List<String> switchedOff() {
-        boolean unshared = !variant.informs() && policy.zones().stream().anyMatch(zone -> zone.shareGroup().isPresent());
+        boolean unshared = !variant.informs()
+            && policy.zones().stream().anyMatch(zone -> zone.shareGroup().isPresent());
         return Stream.concat(profile().switchedOff().stream(),
             Stream.of("sharing connections with other switches").filter(what -> unshared)).toList();
     }

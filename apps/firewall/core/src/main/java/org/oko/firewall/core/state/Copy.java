@@ -19,7 +19,8 @@ public record Copy(byte[] key, byte[] value, int handovers) {
         LAYOUT.field("origin").set(value, origin);
         LAYOUT.field("rule").set(value, connection.rule());
         LAYOUT.field("handovers").set(value, connection.number("last.handovers"));
-        for (String same : List.of("opened_by_high", "original.scale", "original.flags", "reply.scale", "reply.flags")) {
+        for (String same : List.of("opened_by_high", "original.scale", "original.flags", "reply.scale",
+            "reply.flags")) {
             LAYOUT.field(same).set(value, connection.number(same));
         }
         return held(connection.entry().key(), value);

@@ -39,7 +39,8 @@ public final class CopySender {
     private final String group;
     private final String sender;
     /** For each queue, how often each changed connection has been handed over. */
-    private final List<SequencedMap<ByteBuffer, Integer>> changed = List.of(new LinkedHashMap<>(), new LinkedHashMap<>());
+    private final List<SequencedMap<ByteBuffer, Integer>> changed =
+        List.of(new LinkedHashMap<>(), new LinkedHashMap<>());
     private final Deque<byte[]> unnamed = new ArrayDeque<>();
     private final Deque<Copy> relayed = new ArrayDeque<>();
     private final AtomicBoolean roundWanted = new AtomicBoolean(true);

@@ -130,7 +130,8 @@ public final class ZoneMaps {
     private CompletableFuture<Void> mark(List<MapEntry> marks) {
         MapAccess killed = map(Programs.KILLED);
         return marks.isEmpty() ? CompletableFuture.completedFuture(null)
-            : killed.update(marks).exceptionallyCompose(full -> killed.drain().thenCompose(old -> killed.update(marks)));
+            : killed.update(marks)
+                .exceptionallyCompose(full -> killed.drain().thenCompose(old -> killed.update(marks)));
     }
 
     CompletableFuture<byte[]> only(String array) {

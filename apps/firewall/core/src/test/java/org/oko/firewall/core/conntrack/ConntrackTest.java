@@ -109,7 +109,8 @@ class ConntrackTest {
                 String from = v4 ? "10.0.0.1" : "fd00::1";
                 String to = v4 ? Wire.OUTSIDE : "2001:db8::1";
                 List<byte[]> both = comparison.answersTo((tcp ? PacketBuilder.tcp(from, 2000 + round, to, 6)
-                    .flags(Headers.SYN).seq(random.nextInt() & 0xffffffffL) : PacketBuilder.udp(from, 2000 + round, to, 6))
+                    .flags(Headers.SYN).seq(random.nextInt() & 0xffffffffL)
+                    : PacketBuilder.udp(from, 2000 + round, to, 6))
                     .payload(random.nextInt(3) * random.nextInt(700)).build());
                 int header = v4 ? 20 : 40;
                 List<byte[]> bodies = both.stream().map(packet -> Arrays.copyOfRange(packet, header,

@@ -34,7 +34,8 @@ final class OptionsPolicy {
     }
 
     static Policy traits() {
-        return Policies.policy(Policies.NO_PICK_UP + ", 'port-set': [{'name': 'web', 'ports': [80, 443, '1000-15000']}]",
+        return Policies.policy(Policies.NO_PICK_UP
+                + ", 'port-set': [{'name': 'web', 'ports': [80, 443, '1000-15000']}]",
             drop("near", "'ipv4': {'max-ttl': 39}"), drop("far", "'ipv6': {'min-ttl': 250}"),
             drop("class4", "'ipv4': {'dscp': 5}"), drop("class6", "'ipv6': {'dscp': 5}"),
             accept("web", "'tcp': {'flags': 'syn', 'flags-clear': 'ece cwr', 'destination-port': {'port-set': 'web'}}"),
