@@ -43,7 +43,7 @@ struct claim {
     struct { oko_ip source; u64 rule; } sender;
     u64 now;
     u32 opened;
-    u8 is_paced, needs_seat, takes_seat;
+    u8 is_paced, needs_seat, takes_seat, has_entry;
 };
 
 OKO_INLINE struct allowance *allowance_of_rule(u32 rule, u64 now)
@@ -101,8 +101,9 @@ OKO_INLINE u64 judge_claim(const struct settings *settings, struct claim *claim,
                       && !take_token(&left->full_at, claim->now, limit->interval, limit->depth))) {
             return DENY_FURTHER(rate_limit);
         }
-        if (claim->needs_seat && limit->connections && !find_seat(settings, owner, limit->connections, &left->hand,
-                                                                  claim->takes_seat ? &claim->key : 0, claim->opened)) {
+        if (claim->needs_seat && limit->connections
+            && !find_seat(settings, owner, limit->connections, &left->hand, &claim->key, claim->opened,
+                          &claim->takes_seat)) {
             return DENY_FURTHER(connection_limit);
         }
     }
@@ -179,9 +180,12 @@ u64 entry(void *frame, u64 length)
         return OKO_NO_MATCH;
     }
     claim.sender.rule = rule;
+    claim.has_entry = own != 0;
     u64 verdict = oko_opaque(judge_claim(settings, &claim, both));
     asm volatile("" ::: "memory");
-    if (own && claim.takes_seat) {
+    /* Looked up again, or the kernel's verifier follows the search for a seat both with and without it. */
+    own = claim.has_entry && claim.takes_seat ? oko_lookup(connections, &claim.key) : 0;
+    if (own) {
         if (verdict == WITHIN_LIMITS) {
             set_flag(own, SEATED);
         } else if ((own->flags & (UNPROVEN | PICKED_UP)) != UNPROVEN) {

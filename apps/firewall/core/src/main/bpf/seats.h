@@ -8,7 +8,7 @@
 #include "tcp_states.h"
 
 #define SEATS_A_ROW 4
-#define SEATS_TRIED 32
+#define SEATS_TRIED 26 /* within half of the budget of Linux 6.1's verifier */
 /* A flow takes its seat just before it gets its entry. In the units of `opened`. */
 #define SEATING_TIME 1000
 
@@ -32,6 +32,12 @@ OKO_INLINE int is_held(const struct seat *seat)
         && (seat->holder.protocol != OKO_TCP || (holder->flags & SEATED && !has_ended(holder->state)));
 }
 
+/* 1 or 0, with no branch: Linux 6.1's verifier would follow the rest of the search once for each outcome. */
+OKO_INLINE u64 is_zero(u64 value)
+{
+    return oko_opaque(~value & (value - 1)) >> 63;
+}
+
 /* The place of this seat if it is free, and otherwise 0. One that has no place yet takes that of any free seat. */
 OKO_INLINE struct seat *find_free(u64 number, u64 rows)
 {
@@ -40,15 +46,16 @@ OKO_INLINE struct seat *find_free(u64 number, u64 rows)
     if (!row) {
         return 0;
     }
-    u64 own = SEATS_A_ROW;
+    u64 own = 0; /* A bit for each way. */
 #pragma clang loop unroll(full)
     for (u64 way = 0; way < SEATS_A_ROW; way++) {
-        own = oko_opaque(row->seats[way].number == number ? way : own);
+        own |= is_zero(row->seats[way].number ^ number) << way;
     }
+    u64 eligible = oko_opaque(own | is_zero(own) * ((1 << SEATS_A_ROW) - 1));
     OKO_LOOP
     for (u64 way = 0; way < SEATS_A_ROW; way++) {
         struct seat *seat = &row->seats[way];
-        if ((oko_opaque(own) == SEATS_A_ROW || oko_opaque(own ^ way) == 0) && !is_held(seat)) {
+        if (oko_opaque(eligible >> way) & 1 && !is_held(seat)) {
             return seat;
         }
     }
@@ -57,17 +64,17 @@ OKO_INLINE struct seat *find_free(u64 number, u64 rows)
 
 /*
  * Whether the owner has a free seat. The search starts at `hand` and leaves it where it ended, so a large limit is
- * searched over several attempts. With a holder, that takes the seat.
+ * searched over several attempts. The holder takes the seat if `takes` is set.
  */
 OKO_INLINE int find_seat(const struct settings *settings, u64 owner, u64 seats, u64 *hand,
-                         const struct flow_key *holder, u32 opened)
+                         const struct flow_key *holder, u32 opened, const volatile u8 *takes)
 {
     OKO_LOOP
     for (int tried = 0; tried < SEATS_TRIED; tried++) {
         u64 number = (owner + *hand % seats * 0x9e3779b97f4a7c16ULL) | 1;
         struct seat *seat = find_free(number, settings->seat_rows);
         if (seat) {
-            if (holder) {
+            if (*takes) {
                 *seat = (struct seat){ number, *holder, opened };
             }
             return 1;
