@@ -92,10 +92,16 @@ class VerifierTest {
     void refusesTheUnsafeRecordedCasesWithTheirReasons() {
         Map.of("pkt_unchecked", "may have only 0 bytes", "pkt_len_upper_bound_only", "offset 30000",
             "pkt_write", "read-only", "null_unchecked", "may be null", "key_padding_uninit", "read before it is set",
-            "helper_unknown", "no helper 9", "global_var_bss", "'g' is a global variable", "noinline_call", "inline",
+            "helper_unknown", "call copy", "global_var_bss", "'g' is a global variable", "noinline_call", "inline",
             "map_const", "not a map", "flags_bpfeb", "byte order").forEach((name, reason) ->
                 assertThat(Verifier.verify(Samples.recorded(name + ".o"), Target.EXTENDED).text())
                     .startsWith("refused").contains(reason));
+    }
+
+    @Test
+    void refusesAHelperThatDoesNotExist() {
+        assertThat(Verifier.verify(Samples.compile("u64 entry(void *p, u64 n) { return ((u64 (*)(void))99)(); }"))
+            .text()).startsWith("refused").contains("no helper 99");
     }
 
     @Test

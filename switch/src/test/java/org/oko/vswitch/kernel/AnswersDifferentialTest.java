@@ -61,7 +61,9 @@ class AnswersDifferentialTest {
             ports.onOutput((port, frame) -> expected.add(text(port, frame)));
             try (Datapath jvm = new JvmDatapath(ports, Normal.LEARNING, () -> 1);
                     Datapath kernel = KernelDatapath.open(Sandbox.config(null, xdp), () -> 1);
-                    Cable one = listen(1); Cable two = listen(2); Cable three = listen(3)) {
+                    Cable one = listen(1);
+                    Cable two = listen(2);
+                    Cable three = listen(3)) {
                 jvm.start(new Recorder());
                 kernel.start(new Recorder());
                 for (int seed = 0; seed < SCENARIOS; seed++) {

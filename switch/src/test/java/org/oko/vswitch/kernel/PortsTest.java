@@ -153,7 +153,8 @@ class PortsTest {
                 sending.get();
                 System.out.println(way + ": " + sent + " frames during the changes");
                 assertThat(sent).hasValueGreaterThan(100);
-                Sandbox.soon().untilAsserted(() -> assertThat(received).hasValue(sent.get() + 1));
+                Sandbox.soon().untilAsserted(() -> assertThat(received)
+                    .as("%s, %s", datapath.portCounters(1), datapath.portCounters(2)).hasValue(sent.get() + 1));
             }
         });
     }

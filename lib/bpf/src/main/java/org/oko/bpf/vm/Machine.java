@@ -183,8 +183,8 @@ public abstract class Machine {
         for (; at + Integer.BYTES <= end; at += Integer.BYTES) {
             sum += Bytes.get(scratch, at, Integer.BYTES);
         }
-        for (int shift = 0; at < end; shift += Byte.SIZE) {
-            sum += (scratch[at++] & 0xffL) << shift;
+        for (int rest = 0; rest < end - at; rest++) {
+            sum += (scratch[at + rest] & 0xffL) << rest * Byte.SIZE;
         }
         return sum == 0 ? 0 : (sum - 1) % 0xffff + 1;
     }

@@ -30,7 +30,7 @@ class FlowKeyTest {
             Match.ANY.inPort(3).with(Field.ETH_SRC, 0x82aabbccddeeL).with(Field.ETH_DST, 0xf2aabbccdd01L).vlan(7)
             .with(Field.VLAN_PCP, 5).source(IpPrefix.parse("10.1.2.3/32")).destination(IpPrefix.parse("192.0.2.200/32"))
             .with(Field.IP_DSCP, 0x2e).with(Field.IP_ECN, 1).tcpFlags(0x92, 0xfff).sourcePort(40_000)
-            .destinationPort(443);
+            .destinationPort(443).with(Field.IP_TTL, 64).with(Field.IP_LENGTH, 44);
         long[] expected = FlowKey.create();
         Arrays.setAll(expected, all::valueWord);
         assertThat(key(TCP)).isEqualTo(expected);

@@ -70,7 +70,8 @@ class RuleOptionsAppTest {
     void connectionsDenialsAndHitsNameTheRuleThatDecided() {
         OfflineSwitch device = node.switches.attach(1);
         node.rpc("oko-firewall:commit-policy", "{" + POLICY + "}");
-        await().until(() -> device.passes(syn(1)));
+        awaitEnforcing(1);
+        assertThat(device.passes(syn(1))).isTrue();
         assertThat(List.of(device.passes(syn(2)), device.passes(syn(3)), device.passes(syn(4).ttl(2)),
             device.passes(syn(5).flags(Headers.SYN | Headers.ECE)))).containsExactly(true, false, false, false);
 
@@ -91,7 +92,8 @@ class RuleOptionsAppTest {
         node.rpc("oko-firewall:commit-policy",
             "{" + POLICY.replace("'pick-up-seconds': 0", "'pick-up-seconds': 0, 'share-group': 'pair'") + "}");
         PacketBuilder answer = PacketBuilder.tcp("10.0.0.2", 80, "10.0.0.1", 1).ack(1).window(100);
-        await().until(() -> active.passes(syn(1)));
+        awaitEnforcing(2);
+        assertThat(active.passes(syn(1))).isTrue();
         assertThat(active.passes(answer.flags(Headers.SYN | Headers.ACK).seq(0))).isTrue();
         answer.flags(Headers.ACK).seq(1);
         assertThat(standby.passes(answer)).isFalse();
@@ -102,6 +104,11 @@ class RuleOptionsAppTest {
             .map(row -> row.path("switch").asText() + " " + row.path("rule").asText())
             .containsExactly("openflow:2 web"));
         assertThat(node.console("firewall:status")).contains("openflow:2: zone default is shared in pair");
+    }
+
+    private void awaitEnforcing(int switches) {
+        await().untilAsserted(() -> assertThat(cluster.state("oko-firewall:firewall-state").findValuesAsText("status"))
+            .hasSize(switches).containsOnly("enforcing"));
     }
 
     private static PacketBuilder syn(int port) {

@@ -57,7 +57,7 @@ final class AclReader {
             matches(ace.object("matches"), family, rule.putObject("matches"));
             actions(ace.object("actions"), rule.putObject("actions"));
             // A device's counters come along when its state is saved.
-            ace.object("statistics");
+            ace.ignore("statistics");
             ace.finish();
         }
         aces.finish();

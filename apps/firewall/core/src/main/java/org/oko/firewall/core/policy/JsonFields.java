@@ -166,6 +166,11 @@ public final class JsonFields {
         });
     }
 
+    /** Lets the member be there, whatever it holds. */
+    void ignore(String name) {
+        known.add(name);
+    }
+
     private JsonNode member(String name) {
         known.add(name);
         return node.has(name) ? node.get(name) : MissingNode.getInstance();
