@@ -93,7 +93,8 @@ class FragmentsLabTest {
             lab.switchHost().check("sh", "-c",
                 "ip link add br0 up type bridge && ip link set p1 master br0 && ip link set p2 master br0");
             lab.relay(client, controller);
-            server.start(Installation.oko("switch", "--host", "eth0", "--controller",
+            String state = lab.folder().resolve("state").toString();
+            server.start(Installation.oko("switch", "--state", state, "--host", "eth0", "--controller",
                 client.ipv4() + ":" + controller.getPort())).awaitOutput("ready", PATIENCE);
         } else if (mode == Mode.XDP) {
             lab.hosts().forEach(host -> host.check("ethtool", "-K", "eth0", "gro", "on", "tso", "off"));
