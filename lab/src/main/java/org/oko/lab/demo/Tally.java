@@ -1,6 +1,7 @@
 package org.oko.lab.demo;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -13,6 +14,8 @@ import org.oko.packet.CaptureReader;
  * @param firstDropMillis from the first of these frames to the first of them that was dropped
  */
 record Tally(long sent, long dropped, OptionalDouble firstDropMillis) {
+    private static final int MIN_FRAME = 60;
+
     static Tally of(Traffic.Crossing crossing, Predicate<byte[]> chosen) throws IOException {
         Map<Long, Integer> arrived = new HashMap<>();
         try (CaptureReader received = CaptureReader.open(crossing.received())) {
@@ -41,10 +44,10 @@ record Tally(long sent, long dropped, OptionalDouble firstDropMillis) {
         return new Tally(sent, dropped, firstDrop);
     }
 
-    /** FNV-1a, so that a large capture need not fit in memory. */
+    /** FNV-1a, so that a large capture need not fit in memory. Upstream Oko pads short frames, as Ethernet does. */
     private static long digest(byte[] frame) {
         long hash = 0xcbf29ce484222325L;
-        for (byte next : frame) {
+        for (byte next : frame.length < MIN_FRAME ? Arrays.copyOf(frame, MIN_FRAME) : frame) {
             hash = (hash ^ (next & 0xff)) * 0x100000001b3L;
         }
         return hash;

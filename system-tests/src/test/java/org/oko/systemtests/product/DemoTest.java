@@ -74,7 +74,9 @@ class DemoTest {
         SharedController.assumeUpstream();
         JsonNode report = report(demo(Installation.oko("demo", "--exit", "--json", "--switch", "upstream"))
             .finish(LIMIT).output());
-        assertThat(report.path("attack_dropped").asLong()).isGreaterThan(report.path("attack_sent").asLong() / 2);
+        assertThat(report.path("attack_dropped").asLong()).as(report.toString()).isBetween(10_000L, 19_999L);
+        assertThat(report.path("mitigation_ms").asDouble()).as(report.toString()).isPositive();
+        assertThat(report.path("legit_dropped").asLong()).as(report.toString()).isZero();
     }
 
     @Test
