@@ -57,8 +57,9 @@ function RateChart({ services }: { services: Service[] }) {
   }, [services]);
   const busiest = history.flatMap((point) => point.services)
     .reduce((most, one) => Number(one['syn-rate']) > Number(most?.['syn-rate'] ?? 0) ? one : most, services[0]);
-  const line = (label: string, field: 'syn-rate' | 'threshold') => ({ label, values: history.map((point) =>
-    Number(point.services.find((one) => one.name === busiest?.name)?.[field] ?? 0)) });
+  const line = (label: string, field: 'syn-rate' | 'threshold') => ({ label, values: history
+    .map((point) => point.services.find((one) => one.name === busiest?.name)?.[field])
+    .map((value) => value === undefined ? null : Number(value)) });
   const start = history[0]?.time ?? Date.now() / 1000;
   return <Chart title={`SYNs a second to “${busiest?.name}”, since this page was opened`} format={count} height={140}
     times={history.map((point) => point.time)} span={[start, Math.max(start + 30, history.at(-1)?.time ?? 0)]}
