@@ -178,13 +178,13 @@ public abstract class Machine {
 
     final long sum(long address, long count, long seed) {
         long sum = seed & 0xffff_ffffL;
-        int at = (int) address;
-        int end = at + (int) count;
-        for (; at + Integer.BYTES <= end; at += Integer.BYTES) {
-            sum += Bytes.get(scratch, at, Integer.BYTES);
+        int start = (int) address;
+        int whole = (int) count & -Integer.BYTES;
+        for (int at = 0; at < whole; at += Integer.BYTES) {
+            sum += Bytes.get(scratch, start + at, Integer.BYTES);
         }
-        for (int rest = 0; rest < end - at; rest++) {
-            sum += (scratch[at + rest] & 0xffL) << rest * Byte.SIZE;
+        for (int at = whole; at < count; at++) {
+            sum += (scratch[start + at] & 0xffL) << (at - whole) * Byte.SIZE;
         }
         return sum == 0 ? 0 : (sum - 1) % 0xffff + 1;
     }
