@@ -60,6 +60,20 @@ class RuleOptionsTest {
     }
 
     @Test
+    void aConnectionThatIsPickedUpCountsAsOpenedByAPlainSyn() {
+        String syns = "'tcp': {'flags': 'syn', 'flags-clear': 'ack'}";
+        assertThat(pickUp(accept("syns", syns))).isEqualTo("allow rule syns");
+        assertThat(pickUp(drop("syns", syns), accept("rest", "'tcp': {}"))).isEqualTo("deny rule syns");
+        assertThat(pickUp(accept("established", "'tcp': {'flags': 'ack'}"))).isEqualTo("deny default-action");
+        assertThat(pickUp(rule("each", "'tcp': {'flags': 'ack'}", "'accept', 'untracked': true"))).startsWith("allow");
+    }
+
+    private static String pickUp(String... aces) {
+        Wire wire = new Wire(policy("'tracking': {'pick-up-seconds': 300}", aces));
+        return wire.send(wire.outbound(4000).segment(0, ACK));
+    }
+
+    @Test
     void traitsJudgeTheOpeningPacketAloneEvenAfterAChangeOfPolicy() {
         String syns = accept("syns", "'ipv4': {'max-length': 60}, 'tcp': {'flags': 'syn'}");
         Wire wire = under(drop("near", "'ipv4': {'max-ttl': 9}"), syns);

@@ -57,7 +57,7 @@ class RuleOptionsAppTest {
         assertThat(verdict("tcp", 80, ", 'ttl': 3").path("rule").asText()).isEqualTo("near");
         assertThat(verdict("tcp", 80, ", 'tcp-flags': 'syn ece'").path("action").asText()).isEqualTo("reject");
         assertThat(verdict("udp", 5353, "").path("class").asText()).isEqualTo("untracked");
-        assertThat(node.console("firewall:check", "tcp", "10.0.0.1", "10.0.0.2", "80", "--tcp-flags", "ack"))
+        assertThat(node.console("firewall:check", "tcp", "10.0.0.1", "10.0.0.2", "80", "--tcp-flags", "syn cwr"))
             .contains("is rejected by the default action");
         assertThat(node.rpc("oko-firewall:get-preview", "{" + POLICY.replace("ece cwr", "ece").replace("80,", "81,")
             .replace("'rate': 2", "'rate': 3") + "}").path("change")).map(JsonNode::asText).containsExactly(

@@ -22,6 +22,11 @@ public record Ace(String name, Handling handling, @Nullable String zone, @Nullab
         return ingressPort != null || !traits.isAny();
     }
 
+    /** A packet must have one of these. */
+    public List<Traits> askedTraits() {
+        return handling.untracked() ? List.of(traits) : traits.askedOfAnySegment();
+    }
+
     /** Whether a packet could fit both rules, sets, traits and ingress ports aside. */
     boolean overlaps(Ace other) {
         for (Box box : boxes) {

@@ -54,6 +54,10 @@ final class AceReader {
         if (!onlyV4 && !onlyV6) {
             addBoxes(match, ends, false, boxes);
         }
+        if (!handling.untracked() && !traits.fitSomeSyn()) {
+            match.warn("no SYN has these flags, so the rule decides about no new connection. Answers need no rule; "
+                + "to judge each packet, make it untracked", "tcp");
+        }
         match.finish();
         ace.finish();
         return new Ace(name, handling, zone, ingressPort, boxes, ends, traits);

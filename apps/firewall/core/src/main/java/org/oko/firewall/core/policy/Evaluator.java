@@ -37,7 +37,7 @@ public final class Evaluator {
     }
 
     public Decision decide(Flow flow, String zone, long ingressPort, Traits.Sample packet) {
-        return first(flow, zone, ace -> ace.traits().fits(packet)
+        return first(flow, zone, ace -> ace.askedTraits().stream().anyMatch(traits -> traits.fits(packet))
             && (ace.ingressPort() == null || ace.ingressPort() == ingressPort), Handling::accepts);
     }
 

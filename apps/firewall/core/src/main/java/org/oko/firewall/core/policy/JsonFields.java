@@ -55,7 +55,7 @@ public final class JsonFields {
     /** The warnings about the whole document so far. */
     List<Warning> warnings() {
         return warnings.more == 0 ? List.copyOf(warnings.first) : Stream.concat(warnings.first.stream(),
-            Stream.of(new Warning(List.of(), warnings.more + " more prefixes have host bits set"))).toList();
+            Stream.of(new Warning(List.of(), warnings.more + " more warnings"))).toList();
     }
 
     public boolean has(String name) {
@@ -202,14 +202,16 @@ public final class JsonFields {
     }
 
     private IpPrefix prefixOf(String text, String... steps) {
-        IpPrefix.hostBitsWarning(text).ifPresent(warning -> {
-            if (warnings.first.size() < MAX_WARNINGS) {
-                warnings.first.add(new Warning(pathTo(steps), placed(warning)));
-            } else {
-                warnings.more++;
-            }
-        });
+        IpPrefix.hostBitsWarning(text).ifPresent(warning -> warn(warning, steps));
         return IpPrefix.parse(text);
+    }
+
+    void warn(String warning, String... steps) {
+        if (warnings.first.size() < MAX_WARNINGS) {
+            warnings.first.add(new Warning(pathTo(steps), placed(warning)));
+        } else {
+            warnings.more++;
+        }
     }
 
     private String placed(String text) {

@@ -1,5 +1,6 @@
 package org.oko.firewall.core.policy;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.oko.packet.Headers;
@@ -49,7 +50,30 @@ public record Traits(Range length, Range ttl, int dscp, int flags, int flagsMask
     /** How many OpenFlow matches it takes. */
     long masks() {
         return (long) MaskedPort.covering(length.low(), length.high()).size()
-            * MaskedPort.covering(ttl.low(), ttl.high()).size();
+            * MaskedPort.covering(ttl.low(), ttl.high()).size() * (flagsMask == 0 ? 1 : 2);
+    }
+
+    /** Whether a SYN can have these flags. */
+    boolean fitSomeSyn() {
+        return (flags & (Headers.ACK | Headers.RST | Headers.FIN)) == 0 && (flagsMask & ~flags & Headers.SYN) == 0;
+    }
+
+    /**
+     * What a tracked rule asks of the packets themselves. A connection that is picked up has shown no SYN, and counts
+     * as opened by a plain one: otherwise a rule for SYNs would cut it, and one for ACKs would let it in.
+     */
+    List<Traits> askedOfAnySegment() {
+        if (flagsMask == 0) {
+            return List.of(this);
+        }
+        List<Traits> asked = new ArrayList<>();
+        if ((flagsMask & ~flags & Headers.SYN) == 0) {
+            asked.add(new Traits(length, ttl, dscp, flags | Headers.SYN, flagsMask | Headers.SYN));
+        }
+        if ((flagsMask & Headers.SYN) == flags) {
+            asked.add(new Traits(length, ttl, dscp, 0, Headers.SYN));
+        }
+        return asked;
     }
 
     boolean fits(Sample packet) {

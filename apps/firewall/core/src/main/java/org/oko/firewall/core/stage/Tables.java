@@ -155,7 +155,7 @@ public final class Tables {
         if (!ace.traits().isAny()) {
             // A known packet is not its connection's opening one. As for answers, only a rule that opens counts then.
             opening = opening.stream().flatMap(match -> Stream.concat(
-                Matches.having(ace.traits(), match.metadata(0, KNOWN)).stream(),
+                ace.askedTraits().stream().flatMap(traits -> Matches.having(traits, match.metadata(0, KNOWN)).stream()),
                 Stream.of(match.metadata(KNOWN, KNOWN)).filter(known -> ace.handling().opens()))).toList();
         }
         decide(ace.name(), ace.handling(), priority, ace.ends(), opening, Matches.replying(ace, base));

@@ -139,7 +139,14 @@ class PolicyDocumentTest {
         String many = IntStream.range(0, 50).mapToObj(net -> "'10.0." + net + ".1/24'")
             .collect(Collectors.joining(","));
         assertThat(document("'address-set': [{'name': 's', 'prefix': [" + many + "]}]").warnings()).hasSize(21).last()
-            .extracting(Warning::text).isEqualTo("30 more prefixes have host bits set");
+            .extracting(Warning::text).isEqualTo("30 more warnings");
+    }
+
+    @Test
+    void aTrackedRuleForFlagsThatNoSynHasGetsAWarning() {
+        assertThat(document("", accept("syns", "'tcp': {'flags': 'syn ece', 'flags-clear': 'ack'}"),
+            accept("established", "'tcp': {'flags': 'ack'}"), accept("rest", "'tcp': {'flags-clear': 'syn'}"))
+            .warnings()).map(warning -> warning.path().get(2)).containsExactly("established", "rest");
     }
 
     @Test
