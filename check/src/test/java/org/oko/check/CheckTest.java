@@ -29,6 +29,7 @@ class CheckTest extends FolderTestBase {
         oko-firewall.yaml  | ['*']                 | '*'                  | 4  | 'switch' is a list
         oko-firewall.yaml  | 2001:db8:2::/64       | 2001:db8:2::/129     | 10 | not 129
         oko-firewall.yaml  | set: administrators   | set: admins          | 15 | admins
+        oko-firewall.yaml  | source-set: administrators | source-shared-set: bda | 15 | has no 'bda' in oko-sets:sets
         oko-anti-ddos.yaml | 192.0.2.0/24          | 192.0.2.0            | 4  | its type is ip-prefix
         oko-anti-ddos.yaml | {$secret-file: ../hook} | T0PSECRET | 8 | is a secret
         oko-anti-ddos.yaml | $secret-file          | $secret              | 8  | is no reference
@@ -82,6 +83,14 @@ class CheckTest extends FolderTestBase {
         write("bad.txt", "203.0.113.0/24\n# fine\n203.0.113.300\n198.51.100.1\n");
 
         assertThat(Served.run("check", folder.toString()).err()).startsWith(folder.resolve("bad.txt") + ":3: ");
+    }
+
+    @Test
+    void aConfigFileBelowTheTopGetsANote() throws IOException {
+        Files.move(folder.resolve("oko-firewall.yaml"), folder.resolve("files/oko-firewall.yaml"));
+
+        assertThat(succeed(Served.run("check", folder.toString())).err())
+            .contains("files/oko-firewall.yaml is not read: config files stand at the top");
     }
 
     @Test

@@ -80,7 +80,7 @@ final class Rows {
         return new SetState(name, kept.isPresent() ? Status.DELETED : Status.MISSING,
             kept.map(PrefixSet::size).orElse(null), List.of(), null, null, kept.isPresent()
                 ? "it was deleted while in use, and stays in force until its users let go or the controller restarts"
-                : "it is in use, and not defined", List.of(), users);
+                : "it is not defined", List.of(), users);
     }
 
     private List<String> findHostBits(SetConfig set) {

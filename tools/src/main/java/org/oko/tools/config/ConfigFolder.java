@@ -73,6 +73,18 @@ final class ConfigFolder {
         }
     }
 
+    /** The files one folder down that are named as export names config files. */
+    List<Path> misplaced() throws IOException {
+        List<Path> found = new ArrayList<>();
+        try (Stream<Path> all = Files.list(folder)) {
+            for (Path below : all.filter(Files::isDirectory).filter(Files::isReadable).sorted().toList()) {
+                configFiles(below).stream().filter(file -> file.toFile().getName().matches("oko[-.].*"))
+                    .forEach(found::add);
+            }
+        }
+        return found;
+    }
+
     Optional<ConfigFile> fileOf(String container) {
         return Optional.ofNullable(byContainer.get(container));
     }

@@ -44,6 +44,7 @@ abstract class FolderCommand implements Callable<Integer> {
 
     /** Calls {@code apply-config}, and returns its output if that names no mistake. */
     final JsonNode submit(ConfigFolder files, ConfigRpcs controller, ObjectNode options) throws IOException {
+        files.misplaced().forEach(file -> note(file + " is not read: config files stand at the top of the folder"));
         JsonNode result = controller.call("apply-config", controller.send(files::pack).setAll(options));
         List<Mistake> mistakes = result.path("mistake").valueStream().map(mistake -> files.locate(
             mistake.path("pointer").asText(), mistake.path("line").asInt(), mistake.path("message").asText())).toList();

@@ -12,9 +12,11 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.oko.app.Parcel;
 
@@ -32,6 +34,8 @@ final class FolderReader {
     private final List<Mistake> mistakes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private final Set<String> secrets = new HashSet<>();
+    /** For each list that other leaves name entries of, those names by their places. */
+    private final Map<String, Map<String, String>> names = new TreeMap<>();
     private long fileBytes;
 
     FolderReader(Parcel parcel, boolean exampleSecrets) {
@@ -41,7 +45,25 @@ final class FolderReader {
 
     /** The result is of use only if there are no {@link #mistakes}. */
     ObjectNode read(Shape top, JsonNode stored) throws IOException {
-        return members(top, parcel.json(Parcel.CONFIG), stored, "");
+        ObjectNode config = members(top, parcel.json(Parcel.CONFIG), stored, "");
+        if (mistakes.isEmpty()) {
+            names.forEach((list, uses) -> requireEntries(top, config, list, uses));
+        }
+        return config;
+    }
+
+    /** The folder is the whole config, so what it does not define will not be there. */
+    private void requireEntries(Shape top, JsonNode config, String list, Map<String, String> uses) {
+        Shape shape = top;
+        for (String step : list.split("/")) {
+            shape = shape == null ? null : shape.children().get(step);
+        }
+        Set<List<String>> defined = shape == null ? Set.of() : shape.byKey(config.at("/" + list)).keySet();
+        uses.forEach((pointer, name) -> {
+            if (!defined.contains(List.of(name))) {
+                refuse(pointer, "the folder has no '" + name + "' in " + list);
+            }
+        });
     }
 
     List<Mistake> mistakes() {
@@ -126,7 +148,10 @@ final class FolderReader {
 
     private JsonNode value(Shape leaf, JsonNode given, JsonNode stored, String pointer) throws IOException {
         try {
-            return value(leaf, given, stored);
+            JsonNode value = value(leaf, given, stored);
+            leaf.namedList().ifPresent(list ->
+                names.computeIfAbsent(list, first -> new LinkedHashMap<>()).put(pointer, value.asText()));
+            return value;
         } catch (IllegalArgumentException e) {
             refuse(pointer, e.getMessage());
             return JSON.nullNode();

@@ -183,6 +183,11 @@ final class Shape {
         return Optional.ofNullable(marks.get("example"));
     }
 
+    /** The path of the list whose entries this leaf names. */
+    Optional<String> namedList() {
+        return Optional.ofNullable(marks.get("names"));
+    }
+
     /** Present if a folder holds it as a file. */
     Optional<String> fileSuffix() {
         return Optional.ofNullable(marks.get("file"))
