@@ -8,7 +8,7 @@
 #include "tcp_states.h"
 
 #define SEATS_A_ROW 4
-#define SEATS_TRIED 26 /* within half of the budget of Linux 6.1's verifier */
+#define SEATS_TRIED 32
 /* A flow takes its seat just before it gets its entry. In the units of `opened`. */
 #define SEATING_TIME 1000
 
