@@ -13,10 +13,14 @@ import static org.oko.packet.Headers.ACK;
 import static org.oko.packet.Headers.RST;
 import static org.oko.packet.Headers.SYN;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.MapDef;
+import org.oko.bpf.Target;
 import org.oko.firewall.core.Wire.Tcp;
 import org.oko.firewall.core.policy.Policy;
 import org.oko.firewall.core.policy.RuleIds;
@@ -26,6 +30,7 @@ import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.Capabilities.Feature;
 
 /** Traits, limits, untracked rules, rejects and resets, where nftables has nothing to compare them with. */
 class RuleOptionsTest {
@@ -205,6 +210,15 @@ class RuleOptionsTest {
         told.open();
         wire.send(told.segment(1, ACK).seq(9));
         assertThat(wire.firewall().answer()).as("a new connection on the same ports").isEmpty();
+    }
+
+    @Test
+    void aSwitchOfTheFirstReleaseIsGivenOnlyMapsThatItsProgramsHave() {
+        Capabilities first = new Capabilities(EnumSet.range(Feature.SEND_MAPS, Feature.SEVERAL_MAPS), Target.EXTENDED,
+            false, Integer.MAX_VALUE, Long.MAX_VALUE);
+        assertThat(new Deployment(policy("", accept("web", WEB)), first, Map.of()).stamped().instances()).isNotEmpty()
+            .allSatisfy(instance -> assertThat(BpfObject.parse(instance.elf()).maps()).map(MapDef::name)
+                .containsAll(instance.sharedMaps().keySet()));
     }
 
     @Test

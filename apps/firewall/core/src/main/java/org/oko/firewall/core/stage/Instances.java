@@ -26,6 +26,7 @@ final class Instances {
     private final Zone zone;
     private final Variant variant;
     private final TableSizes sizes;
+    private final BpfObject trackerProgram;
     private final byte[] tracker;
     private final Map<Part, byte[]> parts = new EnumMap<>(Part.class);
     private final List<MapEntry> limits;
@@ -38,11 +39,12 @@ final class Instances {
         limits = policy.aces().stream().filter(ace -> ace.handling().isLimited())
             .map(ace -> limitsOf(ids.of(ace.name()), ace.handling())).toList();
         if (variant.profile() == Profile.COMPACT) {
-            tracker = Programs.COMPACT.elf();
+            trackerProgram = Programs.COMPACT;
+            tracker = trackerProgram.elf();
             return;
         }
-        tracker = Programs.sized(variant.informs() ? Programs.TRACK : Programs.load("track_basic.extended.o"),
-            sizes.byMap());
+        trackerProgram = variant.informs() ? Programs.TRACK : Programs.load("track_basic.extended.o");
+        tracker = Programs.sized(trackerProgram, sizes.byMap());
         Stream.of(Part.values()).filter(this::needs)
             .forEach(part -> parts.put(part, Programs.sized(part.program(), sizes.byMap())));
     }
@@ -82,7 +84,7 @@ final class Instances {
         }
         List<ProgramInstance> instances = new ArrayList<>();
         for (PacketClass packets : PacketClass.values()) {
-            instances.add(bind(ProgramInstance.of(packets.instance(zone.name()), tracker), Programs.TRACK,
+            instances.add(bind(ProgramInstance.of(packets.instance(zone.name()), tracker), trackerProgram,
                 settings(packets, stamp, trace)));
         }
         parts.forEach((part, elf) -> instances.add(bind(ProgramInstance.of(part.instance(zone.name()), elf),
