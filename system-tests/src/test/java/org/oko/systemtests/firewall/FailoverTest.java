@@ -98,7 +98,9 @@ class FailoverTest extends FirewallTestBase {
             paths.add(lab);
             for (Host host : lab.hosts()) {
                 String name = "path" + path + host.number();
-                host.check("ip", "link", "set", "eth0", "down", "name", name, "netns", ends.switchHost().namespace());
+                // A bridge keeps frames for the addresses of its own ports, and these are the real hosts' so far.
+                host.check("ip", "link", "set", "eth0", "down", "name", name, "address",
+                    "02:ff:00:00:0" + path + ":0" + host.number(), "netns", ends.switchHost().namespace());
                 ends.switchHost().check("ip", "link", "set", name, "up");
             }
             ids.add(lab.startSwitch(kind, controller.okoPort(), "--transparent").id());
