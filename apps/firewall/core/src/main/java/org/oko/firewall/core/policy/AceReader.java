@@ -60,7 +60,7 @@ final class AceReader {
         }
         match.finish();
         ace.finish();
-        return new Ace(name, handling, zone, ingressPort, boxes, ends, traits);
+        return new Ace(name, handling, zone, ingressPort, boxes, ends, traits.isAny() ? Traits.ANY : traits);
     }
 
     /** Adds those of one IP version, and returns the traits. */

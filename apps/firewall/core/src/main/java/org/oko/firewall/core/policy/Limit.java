@@ -26,7 +26,7 @@ public record Limit(int rate, TimeUnit period, int burst, int connections) {
         if (rate == 0 && (fields.has("per") || fields.has("burst"))) {
             throw fields.refuse("per and burst need a rate");
         }
-        return limit;
+        return limit.equals(NONE) ? NONE : limit;
     }
 
     /** The nanoseconds that one packet uses up, rounded so that the rate is never passed. */
