@@ -10,6 +10,7 @@
 #include "lifetime.h"
 #include "settling.h"
 #include "sharing.h"
+#include "tcp_track.h"
 
 struct copy {
     u32 origin, heard; /* the controller's own */
@@ -62,6 +63,14 @@ OKO_INLINE void take_over(const struct settings *settings, const struct flow_key
     }
 }
 
+/* As in conntrack, a SYN ends a closed connection on its ports even if the rules then deny it. */
+OKO_INLINE int is_reopened(const struct settings *settings, struct connection *connection, u64 flags)
+{
+    struct visit visit = { .settings = settings, .connection = connection };
+    struct segment segment = { .kind = KIND_SYN };
+    return segment_kind(flags) == KIND_SYN && reopens(&visit, &segment);
+}
+
 u64 entry(void *frame, u64 length)
 {
     struct oko_packet packet;
@@ -78,10 +87,17 @@ u64 entry(void *frame, u64 length)
         || (packet.protocol == OKO_TCP && !oko_parse_tcp(&packet, &tcp))) {
         return OKO_NO_MATCH;
     }
-    const struct connection *connection = oko_lookup(connections, &key);
+    struct connection *connection = oko_lookup(connections, &key);
     if (tcp.flags & OKO_SYN) {
+        if (!connection || connection->opened_by_high != from_high) {
+            return OKO_NO_MATCH;
+        }
+        if (is_reopened(settings, connection, tcp.flags)) {
+            forget(&key, connection);
+            return OKO_NO_MATCH;
+        }
         /* Within a connection it opens nothing. */
-        return connection && connection->opened_by_high == from_high && connection->flags & REPLIED
+        return connection->flags & REPLIED
             && !(settings->loose ? is_closing(connection->state) : has_ended(connection->state));
     }
     if (!connection && settings->shares) {

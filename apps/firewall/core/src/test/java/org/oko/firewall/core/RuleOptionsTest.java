@@ -91,6 +91,7 @@ class RuleOptionsTest {
         assertThat(wire.send(wire.outbound(4001).segment(0, SYN).payload(21))).isEqualTo("deny default-action");
         tcp.close();
         assertThat(wire.send(tcp.segment(0, SYN).ttl(3))).as("the same ports again").isEqualTo("deny rule near");
+        assertThat(wire.states()).as("the closed connection, which that SYN has ended").isEmpty();
     }
 
     @Test
