@@ -129,9 +129,7 @@ public final class StageRunner {
                 frame = edits.frame();
                 offset = Edits.START;
                 length = edits.frameLength();
-                long metadata = FlowKey.get(key, Field.METADATA);
-                FlowKey.extract(key, inPort, frame, offset, length);
-                FlowKey.writeMetadata(key, metadata, -1L);
+                FlowKey.extractAgain(key, inPort, frame, offset, length);
             }
             lastMatched = entry.rule();
             matched[table] = entry.rule();

@@ -170,9 +170,7 @@ final class Forwarder {
     private void readKeyAgain(Frame frame) {
         System.arraycopy(selecting, 0, keyBeforeEdits, 0, key.length);
         selecting = keyBeforeEdits;
-        long metadata = FlowKey.get(key, Field.METADATA);
-        FlowKey.extract(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
-        FlowKey.writeMetadata(key, metadata, -1L);
+        FlowKey.extractAgain(key, frame.inPort(), frame.data(), frame.offset(), frame.length());
     }
 
     private void output(Frame frame, int port) {

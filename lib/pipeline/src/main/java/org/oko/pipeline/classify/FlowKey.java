@@ -83,6 +83,13 @@ public final class FlowKey {
         }
     }
 
+    /** The same for a frame that a program has changed. The metadata stays. */
+    public static void extractAgain(long[] key, int inPort, byte[] frame, int offset, int length) {
+        long metadata = get(key, Field.METADATA);
+        extract(key, inPort, frame, offset, length);
+        writeMetadata(key, metadata, -1L);
+    }
+
     private static void ipv4(long[] key, byte[] frame, int at, int frameEnd) {
         if (at + 20 > frameEnd) {
             return;
