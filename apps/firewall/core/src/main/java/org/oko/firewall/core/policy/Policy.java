@@ -44,10 +44,6 @@ public record Policy(String name, Set<String> switches, boolean logOnly, Handlin
         warnings = List.copyOf(warnings);
     }
 
-    public boolean acceptsByDefault() {
-        return byDefault.accepts();
-    }
-
     /** What the rule of that name does, or the default action. */
     public Handling handlingOf(String rule) {
         return aces.stream().filter(ace -> ace.name().equals(rule)).map(Ace::handling).findFirst().orElse(byDefault);

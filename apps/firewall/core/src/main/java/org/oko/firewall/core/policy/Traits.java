@@ -55,7 +55,11 @@ public record Traits(Range length, Range ttl, int dscp, int flags, int flagsMask
 
     /** Whether a SYN can have these flags. */
     boolean fitSomeSyn() {
-        return (flags & (Headers.ACK | Headers.RST | Headers.FIN)) == 0 && (flagsMask & ~flags & Headers.SYN) == 0;
+        return (flags & (Headers.ACK | Headers.RST | Headers.FIN)) == 0 && allowsSynFlag();
+    }
+
+    private boolean allowsSynFlag() {
+        return (flagsMask & ~flags & Headers.SYN) == 0;
     }
 
     /**
@@ -67,7 +71,7 @@ public record Traits(Range length, Range ttl, int dscp, int flags, int flagsMask
             return List.of(this);
         }
         List<Traits> asked = new ArrayList<>();
-        if ((flagsMask & ~flags & Headers.SYN) == 0) {
+        if (allowsSynFlag()) {
             asked.add(new Traits(length, ttl, dscp, flags | Headers.SYN, flagsMask | Headers.SYN));
         }
         if ((flagsMask & Headers.SYN) == flags) {

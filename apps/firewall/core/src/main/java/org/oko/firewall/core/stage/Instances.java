@@ -30,6 +30,7 @@ final class Instances {
     private final byte[] tracker;
     private final Map<Part, byte[]> parts = new EnumMap<>(Part.class);
     private final List<MapEntry> limits;
+    private final boolean judgesUnanswered;
 
     Instances(Policy policy, Zone zone, Variant variant, RuleIds ids) {
         this.policy = policy;
@@ -38,6 +39,7 @@ final class Instances {
         sizes = new TableSizes(zone.maxConnections(), policy.has(Handling::limitsConnections), shares());
         limits = policy.aces().stream().filter(ace -> ace.handling().isLimited())
             .map(ace -> limitsOf(ids.of(ace.name()), ace.handling())).toList();
+        judgesUnanswered = policy.matchesTraits() || policy.has(Handling::limitsRate);
         if (variant.profile() == Profile.COMPACT) {
             trackerProgram = Programs.COMPACT;
             tracker = trackerProgram.elf();
@@ -140,7 +142,7 @@ final class Instances {
         layout.field("extension_headers").set(value, bit(tracking.extensionHeaders()));
         layout.field("trace").set(value, bit(trace));
         layout.field("pick_up_seconds").set(value, tracking.pickUpSeconds());
-        layout.field("judges_unanswered").set(value, bit(policy.matchesTraits() || policy.has(Handling::limitsRate)));
+        layout.field("judges_unanswered").set(value, bit(judgesUnanswered));
         layout.field("shares").set(value, bit(shares()));
         layout.field("rejects_per_second").set(value, tracking.rejectsPerSecond());
         layout.field("source_rows").set(value, sizes.sourceRows());
