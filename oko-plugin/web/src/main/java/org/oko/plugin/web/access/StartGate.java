@@ -1,7 +1,13 @@
 package org.oko.plugin.web.access;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.eclipse.jdt.annotation.Nullable;
@@ -13,42 +19,39 @@ import org.oko.plugin.web.monitoring.Health;
 import org.opendaylight.infrautils.ready.SystemReadyMonitor;
 import org.opendaylight.infrautils.ready.SystemState;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.ConfigurationPolicy;
-import org.osgi.service.component.annotations.Deactivate;
-import org.osgi.service.component.annotations.Reference;
-import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.util.tracker.BundleTracker;
+import org.osgi.util.tracker.ServiceTracker;
 
 /**
  * Answers every request with 503 while the controller starts or stops. Jetty listens long before RESTCONF and our users
  * are there, and would say 404 and 401 to requests that are right. Pax Web restarts Jetty for each new handler, so this
- * bundle starts before it, and the gate waits for no service. It is offered once Pax Web's Jetty bundle is active:
- * Pax Web fails on a handler that comes earlier.
+ * bundle starts before it, and the gate waits for nothing that comes on another thread, as a component and its
+ * configuration do. It is offered once Pax Web's Jetty bundle is active: Pax Web fails on a handler that comes earlier.
  */
-@Component(service = {}, immediate = true, configurationPid = "org.oko.security",
-    configurationPolicy = ConfigurationPolicy.REQUIRE)
-public final class StartGate extends AbstractHandler {
+public final class StartGate extends AbstractHandler implements BundleActivator {
     private static final String JETTY = "org.ops4j.pax.web.pax-web-jetty";
 
-    private final Bundle framework;
-    private final BundleTracker<ServiceRegistration<Handler>> jetty;
+    private final List<Runnable> closers = new ArrayList<>();
+    private volatile Supplier<Optional<Health>> obstacle = Optional::empty;
 
-    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
-    volatile @Nullable AccessControl users;
-    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
-    volatile @Nullable SystemReadyMonitor monitor;
-
-    @Activate
-    public StartGate(BundleContext context) {
-        framework = context.getBundle(Constants.SYSTEM_BUNDLE_ID);
-        jetty = new BundleTracker<>(context, Bundle.ACTIVE, null) {
+    @Override
+    public void start(BundleContext context) {
+        Path security = Path.of(System.getProperty("karaf.etc", "etc"), "org.oko.security.cfg");
+        if (!Files.exists(security)) {
+            return;
+        }
+        Bundle framework = context.getBundle(Constants.SYSTEM_BUNDLE_ID);
+        var users = new ServiceTracker<AccessControl, AccessControl>(context, AccessControl.class, null);
+        var monitor = new ServiceTracker<SystemReadyMonitor, SystemReadyMonitor>(context, SystemReadyMonitor.class,
+            null);
+        obstacle = () -> obstacle(framework, monitor.getService(), !users.isEmpty() || !Files.exists(security));
+        var jetty = new BundleTracker<ServiceRegistration<Handler>>(context, Bundle.ACTIVE, null) {
             @Override
             public @Nullable ServiceRegistration<Handler> addingBundle(Bundle bundle, @Nullable BundleEvent event) {
                 return JETTY.equals(bundle.getSymbolicName()) ? context.registerService(Handler.class, StartGate.this,
@@ -60,28 +63,33 @@ public final class StartGate extends AbstractHandler {
                 gate.unregister();
             }
         };
-    }
-
-    @Activate
-    void open() {
+        closers.addAll(List.of(jetty::close, users::close, monitor::close));
+        users.open();
+        monitor.open();
         jetty.open();
     }
 
-    @Deactivate
-    void close() {
-        jetty.close();
+    @Override
+    public void stop(BundleContext context) {
+        closers.forEach(Runnable::run);
+    }
+
+    private static Optional<Health> obstacle(Bundle framework, @Nullable SystemReadyMonitor boot, boolean hasUsers) {
+        SystemState state = boot == null ? SystemState.BOOTING : boot.getSystemState();
+        if (framework.getState() == Bundle.STOPPING) {
+            return Optional.of(Health.STOPPING);
+        }
+        return hasUsers && state != SystemState.BOOTING ? Optional.empty()
+            : Optional.of(state == SystemState.FAILURE ? Health.FAILED : Health.STARTING);
     }
 
     @Override
     public void handle(String target, Request base, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        SystemReadyMonitor boot = monitor;
-        SystemState state = boot == null ? SystemState.BOOTING : boot.getSystemState();
-        boolean stopping = framework.getState() == Bundle.STOPPING;
-        if (!stopping && users != null && state != SystemState.BOOTING) {
+        Health health = obstacle.get().orElse(null);
+        if (health == null) {
             return;
         }
-        Health health = stopping ? Health.STOPPING : state == SystemState.FAILURE ? Health.FAILED : Health.STARTING;
         base.setHandled(true);
         if (target.matches("/health(/.*)?")) {
             health.answer(response);
