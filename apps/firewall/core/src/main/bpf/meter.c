@@ -166,7 +166,7 @@ u64 entry(void *frame, u64 length)
     const struct settings *settings = read_settings();
     struct tally *tally = oko_lookup(tallies, &only);
     struct further_tally *further = read_further_tally();
-    if (!settings || !tally || !further) {
+    if (!settings || !tally || !further || decision() & CHALLENGE) {
         return OKO_NO_MATCH;
     }
     struct claim claim;

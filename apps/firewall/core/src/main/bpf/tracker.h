@@ -225,6 +225,9 @@ OKO_INLINE u64 judge_transport(struct visit *visit, struct oko_packet *packet, s
     if (decision() & UNTRACKED && !is_answer(visit, &arrival)) {
         return PASS(stateless);
     }
+    if (decision() & CHALLENGE) {
+        return visit->settings->may_open && !(decision() & KNOWN) ? PASS(stateless) : DENY(policy);
+    }
     if (role == DATAGRAM_ERROR) {
         return judge_error(packet, &arrival.key);
     }

@@ -12,9 +12,10 @@ import java.util.List;
  * @param owner the app or tenant that declares it
  * @param traffic a packet meets the stage if one of these matches it
  * @param failsClosed whether the stage drops its traffic while it has no rules on a switch, rather than passing it
+ * @param skippable whether bypasses and exemptions apply to it
  */
 public record StageDefinition(StageId id, int order, String owner, List<Match> traffic, Budget budget,
-        boolean failsClosed) {
+        boolean failsClosed, boolean skippable) {
     public static final Comparator<StageDefinition> IN_ORDER =
         Comparator.comparingInt(StageDefinition::order).thenComparing(StageDefinition::id);
     public static final int MAX_MATCHES = 256;
@@ -57,21 +58,31 @@ public record StageDefinition(StageId id, int order, String owner, List<Match> t
         }
     }
 
+    public StageDefinition(StageId id, int order, String owner, List<Match> traffic, Budget budget,
+            boolean failsClosed) {
+        this(id, order, owner, traffic, budget, failsClosed, true);
+    }
+
     /** A stage that sees all traffic, has no budget and fails open. */
     public static StageDefinition of(String name, int order, String owner) {
         return new StageDefinition(new StageId(name), order, owner, List.of(Match.ANY), Budget.UNLIMITED, false);
     }
 
     public StageDefinition seeing(Match... matches) {
-        return new StageDefinition(id, order, owner, List.of(matches), budget, failsClosed);
+        return new StageDefinition(id, order, owner, List.of(matches), budget, failsClosed, skippable);
     }
 
     public StageDefinition within(Budget limits) {
-        return new StageDefinition(id, order, owner, traffic, limits, failsClosed);
+        return new StageDefinition(id, order, owner, traffic, limits, failsClosed, skippable);
     }
 
     public StageDefinition failingClosed() {
-        return new StageDefinition(id, order, owner, traffic, budget, true);
+        return new StageDefinition(id, order, owner, traffic, budget, true, skippable);
+    }
+
+    /** For a stage that translates connections, which would break without it. */
+    public StageDefinition neverSkipped() {
+        return new StageDefinition(id, order, owner, traffic, budget, failsClosed, false);
     }
 
     private static IllegalArgumentException refuse(StageId id, String why) {

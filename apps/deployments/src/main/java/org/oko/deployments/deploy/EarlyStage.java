@@ -11,17 +11,13 @@ public final class EarlyStage {
         (Stage.ANTI_DDOS.order() + Stage.FIREWALL.order()) / 2, Stage.DEPLOYMENTS.id().name());
 
     private final App app;
-    private boolean registered;
 
     public EarlyStage(App app) {
         this.app = app;
     }
 
     /** It then stays, because a switch may fall back to a release that the config no longer has. */
-    public synchronized void require() {
-        if (!registered) {
-            app.own(app.stages().register(DEFINITION));
-            registered = true;
-        }
+    public void require() {
+        app.require(DEFINITION);
     }
 }

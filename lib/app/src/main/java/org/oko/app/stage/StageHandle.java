@@ -2,12 +2,15 @@ package org.oko.app.stage;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.RuleStats;
+import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageSpec;
 
 /** An app's stage on one connected switch. Futures complete on any thread. */
@@ -29,6 +32,16 @@ public interface StageHandle {
      * @return what ends the subscription
      */
     Runnable subscribe(String instance, String map, Duration pollInterval, Consumer<List<MapEntry>> listener);
+
+    /** The counters by rule name, or none if nobody can say. */
+    default CompletableFuture<Map<String, RuleStats>> ruleStats() {
+        return CompletableFuture.completedFuture(Map.of());
+    }
+
+    /** Another stage of the app on the same switch. It joins the pipelines at the first call, and then stays. */
+    default StageHandle beside(StageDefinition other) {
+        throw new UnsupportedOperationException("this switch runs a single stage");
+    }
 
     /** What the switch does with the stage now, or empty if nobody can say. */
     default Optional<Standing> standing() {

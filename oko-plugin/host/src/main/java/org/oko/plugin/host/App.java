@@ -75,6 +75,7 @@ public final class App implements AutoCloseable {
     private final YangModel model;
     private final Deque<Registration> registrations = new ConcurrentLinkedDeque<>();
     private final Map<String, Function<@Nullable ContainerNode, ?>> rpcs = new ConcurrentHashMap<>();
+    private final Map<StageId, Registration> registered = new ConcurrentHashMap<>();
     private final ExecutorService workers;
     private final AppThread thread;
 
@@ -326,10 +327,15 @@ public final class App implements AutoCloseable {
 
     /** For an app whose core runs its own {@link StageKeepers}. When the app closes, each switch is detached. */
     public void follow(StageDefinition stage, Consumer<HostedStage> attach, Consumer<String> detach) {
-        if (stage.id().builtIn().isEmpty()) {
-            own(host.stages.register(stage));
-        }
+        require(stage);
         own(host.oko.watch(own(new StageFollower(this, stage.id(), attach, detach))));
+    }
+
+    /** Registers a stage, unless it is built in or this app has done so. It stays until the app closes. */
+    public void require(StageDefinition stage) {
+        if (stage.id().builtIn().isEmpty()) {
+            registered.computeIfAbsent(stage.id(), absent -> own(host.stages.register(stage)));
+        }
     }
 
     /** Has this closed before whatever was declared earlier. */

@@ -2,6 +2,7 @@ package org.oko.plugin.host;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,8 @@ import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.MapPush;
+import org.oko.pipeline.RuleStats;
+import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
 import org.oko.plugin.api.Changes;
@@ -27,6 +30,7 @@ public final class HostedStage implements StageHandle {
     private final OkoSwitch device;
     private final StageId stage;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+    private final Map<StageId, HostedStage> others = new ConcurrentHashMap<>();
 
     record Place(SwitchId device, StageId stage) {
     }
@@ -78,6 +82,17 @@ public final class HostedStage implements StageHandle {
     }
 
     @Override
+    public CompletableFuture<Map<String, RuleStats>> ruleStats() {
+        return plugin().ruleStats();
+    }
+
+    @Override
+    public HostedStage beside(StageDefinition other) {
+        app.require(other);
+        return others.computeIfAbsent(other.id(), id -> new HostedStage(app, device, id));
+    }
+
+    @Override
     public Optional<Standing> standing() {
         return app.stages().status(device.id(), stage).map(report -> new Standing(
             report.state() == StageReport.State.REFUSED ? Optional.of(report.reason()) : Optional.empty(),
@@ -101,5 +116,6 @@ public final class HostedStage implements StageHandle {
         failing(Optional.empty());
         subscriptions.forEach(Subscription::close);
         subscriptions.clear();
+        others.values().forEach(HostedStage::close);
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.packet.IpPrefix;
+import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.PipelineSettings;
@@ -52,7 +53,8 @@ public record PipelineConfig(@Nullable Tables pipeline, @JsonProperty("bypass") 
     /** The stages that can be skipped on this node's switches, or on a switch that has yet to come. */
     public static Set<String> stagesOf(App app) {
         return Stream.concat(Stream.of(new SwitchId(0)), app.oko().switches().stream().map(OkoSwitch::id))
-            .flatMap(id -> app.stages().definitions(id).stream()).map(stage -> stage.id().name())
+            .flatMap(id -> app.stages().definitions(id).stream()).filter(StageDefinition::skippable)
+            .map(stage -> stage.id().name())
             .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 

@@ -34,7 +34,7 @@ public record Declaration(StageSpec spec, List<Instance> instances) {
         Map<String, Instance> byName = new HashMap<>();
         Map<String, String> firstUser = new HashMap<>();
         List<Instance> instances =
-            spec.instances().stream().map(each -> Instance.of(stage.id(), each, profile)).toList();
+            spec.instances().stream().map(each -> Instance.of(stage, each, profile)).toList();
         checkBudget(stage, spec, instances);
         for (Instance instance : instances) {
             byName.put(instance.name(), instance);

@@ -60,6 +60,9 @@ final class Gates {
 
     /** The stage's bypass and exemptions. */
     static List<Change> skips(Placement place, PipelineSettings settings) {
+        if (!place.stage().skippable()) {
+            return List.of();
+        }
         List<Change> rules = new ArrayList<>();
         if (settings.isBypassed(place.id())) {
             rules.add(skip("a bypass", place, BYPASS_PRIORITY, Match.ANY));

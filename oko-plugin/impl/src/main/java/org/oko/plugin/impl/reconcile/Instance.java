@@ -16,6 +16,7 @@ import org.oko.bpf.Verifier;
 import org.oko.pipeline.Capabilities.Feature;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
+import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.plugin.api.SwitchException;
 
@@ -26,7 +27,8 @@ import org.oko.plugin.api.SwitchException;
  * @param sha256 of the declared ELF
  * @param fingerprint the same exactly when a loaded program can stand for this instance
  */
-public record Instance(StageId stage, ProgramInstance declared, BpfObject object, String sha256, long fingerprint) {
+public record Instance(StageId stage, String owner, ProgramInstance declared, BpfObject object, String sha256,
+        long fingerprint) {
     private static final long CACHE_BYTES = 16 << 20;
     /** One program often goes to hundreds of switches, and every audit plans it again. */
     private static final Cache<Source, BpfObject> OBJECTS = CacheBuilder.newBuilder().maximumWeight(CACHE_BYTES)
@@ -39,7 +41,8 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
      *
      * @throws SwitchException if the program or its configured entries are unfit
      */
-    static Instance of(StageId stage, ProgramInstance declared, Profile profile) {
+    static Instance of(StageDefinition definition, ProgramInstance declared, Profile profile) {
+        StageId stage = definition.id();
         String sha256 = BpfObject.hash(declared.elf());
         try {
             if (!profile.has(Feature.PREFIX_MAPS)) {
@@ -55,7 +58,7 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
             declared.requirePrefixesFit(object);
             declared.sharedMaps().keySet().forEach(object::mapId);
             declared.entries().forEach((map, entries) -> requireFit(object.map(map), entries));
-            return new Instance(stage, declared, object, sha256,
+            return new Instance(stage, definition.owner(), declared, object, sha256,
                 Digests.of(Placement.token(stage), declared.name(), sha256, new TreeMap<>(declared.sharedMaps())));
         } catch (BpfException | SwitchException e) {
             throw refusal(declared.name(), e);
@@ -135,7 +138,8 @@ public record Instance(StageId stage, ProgramInstance declared, BpfObject object
     Optional<String> binding(int mapId) {
         MapDef map = maps().get(mapId);
         return Optional.ofNullable(declared.sharedMaps().get(map.name())).map(shared ->
-            InstalledProgram.labelPrefix(stage) + shared + ":" + map.type().id() + ":" + map.keySize() + ":"
+            (shared.startsWith(ProgramInstance.ACROSS_STAGES) ? "oko:/" + owner + ":"
+                : InstalledProgram.labelPrefix(stage)) + shared + ":" + map.type().id() + ":" + map.keySize() + ":"
                 + map.valueSize() + ":" + map.maxEntries());
     }
 

@@ -126,7 +126,7 @@ final class Session implements OkoSwitch {
 
     StageReport report(StageDefinition stage) {
         return StageReports.connected(stage, Optional.ofNullable(memory.observed().get(stage.id())),
-            agenda.outcome(stage.id()), isBypassed(stage.id()), agenda.obstacle());
+            agenda.outcome(stage.id()), stage.skippable() && isBypassed(stage.id()), agenda.obstacle());
     }
 
     /** Call once the channel is closed. */
