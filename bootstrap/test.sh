@@ -28,6 +28,19 @@ use_monitoring_peers() {
     fi
 }
 
+use_bgp_peers() {
+    if [ ! -f "$cache/bgp/.complete" ]; then
+        ! can_install || refresh_package_lists
+        unpack bgp gobgpd bird2
+    fi
+    # Debian 12's BIRD needs one build of this library, and later releases' the other.
+    case $(ldd "$cache/bgp/usr/sbin/bird") in
+        *libssh-gcrypt*) need '/usr/lib/*/libssh-gcrypt.so.4:libssh-gcrypt-4' ;;
+        *) need '/usr/lib/*/libssh.so.4:libssh-4' ;;
+    esac
+    export PATH=$PATH:$cache/bgp/usr/bin:$cache/bgp/usr/sbin
+}
+
 run_tests() {
     local argument form=default status=0 log=$root/target/test.log goal=(install)
     for argument; do
@@ -45,7 +58,7 @@ run_tests() {
     done
     need "${build_packages[@]}" "${lab_packages[@]}" "${peer_packages[@]}"
     [ $form = quick ] || need "${guest_packages[@]}" dpkg-shlibdeps:dpkg-dev git:git
-    [ $form = quick ] || use_monitoring_peers
+    [ $form = quick ] || { use_monitoring_peers; use_bgp_peers; }
     [ $form != long ] || need mmdebstrap:mmdebstrap mke2fs:e2fsprogs
     use_maven
     cd "$root"

@@ -5,6 +5,7 @@
   <artifactId>oko-anti-ddos-core</artifactId>
 
   <dependencies>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-cli</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-app</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-p0f</artifactId><version>${project.version}</version></dependency>
   </dependencies>

@@ -1,51 +1,54 @@
 /*
  * Who has completed a handshake. Only a client that received the server's SYN+ACK knows the number to acknowledge,
- * so a spoofed source never becomes known. The maps are shared by every program of the stage that includes this.
+ * so a spoofed source never becomes known.
  */
 #pragma once
 
-#include "traffic.h"
+#include "facts.h"
 
-#define TAG_BITS 14
 #define CLIENT_LIFETIME (6 * 3600ull * SECOND)
+/* One handshake must not buy the right to flood: beyond this a known client is treated as everyone else. */
+#define CLIENT_SYNS_PER_SECOND 200
 
 struct client {
     u64 deadline;
     u64 next_syn;
 };
 
-/* A table of tags holds each in the one slot that its top bits name. A flood overwrites slots and fills nothing. */
-#define TAG_TABLE(name) OKO_ARRAY(name, u64, 1 << TAG_BITS)
+OKO_EXPIRING_HASH(clients, oko_ip, struct client, 65536);
+TAG_TABLE(connections, 14);
+TAG_TABLE(awaited, 14);
+/* The SYNs that the proxy sends for clients who have returned a cookie. */
+TAG_TABLE(proven, 14);
 
-#define tag_put(table, tag) ({ \
-    u64 tag_ = (tag), slot_ = tag_ >> (64 - TAG_BITS), *held_ = oko_lookup(table, &slot_); \
-    if (held_) { \
-        *held_ = tag_; \
-    } })
-
-/* The slot if it holds the tag, or else 0. */
-#define tag_find(table, tag) ({ \
-    u64 tag_ = (tag), slot_ = tag_ >> (64 - TAG_BITS), *held_ = oko_lookup(table, &slot_); \
-    held_ && *held_ == tag_ ? held_ : 0; })
-
-OKO_INLINE u64 mix(u64 value)
+OKO_INLINE u64 handshake_tag(u64 flow, u32 number)
 {
-    value *= 0x9e3779b97f4a7c15;
-    return (value ^ value >> 32) * 0xd1342543de82ef95;
+    return mix(flow + number);
 }
 
-OKO_INLINE u64 endpoint_tag(oko_ip address, u64 port)
+OKO_INLINE struct client *find_client(oko_ip address)
 {
-    return mix(mix(address.words[0] + port) ^ address.words[1]);
+    return oko_lookup(clients, &address);
 }
 
-/* The same in both directions. */
-OKO_INLINE u64 flow_tag(const struct oko_packet *packet, const struct oko_tcp *tcp)
+OKO_INLINE void note_client(oko_ip address, u64 now)
 {
-    return endpoint_tag(packet->source, tcp->source_port) + endpoint_tag(packet->destination, tcp->destination_port);
+    struct client *client = find_client(address), fresh = { now + CLIENT_LIFETIME, 0 };
+    if (client) {
+        client->deadline = fresh.deadline;
+    } else {
+        oko_update(clients, &address, &fresh);
+    }
 }
 
-OKO_INLINE u64 handshake_tag(u64 flow, u32 acknowledgement)
+OKO_INLINE int is_proven_syn(const struct facts *facts)
 {
-    return mix(flow + acknowledgement);
+    return tag_find(proven, handshake_tag(flow_tag(facts), facts->sequence)) != 0;
+}
+
+/* Whether a SYN is a known client's, and within that client's rate. */
+OKO_INLINE int is_clients_syn(const struct facts *facts, u64 now)
+{
+    struct client *client = find_client(facts->packet.source);
+    return client && admit(&client->next_syn, SECOND / CLIENT_SYNS_PER_SECOND, SECOND, now);
 }

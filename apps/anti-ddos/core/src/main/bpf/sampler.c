@@ -1,98 +1,102 @@
 // oko-targets: extended
-/* Samples one service's traffic into a queue and follows handshakes. Matches when it has queued a record. */
-#include "clients.h"
-#include "sampling.h"
+/* Samples what one service receives, and notes who sends it. Matches when it has queued a record. */
+#include "idlers.h"
+#include "listeners.h"
+#include "sample_queue.h"
 
-OKO_QUEUE(samples, struct sample, 1024);
-OKO_ARRAY(buckets, struct bucket, BUCKETS);
-TAG_TABLE(awaited);
-TAG_TABLE(asked);
-TAG_TABLE(sampled);
+/* The controller hears of a client from this many idle connections on. */
+#define NOTABLE_IDLE 16
 
-/* If the segment completes a handshake, notes its client and connection and returns 1. */
-OKO_INLINE int completes_handshake(const struct oko_packet *packet, const struct oko_tcp *tcp, u64 flow)
+OKO_INLINE void complete_handshake(const struct facts *facts, struct finding *found, u64 flow, u64 now)
 {
-    if ((tcp->flags & (OKO_SYN | OKO_ACK | OKO_RST)) != OKO_ACK) {
-        return 0;
-    }
-    u64 *slot = tag_find(awaited, handshake_tag(flow, tcp->acknowledgement));
-    if (!slot) {
-        return 0;
-    }
-    *slot = 0;
     tag_put(connections, flow);
-    oko_ip source = packet->source;
-    struct client *client = oko_lookup(clients, &source), fresh = { oko_now() + CLIENT_LIFETIME, 0 };
-    if (client) {
-        client->deadline = fresh.deadline;
-    } else {
-        oko_update(clients, &source, &fresh);
+    note_client(facts->packet.source, now);
+    found->is_handshake = 1;
+    tell_if_sampled(found, flow);
+    struct listener *listener = find_listener(facts->packet.destination, facts->destination_port);
+    if (listener && listener->unanswered) {
+        listener->unanswered -= 1 + listener->unanswered / 8;
     }
-    return 1;
+    tag_put(silent, flow);
+    found->age = count_idle(facts->packet.source, 1, now);
+    if (found->age >= NOTABLE_IDLE) {
+        found->kind = KIND_CONNECTION;
+        found->bucket = SYN_BUCKETS - 1 + KIND_CONNECTION;
+    }
 }
 
-OKO_INLINE int is_established(const struct oko_packet *packet, const struct oko_tcp *tcp, u64 flow)
+/* Returns whether the segment is in a connection that the switch saw open. */
+OKO_INLINE int follow_segment(const struct facts *facts, struct finding *found, u64 now)
 {
-    /* The answer to a protected host's SYN. The port gives the tag a direction. */
-    if (tcp->flags & (OKO_SYN | OKO_RST) && tag_find(asked, handshake_tag(flow, tcp->destination_port))) {
-        tag_put(connections, flow);
-        return 1;
+    u64 flow = flow_tag(facts), is_open = tag_find(connections, flow) != 0;
+    found->flow = flow;
+    if ((facts->control & (OKO_SYN | OKO_ACK | OKO_RST)) == OKO_ACK
+        && tag_take(awaited, handshake_tag(flow, facts->acknowledgement))) {
+        complete_handshake(facts, found, flow, now);
+        is_open = 1;
     }
-    if (tag_find(connections, flow)) {
-        return 1;
+    if (facts->packet.end > facts->payload || facts->control & (OKO_FIN | OKO_RST)) {
+        end_silence(facts->packet.source, flow, now);
     }
-    oko_ip source = packet->source;
-    if (!oko_lookup(clients, &source)) {
+    return is_open;
+}
+
+OKO_INLINE void follow_datagram(const struct facts *facts, struct finding *found, u64 tag, u64 now)
+{
+    if (found->standing == OWN) {
+        u64 *talk = find_talk(tag, now);
+        if (talk && !(*talk & REPLIED)) {
+            *talk |= REPLIED;
+        }
+        tell_if_sampled(found, sampled_flow(tag, OUTBOUND));
+    } else {
+        u64 age = note_peer(facts->packet.source, is_surging(bucket_of(&facts->packet, facts->kind)), now);
+        found->age = oko_min(age / 10000000, 0xffff);
+        u64 end = dns_of(facts) == DNS_QUERY ? name_end(facts) : 0;
+        if (end) {
+            tag_put(asked_names, question_tag(facts, end));
+        }
+    }
+    if (facts->packet.fragment) {
+        u64 train = train_tag(facts), *slot = tag_slot(trains, train);
+        if (slot) {
+            *slot = with_note(train, found->standing);
+        }
+    }
+}
+
+OKO_INLINE int examine(struct finding *found, const void *frame, u64 length, u64 now)
+{
+    struct facts facts;
+    if (!read_facts(&facts, frame, length)) {
         return 0;
     }
-    /* Another flow took the slot. Taking it back keeps a long connection known when its client's time is up. */
-    tag_put(connections, flow);
+    *found = (struct finding){ .kind = facts.kind, .bucket = OWN_BUCKET, .standing = OWN };
+    if (facts.kind == KIND_ACK && follow_segment(&facts, found, now)) {
+        return 1;
+    }
+    u64 tag = talk_tag(&facts, INBOUND), follows;
+    found->flow = facts.kind == KIND_SYN ? flow_tag(&facts) : tag;
+    found->standing = facts.kind == KIND_SYN ? STRANGER : facts.packet.later_fragment
+        ? fragment_standing(&facts, &follows, now) : inbound_standing(&facts, tag, now);
+    asm volatile("" :: "r"(found) : "memory");
+    if (found->standing != OWN) {
+        found->bucket = found->standing == ANSWERED ? ANSWERED_BUCKET : bucket_of(&facts.packet, facts.kind);
+        tag_put(heard, tag);
+    }
+    if (!facts.is_tcp && !facts.packet.later_fragment) {
+        follow_datagram(&facts, found, tag, now);
+    }
     return 1;
 }
 
 u64 entry(void *frame, u64 length)
 {
-    struct oko_packet packet;
-    struct oko_tcp tcp = { 0 };
-    struct sample sample;
-    u64 kind = classify(&packet, &tcp, frame, length);
-    if (kind == KIND_OTHER) {
+    struct finding found;
+    u64 now = oko_now();
+    if (!examine(&found, frame, length, now)) {
         return OKO_NO_MATCH;
     }
-    u64 flow = flow_tag(&packet, &tcp);
-    if (kind == KIND_ACK) {
-        if (completes_handshake(&packet, &tcp, flow)) {
-            if (!tag_find(sampled, flow)) {
-                return OKO_NO_MATCH;
-            }
-            oko_zero(sample);
-            sample.time = oko_now();
-            sample.flow = flow;
-            oko_add(samples, &sample);
-            return OKO_MATCH;
-        }
-        if (is_established(&packet, &tcp, flow)) {
-            return OKO_NO_MATCH;
-        }
-    }
-
-    u64 index = bucket_of(&packet, kind), now = oko_now();
-    struct bucket *bucket = oko_lookup(buckets, &index);
-    u64 weight = bucket ? draw(bucket, kind, now) : 0;
-    if (!weight) {
-        return OKO_NO_MATCH;
-    }
-    if (kind == KIND_SYN) {
-        tag_put(sampled, flow);
-    }
-    oko_zero(sample);
-    sample.time = now;
-    sample.seen = bucket->seen;
-    sample.flow = flow;
-    sample.weight = weight;
-    sample.kind = kind;
-    sample.bucket = index;
-    capture(&sample, &packet);
-    oko_add(samples, &sample);
-    return OKO_MATCH;
+    asm volatile("" :: "r"(&found) : "memory");
+    return report(&found, INBOUND, frame, length, now);
 }

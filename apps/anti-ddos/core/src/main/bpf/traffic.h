@@ -4,7 +4,7 @@
 #include "oko.h"
 
 /* In the order of the Java enum Kind. */
-enum kind { KIND_SYN, KIND_UDP, KIND_ACK, KIND_FRAGMENT, KIND_OTHER };
+enum kind { KIND_SYN, KIND_UDP, KIND_ACK, KIND_FRAGMENT, KIND_ICMP, KIND_OTHER, KIND_CONNECTION, KIND_NOT_IP };
 
 #define SECOND 1000000000
 #define LIMIT_BURST (SECOND / 10)
@@ -13,10 +13,11 @@ enum kind { KIND_SYN, KIND_UDP, KIND_ACK, KIND_FRAGMENT, KIND_OTHER };
 OKO_INLINE u64 classify(struct oko_packet *packet, struct oko_tcp *tcp, const void *frame, u64 length)
 {
     if (!oko_parse(packet, frame, length)) {
-        return KIND_OTHER;
+        return KIND_NOT_IP;
     }
     if (!oko_parse_tcp(packet, tcp)) {
-        u64 whole = oko_select(oko_equal(packet->protocol, OKO_UDP), KIND_UDP, KIND_OTHER);
+        u64 icmp = oko_equal(packet->protocol, OKO_ICMP) | oko_equal(packet->protocol, OKO_ICMPV6);
+        u64 whole = oko_select(oko_equal(packet->protocol, OKO_UDP), KIND_UDP, KIND_OTHER - icmp);
         return oko_select(packet->fragment, KIND_FRAGMENT, whole);
     }
     return oko_select(oko_equal(tcp->flags & (OKO_SYN | OKO_ACK), OKO_SYN), KIND_SYN, KIND_ACK);

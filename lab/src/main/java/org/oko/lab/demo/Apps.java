@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.oko.cli.FailedException;
 import org.oko.tools.run.Restconf;
@@ -24,11 +23,12 @@ final class Apps {
         this.restconf = restconf;
     }
 
-    /** Protects every destination, in automatic mode. */
-    void startAntiDdos(Optional<Integer> threshold) {
+    /** Protects every destination from every vector. A capture cannot answer a challenge, so there are none. */
+    void startAntiDdos(long threshold) {
         restconf.put("oko-anti-ddos:anti-ddos/service=all", """
-            {"service": [{"name": "all", "prefix": ["0.0.0.0/0", "::/0"]%s}]}
-            """.formatted(threshold.map(rate -> ", \"cold-start-threshold\": " + rate).orElse("")));
+            {"service": [{"name": "all", "prefix": ["0.0.0.0/0", "::/0"], "vectors": "all", "challenge": false,
+                "cold-start-threshold": %1$d, "flood-threshold": %1$d}]}
+            """.formatted(threshold));
         states.add("oko-anti-ddos:anti-ddos-state");
     }
 
@@ -62,6 +62,11 @@ final class Apps {
     List<String> signatures() {
         return attacks().findParents("signature").stream().filter(mitigation -> mitigation.has("installed"))
             .map(mitigation -> mitigation.path("signature").asText()).distinct().toList();
+    }
+
+    List<String> vectors() {
+        return attacks().findValues("vector").stream().flatMap(vectors -> vectors.findValuesAsText("name").stream())
+            .distinct().toList();
     }
 
     /** The drops that the switch has counted and sent to the controller. */

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.oko.antiddos.core.model.Remedy;
+import org.oko.antiddos.core.model.Thresholds;
 import org.oko.cli.BadInputException;
 import org.oko.cli.FailedException;
 import org.oko.cli.Output;
@@ -42,9 +44,9 @@ public final class DemoCommand implements Callable<Integer> {
     private Optional<Path> pcap = Optional.empty();
     @Option(names = "--out", paramLabel = "FILE", description = "Write what got through as a pcap.")
     private Optional<Path> out = Optional.empty();
-    @Option(names = "--threshold", paramLabel = "SYNS",
-        description = "SYNs a second from which anti-DDoS sees an attack. Default: 1000.")
-    private Optional<Integer> threshold = Optional.empty();
+    @Option(names = "--threshold", paramLabel = "PACKETS",
+        description = "Packets a second from which anti-DDoS sees a flood, of any vector. Default: 1000.")
+    private long threshold = Thresholds.DEFAULT.coldStart();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -88,8 +90,8 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private void checkOptions() throws IOException {
-        if (threshold.filter(rate -> rate < 1 || rate > 100_000_000).isPresent()) {
-            throw new BadInputException("--threshold takes 1 to 100000000 SYNs a second");
+        if (threshold < 1 || threshold > Remedy.MAX_RATE) {
+            throw new BadInputException("--threshold takes 1 to " + Remedy.MAX_RATE + " packets a second");
         }
         SwitchKind kind = chosenKind.orElse(SwitchKind.JVM);
         if (kind == SwitchKind.OVS) {

@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.antiddos.core.pattern.Facts;
+import org.oko.antiddos.core.pattern.Pattern;
 import org.oko.cli.Output;
 import org.oko.p0f.Fingerprint;
 import org.oko.p0f.Signature;
@@ -25,7 +27,7 @@ final class Report {
         Tally attack = Tally.of(crossing, isAttack);
         Tally legitimate = Tally.of(crossing, isLegitimate);
         Wait.within(SETTLE, () -> apps.reportedDrops() >= attack.dropped());
-        add("signatures", apps.signatures());
+        add("signatures", apps.signatures()).add("vectors", apps.vectors());
         add("attack_sent", attack.sent()).add("attack_dropped", attack.dropped());
         add("legit_sent", legitimate.sent()).add("legit_dropped", legitimate.dropped());
         add("mitigation_ms", attack.firstDropMillis().isPresent() ? attack.firstDropMillis().orElseThrow() : null);
@@ -44,11 +46,14 @@ final class Report {
             .add("slow_reader_limit", verdicts.get(Scene.SLOW_READER));
     }
 
-    /** A user's capture has no labels: the SYNs that match a mitigation are the attack, and all else is legitimate. */
+    /** A user's capture has no labels: what matches a mitigation is the attack, and all else is legitimate. */
     static Report ofCapture(Traffic.Crossing crossing, Apps apps) throws IOException {
-        List<Signature> signatures = apps.signatures().stream().map(Signature::parse).toList();
+        Map<Boolean, List<String>> byForm = apps.signatures().stream().collect(Collectors.partitioningBy(Pattern::isPattern));
+        List<Signature> signatures = byForm.get(false).stream().map(Signature::parse).toList();
+        List<Pattern> patterns = byForm.get(true).stream().map(Pattern::parse).toList();
         Predicate<byte[]> attack = frame -> Fingerprint.of(frame)
-            .filter(syn -> !syn.synAck() && signatures.stream().anyMatch(one -> one.matches(syn))).isPresent();
+            .filter(syn -> !syn.synAck() && signatures.stream().anyMatch(one -> one.matches(syn))).isPresent()
+            || Facts.of(frame).filter(facts -> patterns.stream().anyMatch(one -> one.matches(facts))).isPresent();
         return new Report(crossing, apps, attack, attack.negate());
     }
 

@@ -23,6 +23,7 @@ public final class Main {
         new Entry("verify", "compiler.cli.VerifyCommand", "Say whether a switch would load an object"),
         new Entry("fingerprint", "compiler.cli.FingerprintCommand", "Print the p0f signature of each SYN"),
         new Entry("match", "compiler.cli.MatchCommand", "List the SYNs of a capture that match a signature"),
+        new Entry("analyse", "antiddos.cli.AnalyseCommand", "Name the floods of a capture, with their signatures"),
         new Entry("firewall-replay", "firewall.cli.FirewallReplayCommand", "Try a firewall policy on a capture"),
         new Entry("diagnose", "dapper.cli.DiagnoseCommand", "Say what limits each TCP connection of a capture"),
         new Entry("set", "tools.sets.SetCommand", "Check a list of addresses, or upload it to a named set"),

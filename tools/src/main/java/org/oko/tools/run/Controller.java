@@ -13,10 +13,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.oko.antiddos.core.bgp.SpeakerFolder;
 import org.oko.cli.Cleanup;
 import org.oko.cli.FailedException;
 
-/** One controller node, Karaf and its sidecar, known by its state folder. It may or may not be running. */
+/** One controller node, known by its state folder: Karaf, its sidecar and any BGP speaker, running or not. */
 public final class Controller implements AutoCloseable {
     private static final Duration BOOT_LIMIT = Duration.ofMinutes(8);
     private static final String SETTINGS = "settings.json";
@@ -26,6 +27,7 @@ public final class Controller implements AutoCloseable {
     private final Settings settings;
     private final Daemon karaf;
     private final Daemon sidecar;
+    private final Daemon speaker;
     private final HttpClient http;
 
     public Controller(Path state, Settings settings) {
@@ -39,6 +41,7 @@ public final class Controller implements AutoCloseable {
         this.settings = settings;
         karaf = new Daemon(this.state, "controller");
         sidecar = new Daemon(this.state, "sidecar");
+        speaker = new Daemon(this.state, "speaker");
         var client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY)
             .connectTimeout(Duration.ofSeconds(10));
         if (!settings.tls().isEmpty()) {
@@ -90,6 +93,10 @@ public final class Controller implements AutoCloseable {
         return sidecar;
     }
 
+    public Daemon speaker() {
+        return speaker;
+    }
+
     /** Where Oko switches connect. */
     public InetSocketAddress okoPort() {
         return new InetSocketAddress(settings.reachableAddress(), Settings.OKO_PORT);
@@ -121,6 +128,9 @@ public final class Controller implements AutoCloseable {
         }
         try {
             boolean bootKaraf = !karaf.running();
+            if (!settings.bgp().isEmpty() && !speaker.running()) {
+                Speaker.check(Path.of(settings.bgp()));
+            }
             if (bootKaraf) {
                 requireFree(settings.address(), Settings.HTTP_PORT, Settings.OKO_PORT);
                 requireFree(settings.localAddress(), Settings.CONSOLE_PORT, 8182, 2550, 1099);
@@ -141,6 +151,7 @@ public final class Controller implements AutoCloseable {
                     "--address", settings.localAddress(), "--port", Integer.toString(Settings.COMPILER_PORT),
                     "--token-file", secrets().tokenFile().toString())));
             }
+            launchSpeaker();
             if (bootKaraf) {
                 karaf.start(karafProgram("karaf", List.of("server")));
             }
@@ -148,6 +159,17 @@ public final class Controller implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         return this;
+    }
+
+    private void launchSpeaker() throws IOException {
+        Path folder = SpeakerFolder.in(base()).path();
+        if (settings.bgp().isEmpty()) {
+            speaker.stop();
+            Folders.delete(folder);
+        } else if (!speaker.running()) {
+            Folders.createPrivate(folder);
+            speaker.start(new ProcessBuilder(Installation.java(Speaker.class.getName(), folder.toString(), settings.bgp())));
+        }
     }
 
     public Controller awaitReady() {
@@ -223,17 +245,19 @@ public final class Controller implements AutoCloseable {
         return client;
     }
 
-    /** Shuts both processes down in order. */
+    /** Shuts the processes down in order. The routers then drop what the speaker has announced. */
     public void stop() {
         karaf.stop();
         sidecar.stop();
+        speaker.stop();
     }
 
-    /** Kills both processes. What the controller has accepted survives this too. */
+    /** Kills the processes. What the controller has accepted survives this too. */
     @Override
     public void close() {
         karaf.kill();
         sidecar.kill();
+        speaker.kill();
         // A temporary node's folder is about to go, and a failed test needs its log.
         String logs = System.getProperty("oko.logs");
         if (logs != null && Files.exists(logFile())) {

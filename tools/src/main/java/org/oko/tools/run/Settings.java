@@ -1,11 +1,13 @@
 package org.oko.tools.run;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.oko.cli.BadInputException;
 
 /**
@@ -16,9 +18,10 @@ import org.oko.cli.BadInputException;
  * @param members the address of every cluster member, in the same order on each; empty for a single node
  * @param compilers the sidecars to use beside the node's own
  * @param tls the folder with the TLS stores, or empty for no TLS
+ * @param bgp GoBGP's config file, or empty for no speaker. It is not stored then, so that release 1.0 reads the file
  */
 public record Settings(String address, List<String> features, List<String> members, List<String> compilers,
-        String tls) {
+        String tls, @JsonInclude(JsonInclude.Include.NON_EMPTY) String bgp) {
     public static final int HTTP_PORT = 8181;
     public static final int OKO_PORT = 6654;
     public static final int PLAIN_PORT = 6653;
@@ -28,6 +31,7 @@ public record Settings(String address, List<String> features, List<String> membe
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
 
     public Settings {
+        bgp = Objects.requireNonNullElse(bgp, "");
         var addresses = new ArrayList<>(members);
         addresses.add(address);
         for (String text : addresses) {
@@ -50,17 +54,25 @@ public record Settings(String address, List<String> features, List<String> membe
         }
     }
 
+    public Settings(String address, List<String> features, List<String> members, List<String> compilers, String tls) {
+        this(address, features, members, compilers, tls, "");
+    }
+
     /** A single node with all apps. */
     public static Settings on(String address) {
         return new Settings(address, List.of("odl-oko-all"), List.of(), List.of(), "");
     }
 
     public Settings withFeatures(String... names) {
-        return new Settings(address, List.of(names), members, compilers, tls);
+        return new Settings(address, List.of(names), members, compilers, tls, bgp);
     }
 
     public Settings withTls(Path folder) {
-        return new Settings(address, features, members, compilers, folder.toAbsolutePath().toString());
+        return new Settings(address, features, members, compilers, folder.toAbsolutePath().toString(), bgp);
+    }
+
+    public Settings withBgp(Path config) {
+        return new Settings(address, features, members, compilers, tls, config.toAbsolutePath().toString());
     }
 
     /** Where the console, the sidecar and JMX listen: always on loopback. */

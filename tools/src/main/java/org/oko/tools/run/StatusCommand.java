@@ -1,8 +1,10 @@
 package org.oko.tools.run;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.oko.antiddos.core.bgp.SpeakerFolder;
 import org.oko.cli.Output;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,6 +39,11 @@ public final class StatusCommand implements Callable<Integer> {
                 + "each with 'oko up --encrypt-cluster'");
         }
         status.put("sidecar", controller.sidecar().running() ? "running" : "stopped");
+        if (!controller.settings().bgp().isEmpty()) {
+            status.put("bgp_speaker", controller.speaker().running() ? "running" : "stopped");
+            status.put("bgp_sessions", controller.speaker().running() ? SpeakerFolder.in(controller.base()).report().peers()
+                : List.of());
+        }
         if (running) {
             status.put("restconf_url", controller.settings().httpUrl() + "/rests");
             status.put("dashboard_url", controller.dashboardUrl());

@@ -38,6 +38,9 @@ public final class UpCommand implements Callable<Integer> {
     @Option(names = "--tls", paramLabel = "DIR",
         description = "Use TLS for HTTP, and mutual TLS for OpenFlow and the cluster, with the stores in this folder.")
     private Optional<String> tls = Optional.empty();
+    @Option(names = "--bgp", paramLabel = "FILE",
+        description = "Start a BGP speaker with this GoBGP config, for anti-DDoS to announce FlowSpec and blackholes.")
+    private Optional<String> bgp = Optional.empty();
     @Option(names = "--encrypt-cluster",
         description = "Extend TLS to the port of a cluster that was upgraded from release 1.0. Stop every node first.")
     private boolean encryptCluster;
@@ -98,7 +101,11 @@ public final class UpCommand implements Callable<Integer> {
         return new Settings(address.map(text -> text.isBlank() ? defaults.address() : text.strip())
             .orElse(last.address()), boot.isEmpty() ? defaults.features() : boot,
             given(members, last.members()), given(compilers, last.compilers()),
-            tls.map(dir -> dir.isBlank() ? "" : Path.of(dir).toAbsolutePath().toString()).orElse(last.tls()));
+            tls.map(UpCommand::absolute).orElse(last.tls()), bgp.map(UpCommand::absolute).orElse(last.bgp()));
+    }
+
+    private static String absolute(String path) {
+        return path.isBlank() ? "" : Path.of(path).toAbsolutePath().toString();
     }
 
     private static List<String> given(@Nullable List<String> values, List<String> otherwise) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.eclipse.jdt.annotation.Nullable;
@@ -23,6 +24,7 @@ import org.oko.antiddos.core.engine.Rehearsal;
 import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
+import org.oko.antiddos.core.model.Escalation;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Settings;
@@ -64,6 +66,9 @@ public final class AntiDdosApp extends HostedApp {
     record Named(String id) {
     }
 
+    record Escalate(String id, Escalation.Method method, boolean force, boolean lift) {
+    }
+
     record Search(@Nullable String service, @Nullable String address, @Nullable Instant from, @Nullable Instant to,
             long offset, int limit) {
     }
@@ -88,8 +93,13 @@ public final class AntiDdosApp extends HostedApp {
 
         ledger.follow(engine::restore);
         SetFollower sets = new SetFollower(app, allowance, engine::configure);
+        Failover failover = new Failover(app, () -> thread.call(engine::translators));
+        SpeakerLink speaker = new SpeakerLink(app);
         app.config("anti-ddos", Config.class).map(Config::checked).follow(config -> {
-            sets.configure(config.map(Config.Checked::settings).orElse(Settings.NONE));
+            Settings settings = config.map(Config.Checked::settings).orElse(Settings.NONE);
+            speaker.configure(settings.network().escalation());
+            failover.configure(settings.network().failoverGroups());
+            sets.configure(settings);
             reporter.postTo(config.map(Config.Checked::webhooks).orElse(Map.of()));
         });
         app.follow(Stage.ANTI_DDOS.definition(), engine::attach, engine::detach);
@@ -103,12 +113,13 @@ public final class AntiDdosApp extends HostedApp {
         app.rpc("add-mitigation", Order.class, order -> Outputs.mitigation(add(order)));
         app.action("approve-mitigation", Named.class, named -> decide(named, Operator::approve));
         app.action("withdraw-mitigation", Named.class, named -> decide(named, Operator::withdraw));
-        app.rpc("list-mitigations", () -> Map.of("mitigation", Outputs.mitigations(status().mitigations())));
+        app.rpc("escalate-mitigation", Escalate.class, this::escalate);
+        app.rpc("list-mitigations", () -> Map.of("mitigation", Outputs.mitigations(status())));
         app.rpc("list-attacks", Search.class, this::search);
         app.rpc("get-attack-capture", Named.class, named -> Leaves.of("pcap", capture(required(named.id, "id"))));
         new Commands(this).addTo(app);
         thread.every(Duration.ofMillis(Engine.TICK_MS), engine::tick);
-        app.newThread("exchange").every(EXCHANGE, () -> exchange(reporter));
+        app.newThread("exchange").every(EXCHANGE, () -> exchange(reporter, speaker));
     }
 
     Status status() {
@@ -134,6 +145,14 @@ public final class AntiDdosApp extends HostedApp {
         ledger.tree().awaitWritten();
     }
 
+    private Leaves escalate(Escalate order) {
+        String id = required(order.id, "id");
+        MitigationReport report = thread.call(() -> order.lift ? engine.operator().endEscalation(id)
+            : engine.operator().escalate(id, order.method, order.force));
+        ledger.tree().awaitWritten();
+        return Outputs.mitigation(report);
+    }
+
     private Leaves search(Search search) {
         Period period = Period.between(search.from, search.to);
         var query = new AttackQuery(search.service, search.address, period.fromMillis(), period.toMillis());
@@ -143,12 +162,14 @@ public final class AntiDdosApp extends HostedApp {
             .with("attack", new Paging(search.offset, search.limit).cut(found).stream().map(Outputs::attack).toList());
     }
 
-    private void exchange(Reporter reporter) {
+    private void exchange(Reporter reporter, SpeakerLink link) {
+        Optional<Status.Speaker> speaker = link.exchange(() -> thread.call(engine::routes));
         Map<String, Status> byNode = new TreeMap<>(statuses.askAll(new byte[0]).byNode());
         Status own = Objects.requireNonNullElse(byNode.remove(app.members().self()), Status.EMPTY);
         Status others = merged(byNode.values());
         Status all = own.merge(others);
         thread.execute(() -> {
+            engine.hearFromSpeaker(speaker);
             engine.hearFromOthers(others);
             reporter.review(engine.floods(), all);
         });

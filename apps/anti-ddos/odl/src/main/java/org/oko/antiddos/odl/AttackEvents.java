@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.oko.antiddos.core.model.Anatomy;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.Event.Type;
 import org.oko.antiddos.core.model.Flood;
@@ -17,8 +18,8 @@ import org.oko.plugin.api.Event.Severity;
 import org.oko.plugin.api.Events;
 
 /**
- * Gives the engine's news to the event service. An attack is one alarm for each service and vector, whichever nodes see
- * it. Belongs to the engine's thread.
+ * Gives the engine's news to the event service. An attack is one alarm for each service and direction, whichever nodes
+ * see it. Belongs to the engine's thread.
  */
 final class AttackEvents {
     static final Event.Kind ATTACK = Event.Kind.alarm("attack", Severity.WARNING);
@@ -28,7 +29,9 @@ final class AttackEvents {
     private static final Map<Type, Event.Kind> NEWS = Map.of(
         Type.FLASH_CROWD, Severity.INFO, Type.MITIGATION_PROPOSED, Severity.WARNING,
         Type.APPROVAL_NEEDED, Severity.CRITICAL, Type.MITIGATION_INSTALLED, Severity.INFO,
-        Type.MITIGATION_REJECTED, Severity.INFO, Type.MITIGATION_WITHDRAWN, Severity.INFO).entrySet().stream()
+        Type.MITIGATION_REJECTED, Severity.INFO, Type.MITIGATION_WITHDRAWN, Severity.INFO,
+        Type.ESCALATED, Severity.WARNING, Type.ESCALATION_REFUSED, Severity.WARNING,
+        Type.ESCALATION_ENDED, Severity.INFO).entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, of -> Event.Kind.oneOff(Names.of(of.getKey()), of.getValue())));
 
     private final Events events;
@@ -112,7 +115,8 @@ final class AttackEvents {
     }
 
     private static Event about(Attack attack) {
-        return ATTACK.about("service", attack.service()).about("vector", Names.of(attack.kind()));
+        return ATTACK.about("service", attack.service())
+            .about("vector", (attack.anatomy().outbound() ? "outbound-" : "") + Names.of(attack.kind()));
     }
 
     /** A figure that was not measured is left out. */
@@ -120,7 +124,8 @@ final class AttackEvents {
         Attack own = flood.attack();
         Attack whole = ofCluster.stream().filter(other -> about(other).equals(about(own))).reduce(Attack::merge)
             .filter(merged -> merged.peakRate() >= own.peakRate()).orElse(own);
-        Event alarm = about(own).saying(own.kind() + " flood on " + own.service())
+        Event alarm = about(own).saying(whole.title())
+            .with("vectors", whole.vectors().stream().map(Anatomy.Vector::name).collect(Collectors.joining(", ")))
             .with("attack-id", own.id()).with("victim", flood.victim())
             .with("victims", String.join(" ", whole.victims())).with("switches", String.join(" ", whole.switches()))
             .with("dropped-packets", whole.dropped());
@@ -129,7 +134,8 @@ final class AttackEvents {
             alarm = alarm.saying(alarm.message() + " at up to " + rate + " packets a second")
                 .with("packets-per-second", rate);
         }
-        long bits = Math.round(rate * flood.frameBytes() * Byte.SIZE);
+        long bits = whole.anatomy().peakBits() > 0 ? whole.anatomy().peakBits()
+            : Math.round(rate * flood.frameBytes() * Byte.SIZE);
         return bits > 0 ? alarm.with("bits-per-second", bits) : alarm;
     }
 }

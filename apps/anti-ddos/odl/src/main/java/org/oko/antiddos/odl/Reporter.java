@@ -47,6 +47,12 @@ final class Reporter implements Observer {
         meters = app.<Figures>meters(PREFIX, "service", row -> row.of.name())
             .counter("dropped_packets", "Packets that mitigations and the SYN limit dropped.", row -> row.of.dropped())
             .gauge("syn_rate", "SYNs a second, dropped ones included.", row -> row.of.synRate())
+            .counter("challenged_syns", "SYNs that got a cookie, or were over the cap on replies.",
+                row -> row.of.challenged())
+            .gauge("in_packet_rate", "Packets a second to the service.", row -> row.of.traffic().in().packets())
+            .gauge("in_bit_rate", "Bits a second to the service.", row -> row.of.traffic().in().bits())
+            .gauge("out_packet_rate", "Packets a second from the service.", row -> row.of.traffic().out().packets())
+            .gauge("out_bit_rate", "Bits a second from the service.", row -> row.of.traffic().out().bits())
             .gauge("unwatched", "1 while the rates are too low, because switches do not report.",
                 row -> row.of.unwatched() ? 1 : 0)
             .gauge("threshold", "SYNs a second that start a search for floods.", row -> row.of.threshold())
@@ -74,7 +80,8 @@ final class Reporter implements Observer {
         state.setLed("service", all.services().stream()
             .map(service -> Outputs.service(service).with("warning", warnings.of(service.name()))).toList());
         state.setLed("switch", all.switches().stream().map(Outputs::device).toList());
-        state.setLed("mitigation", Outputs.mitigations(all.mitigations()));
+        state.setLed("mitigation", Outputs.mitigations(all));
+        state.setLed("speaker", all.speakers().stream().map(Outputs::speaker).toList());
         state.setLed("attack", all.attacks().stream().map(Outputs::attack).toList());
     }
 

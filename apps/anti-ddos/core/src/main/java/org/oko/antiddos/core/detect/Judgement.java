@@ -3,6 +3,7 @@ package org.oko.antiddos.core.detect;
 import java.util.ArrayList;
 import java.util.List;
 import org.oko.antiddos.core.model.Remedy;
+import org.oko.antiddos.core.model.Tactic;
 import org.oko.p0f.Signature;
 
 /**
@@ -37,7 +38,9 @@ record Judgement(Syns due, double seconds, Collateral collateral, int surgeFacto
                 Syns flood = group.matching(signature);
                 Remedy remedy = collateral.remedy(signature, flood);
                 if (isFlood(signature, remedy, flood, group)) {
-                    remedies.add(remedy.within(Synthesis.scopeOf(flood, remedy.rateLimit() * seconds / 2)));
+                    int frameBytes = flood.list().getFirst().sample().wireBytes();
+                    remedies.add(remedy.within(Synthesis.scopeOf(flood, remedy.rateLimit() * seconds / 2))
+                        .with(new Tactic(Tactic.Sparing.KNOWN, false, 0, frameBytes), remedy.reason()));
                 }
             }
         });

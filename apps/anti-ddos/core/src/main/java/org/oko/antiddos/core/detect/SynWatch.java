@@ -80,7 +80,7 @@ public final class SynWatch {
 
     /** Says which SYNs have been dealt with. Those that were stay so, as they are no news after a withdrawal. */
     public void cover(List<Remedy> remedies) {
-        List<Remedy> signed = remedies.stream().filter(remedy -> remedy.signature() != null).toList();
+        List<Remedy> signed = remedies.stream().filter(Remedy::isP0f).toList();
         covered = underAny(signed);
         dropped = signed.stream().filter(Remedy::drops).map(remedy -> Signature.parse(remedy.signature())).toList();
         recent.where(covered).list().forEach(Syn::cover);

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
@@ -16,6 +18,7 @@ import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.antiddos.core.stage.Slots;
 import org.oko.app.Futures;
+import org.oko.app.stage.Progress;
 import org.oko.app.stage.SetUse;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeeper;
@@ -38,6 +41,9 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
 
         /** Empty while a filter is being compiled. */
         Optional<Blueprint> plan(Profile profile, Settings settings, Slots slots, ListRules lists);
+
+        /** Why the switch lacks the SYN proxy's stages, if it has refused them. */
+        Optional<String> proxyFault(String device);
 
         void samples(String service, SampleReader reader, List<MapEntry> entries);
 
@@ -71,6 +77,11 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
     protected Optional<Goal> goal() {
         return defence.settings().flatMap(settings -> {
             profile = Profile.of(stage.capabilities(), settings.method());
+            if (settings.network().mirrors().contains(id())) {
+                profile = profile.onMirror();
+            } else if (defence.proxyFault(id()).isPresent()) {
+                profile = profile.withoutAnswers();
+            }
             ListRules lists = fallback.rules(stage.capabilities().has(Feature.PREFIX_MAPS), settings.sets());
             return defence.plan(profile, settings, slots, lists).map(planned -> {
                 blueprint = planned;
@@ -141,9 +152,20 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
         return reported || Math.abs(now - inPathSince) >= FIRST_REPORT_MS;
     }
 
-    Status.OfSwitch status(long now) {
-        String problems = blueprint.problems().isEmpty() ? null : String.join("; ", blueprint.problems());
-        return new Status.OfSwitch(id(), progress(), detail().orElse(problems), profile.method(),
-            profile.switchedOff(), !isWatching(now));
+    StageHandle stage() {
+        return stage;
+    }
+
+    Profile profile() {
+        return profile;
+    }
+
+    /** The switch is pending until the SYN proxy is there too. */
+    Status.OfSwitch status(long now, boolean proxyPending) {
+        String problems = Stream.concat(blueprint.problems().stream(),
+            defence.proxyFault(id()).map(why -> "no SYN cookies: " + why).stream()).collect(Collectors.joining("; "));
+        return new Status.OfSwitch(id(), proxyPending && progress() == Progress.ACTIVE ? Progress.PENDING : progress(),
+            detail().orElse(problems.isEmpty() ? null : problems), profile.method(), profile.switchedOff(),
+            !isWatching(now));
     }
 }

@@ -10,13 +10,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.antiddos.core.bgp.Route;
 import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Flood;
-import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Service;
@@ -28,6 +29,7 @@ import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.antiddos.core.stage.Slots;
 import org.oko.antiddos.core.stage.StageBuilder;
+import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeepers;
 import org.oko.p0f.Database;
@@ -57,7 +59,11 @@ public final class Engine implements AutoCloseable {
     private final Filters filters;
     private final Map<String, Guard> guards = new TreeMap<>();
     private final StageKeepers<DefenceKeeper> switches;
+    private final StageKeepers<ProxyKeeper> proxies;
+    private final Escalator escalator;
     private final Sight sight;
+    private List<Status.Speaker> speakers = List.of();
+    private Set<String> failedProxies = Set.of();
     private @Nullable Settings settings;
     private boolean restored;
     private boolean started;
@@ -76,8 +82,10 @@ public final class Engine implements AutoCloseable {
         mitigations = new MitigationStore(observer, this::syncSoon,
             tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, true)));
         switches = new StageKeepers<>(clock::millis, thread, () -> { });
+        proxies = new StageKeepers<>(clock::millis, thread, this::followProxies);
         sight = new Sight(clock.millis());
         lifecycle = new Lifecycle(mitigations, observer);
+        escalator = new Escalator(lifecycle);
         filters = new Filters(compiler, clock, thread, this::syncSoon);
     }
 
@@ -87,15 +95,14 @@ public final class Engine implements AutoCloseable {
         Set<String> names = changed.services().stream().map(Service::name).collect(Collectors.toSet());
         for (Guard guard : List.copyOf(guards.values())) {
             if (!names.contains(guard.service().name())) {
-                mitigations.of(guard.service().name())
-                    .forEach(tracked -> lifecycle.withdraw(tracked, now, "its service is gone"));
-                List.of(Kind.values()).forEach(kind -> guard.incidents().end(kind, now, true));
+                guard.close(now);
                 guards.remove(guard.service().name());
             }
         }
         store.retainBaselines(names);
+        escalator.configure(changed.network().escalation());
         for (Service service : changed.services()) {
-            guards.computeIfAbsent(service.name(), absent -> new Guard(service, lifecycle, store, systems))
+            guards.computeIfAbsent(service.name(), absent -> new Guard(service, lifecycle, escalator, store, systems))
                 .configure(service, now);
         }
         syncSoon();
@@ -112,19 +119,60 @@ public final class Engine implements AutoCloseable {
 
     public void attach(StageHandle device) {
         mitigations.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
+        proxies.detach(device.id());
         switches.attach(new DefenceKeeper(device, new Defence()));
+        attachProxies();
     }
 
     public void detach(String id) {
         switches.detach(id);
+        proxies.detach(id);
+    }
+
+    /** The proxy's stages join the pipelines only once a service asks for them. */
+    private void attachProxies() {
+        if (started && guards.values().stream().anyMatch(guard -> guard.service().response().challenge())) {
+            switches.all().stream().filter(keeper -> keeper.profile().answers() && proxyOf(keeper.id()).isEmpty())
+                .toList().forEach(keeper -> proxies.attach(new ProxyKeeper(keeper.stage(), new Defence())));
+        }
+    }
+
+    private Optional<ProxyKeeper> proxyOf(String device) {
+        return proxies.all().stream().filter(keeper -> keeper.id().equals(device)).findAny();
+    }
+
+    private void followProxies() {
+        Set<String> failed = proxies.all().stream().filter(keeper -> keeper.progress() == Progress.FAILED)
+            .map(ProxyKeeper::id).collect(Collectors.toSet());
+        if (!failed.equals(failedProxies)) {
+            failedProxies = failed;
+            syncSoon();
+        }
+    }
+
+    /** The stage with the proxied connections, of each switch that has one. */
+    public List<StageHandle> translators() {
+        return proxies.all().stream().flatMap(keeper -> keeper.translator().stream()).toList();
+    }
+
+    /** What the BGP speaker is to announce, or empty while that is not known. */
+    public Optional<List<Route>> routes() {
+        return started ? Optional.of(escalator.routes()) : Optional.empty();
+    }
+
+    /** Takes what this member's BGP speaker says of itself, if there is one. */
+    public void hearFromSpeaker(Optional<Status.Speaker> speaker) {
+        speakers = speaker.stream().toList();
     }
 
     /** Takes the merged status of the other members, so that a flood over their switches and ours is one flood. */
     public void hearFromOthers(Status others) {
         sight.hear(others);
-        Map<String, Long> rates = new HashMap<>();
-        others.services().forEach(service -> rates.put(service.name(), service.unmitigatedRate()));
-        guards.forEach((name, guard) -> guard.rateElsewhere(rates.getOrDefault(name, 0L)));
+        escalator.hasPeers(Stream.concat(speakers.stream(), others.speakers().stream())
+            .anyMatch(speaker -> !speaker.peers().isEmpty()));
+        Map<String, Status.OfService> there = new HashMap<>();
+        others.services().forEach(service -> there.put(service.name(), service));
+        guards.forEach((name, guard) -> guard.hearFromOthers(Optional.ofNullable(there.get(name))));
         for (MitigationReport report : others.mitigations()) {
             mitigations.find(report.mitigation().id()).ifPresent(tracked -> tracked.activeAt(report.lastActive()));
         }
@@ -156,6 +204,7 @@ public final class Engine implements AutoCloseable {
             .filter(tracked -> guardOf(tracked.mitigation()).isEmpty() && tracked.quietFor(now) > ORPHAN_MS)
             .forEach(orphan -> lifecycle.withdraw(orphan, now, "its service is gone"));
         switches.tick();
+        proxies.tick();
         if (second % SECONDS_BETWEEN_ATTACK_SAVES == 0) {
             saveAttacks();
         }
@@ -165,7 +214,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public Operator operator() {
-        return new Operator(guards, lifecycle, clock);
+        return new Operator(guards, lifecycle, escalator, clock);
     }
 
     public Status status() {
@@ -174,11 +223,12 @@ public final class Engine implements AutoCloseable {
         return new Status(guards.values().stream().map(guard -> guard.status(now)).toList(),
             switchStatus(now),
             mitigations.all().stream().map(tracked -> tracked.report(false)).toList(),
-            guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList());
+            guards.values().stream().flatMap(guard -> guard.incidents().snapshots().stream()).toList(), speakers);
     }
 
     private List<Status.OfSwitch> switchStatus(long now) {
-        return switches.all().stream().map(keeper -> keeper.status(now)).toList();
+        return switches.all().stream().map(keeper -> keeper.status(now,
+            proxyOf(keeper.id()).filter(proxy -> proxy.progress() == Progress.PENDING).isPresent())).toList();
     }
 
     /** The attacks under way. */
@@ -203,6 +253,7 @@ public final class Engine implements AutoCloseable {
     public void close() {
         closed = true;
         switches.close();
+        proxies.close();
         saveAttacks();
         saveBaselines();
     }
@@ -229,24 +280,23 @@ public final class Engine implements AutoCloseable {
         }
         filters.retain(mitigations.present());
         switches.replan();
+        proxies.replan();
+        attachProxies();
     }
 
-    /** Attacks that were under way when this node stopped, and have no mitigation now. An alarm's flood may go on. */
+    /** Attacks that were under way when this node stopped, and have no mitigation now. */
     private void closeAbandonedAttacks() {
-        for (Attack attack : store.attacks(AttackQuery.ALL)) {
-            Guard guard = guards.get(attack.service());
-            if (attack.end() == 0 && attack.kind() != Kind.SYN && guard != null) {
-                guard.incidents().join(attack.id(), guard.service(), attack.kind(), attack.detected());
-            }
-        }
         Set<String> open = status().attacks().stream().map(Attack::id).collect(Collectors.toSet());
         store.attacks(AttackQuery.ALL).stream().filter(attack -> attack.end() == 0 && !open.contains(attack.id()))
             .forEach(attack -> store.save(attack.abandoned()));
     }
 
     private void noteAll() {
-        mitigations.all()
-            .forEach(tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, false)));
+        for (Tracked tracked : mitigations.all()) {
+            tracked.homeless(!switches.all().isEmpty() && switches.all().stream()
+                .noneMatch(keeper -> keeper.profile().canEnforce(tracked.mitigation().remedy())));
+            guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, false));
+        }
     }
 
     private void saveAttacks() {
@@ -255,14 +305,14 @@ public final class Engine implements AutoCloseable {
     }
 
     private void saveBaselines() {
-        guards.forEach((name, guard) -> store.save(name, guard.syns().baseline()));
+        guards.forEach((name, guard) -> store.save(name, guard.watches().syns().baseline()));
     }
 
     private Optional<Guard> guardOf(Mitigation mitigation) {
         return Optional.ofNullable(guards.get(mitigation.service()));
     }
 
-    private final class Defence implements DefenceKeeper.Defence {
+    private final class Defence implements DefenceKeeper.Defence, ProxyKeeper.Proxy {
         @Override
         public Optional<Settings> settings() {
             return Optional.ofNullable(started && !syncQueued ? settings : null);
@@ -270,6 +320,7 @@ public final class Engine implements AutoCloseable {
 
         @Override
         public Optional<Blueprint> plan(Profile profile, Settings wanted, Slots slots, ListRules lists) {
+            slots.at(clock.millis());
             Blueprint blueprint = StageBuilder.build(profile, wanted.services(), mitigations.present(), slots, lists,
                 remedy -> filters.get(remedy, profile.target()));
             return filters.isAwaited() ? Optional.empty() : Optional.of(blueprint);
@@ -280,9 +331,22 @@ public final class Engine implements AutoCloseable {
             Guard guard = guards.get(service);
             if (guard != null) {
                 long now = clock.millis();
-                reader.read(entries, now, guard::add, flow -> guard.syns().completed(flow, now));
+                // A host's answer may be for any service that it belongs to.
+                reader.read(entries, now, guard.watches()::add, (flow, isHandshake) ->
+                    (isHandshake ? List.of(guard) : guards.values())
+                        .forEach(any -> any.watches().answered(flow, isHandshake, now)));
                 guard.detect(now);
             }
+        }
+
+        @Override
+        public Optional<String> proxyFault(String device) {
+            return proxyOf(device).flatMap(ProxyKeeper::detail);
+        }
+
+        @Override
+        public void counted(String service, long cookies, long denied) {
+            Optional.ofNullable(guards.get(service)).ifPresent(guard -> guard.countBehind(cookies, denied, clock.millis()));
         }
 
         @Override

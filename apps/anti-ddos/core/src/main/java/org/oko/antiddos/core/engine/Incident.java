@@ -9,14 +9,18 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.oko.antiddos.core.detect.Sample;
 import org.oko.antiddos.core.history.AttackStore;
+import org.oko.antiddos.core.model.Anatomy;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.Flood;
-import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.MitigationReport;
+import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.model.Traffic.Rate;
 import org.oko.packet.Headers;
 import org.oko.packet.IpPrefix;
 import org.oko.packet.PcapWriter;
@@ -35,6 +39,13 @@ final class Incident {
     private final LinkedHashMap<String, MitigationReport> mitigations = new LinkedHashMap<>();
     private final Map<String, Long> droppedEarlier = new LinkedHashMap<>();
     private final List<Sample> samples = new ArrayList<>();
+    private final Map<String, Anatomy.Vector> vectors = new LinkedHashMap<>();
+    private final Map<String, Long> droppedElsewhere;
+    private final Shares sources;
+    private final Shares sourcePorts;
+    private final Shares ports;
+    private final boolean outbound;
+    private long peakBits;
     private int savedSamples;
     private long start;
     private long lastActive;
@@ -43,10 +54,11 @@ final class Incident {
     private double sampledBytes;
 
     /** Goes on from a stored record if there is one. */
-    Incident(String id, Service service, Kind kind, long now, AttackStore store) {
+    Incident(String id, Service service, Remedy first, long now, AttackStore store) {
+        outbound = first.isOutbound();
         opening = store.attack(id).orElseGet(() -> new Attack(id, service.name(),
-            service.prefixes().stream().map(IpPrefix::toString).toList(), kind, now, now, 0, 0, List.of(), List.of(),
-            List.of()));
+            service.prefixes().stream().map(IpPrefix::toString).toList(), first.kind(), now, now, 0, 0, List.of(),
+            List.of(), List.of()));
         opening.victims().forEach(victim -> victims.put(victim, 0L));
         switches = new LinkedHashSet<>(opening.switches());
         opening.mitigations().forEach(report -> mitigations.put(report.mitigation().id(), report));
@@ -54,19 +66,41 @@ final class Incident {
         start = opening.start();
         lastActive = now;
         peakRate = opening.peakRate();
+        Anatomy anatomy = opening.anatomy();
+        anatomy.vectors().forEach(vector -> vectors.put(vector.name(), vector));
+        name(first, Rate.NONE);
+        peakBits = anatomy.peakBits();
+        droppedElsewhere = new TreeMap<>(anatomy.droppedElsewhere());
+        sources = new Shares(anatomy.sources());
+        sourcePorts = new Shares(anatomy.sourcePorts());
+        ports = new Shares(anatomy.ports());
     }
 
     String id() {
         return opening.id();
     }
 
-    long lastActive() {
-        return lastActive;
+    long start() {
+        return start;
     }
 
-    void activeAt(long time, double rate) {
-        lastActive = Math.max(lastActive, time);
-        peakRate = Math.max(peakRate, Math.round(rate));
+    /** Takes the rate of the whole attack. */
+    void peak(Rate rate) {
+        peakRate = Math.max(peakRate, rate.packets());
+        peakBits = Math.max(peakBits, rate.bits());
+    }
+
+    /** Takes the rate of the vector that a remedy is for. */
+    void name(Remedy remedy, Rate rate) {
+        vectors.merge(remedy.vector(), new Anatomy.Vector(remedy.vector(), remedy.kind(), rate.packets(), rate.bits()),
+            (old, now) -> new Anatomy.Vector(old.name(), old.kind(), Math.max(old.peakRate(), now.peakRate()),
+                Math.max(old.peakBits(), now.peakBits())));
+        peak(rate);
+    }
+
+    /** The count may be negative, where it makes up for one that was read too early. */
+    void droppedBy(String who, long count) {
+        droppedElsewhere.merge(who, count, Long::sum);
     }
 
     /** Keeps up to {@code quota} of the samples, so that later vectors find room too. */
@@ -76,8 +110,12 @@ final class Incident {
             start = Math.min(start, sample.time());
             switches.add(sample.device());
             sampledPackets += sample.weight();
-            sampledBytes += (double) sample.weight() * sample.frame().length;
+            sampledBytes += (double) sample.weight() * sample.wireBytes();
             if (headers.parse(sample.frame()).isIp()) {
+                boolean hasPorts = headers.isTcp() || headers.isUdp();
+                sources.add(headers.source(), sample.weight());
+                sourcePorts.add(hasPorts ? headers.sourcePort() : null, sample.weight());
+                ports.add(hasPorts ? headers.destinationPort() : null, sample.weight());
                 String victim = headers.destination().toString();
                 if (victims.size() < Attack.MAX_VICTIMS || victims.containsKey(victim)) {
                     victims.merge(victim, sample.weight(), Long::sum);
@@ -103,7 +141,7 @@ final class Incident {
         long installed = before == null || before.installed() == 0 ? report.installed() : before.installed();
         if (before != null || mitigations.size() < MAX_MITIGATIONS) {
             mitigations.put(id, new MitigationReport(report.mitigation(), installed, dropped, report.lastActive(),
-                report.withdrawn()));
+                report.withdrawn(), report.homeless()));
         }
         lastActive = Math.max(lastActive, report.lastActive());
     }
@@ -111,7 +149,10 @@ final class Incident {
     Attack snapshot(boolean over) {
         return new Attack(opening.id(), opening.service(), opening.prefixes(), opening.kind(), start,
             opening.detected(), over ? lastActive : 0, peakRate, List.copyOf(victims.keySet()),
-            List.copyOf(switches), List.copyOf(mitigations.values()));
+            List.copyOf(switches), List.copyOf(mitigations.values()), new Anatomy(outbound,
+                List.copyOf(vectors.values()), peakBits, sources.top(), sourcePorts.top(), ports.top(),
+                droppedElsewhere.entrySet().stream().filter(by -> by.getValue() > 0)
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue))));
     }
 
     Flood flood(boolean over) {

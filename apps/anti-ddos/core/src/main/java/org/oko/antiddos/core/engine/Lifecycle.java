@@ -20,14 +20,16 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
     /** A mitigation that has been idle for this long gives way when the service has no room for a new one. */
     private static final long EVICTABLE_MS = 2000;
 
-    /** Whether there is room for one more, if need be at the cost of the one that has been idle the longest. */
-    boolean makeRoom(Service service, long now) {
-        List<Tracked> held = mitigations.of(service.name());
+    /** Whether there is room for one more, if need be at the cost of the idlest. p0f's have room of their own. */
+    boolean makeRoom(Service service, Remedy remedy, long now) {
+        List<Tracked> held = mitigations.of(service.name()).stream()
+            .filter(tracked -> tracked.mitigation().remedy().isP0f() == remedy.isP0f()).toList();
         if (held.size() < Matcher.SLOTS) {
             return true;
         }
         Optional<Tracked> idle = held.stream()
-            .filter(tracked -> !tracked.mitigation().manual() && tracked.quietFor(now) >= EVICTABLE_MS)
+            .filter(tracked -> !tracked.mitigation().manual() && tracked.mitigation().escalation() == null
+                && tracked.quietFor(now) >= EVICTABLE_MS)
             .max(Comparator.comparingLong(tracked -> tracked.quietFor(now)));
         idle.ifPresent(tracked -> withdraw(tracked, now, "its flood has stopped and its room is needed"));
         return idle.isPresent();
@@ -38,18 +40,25 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
         int patience = mitigations.gone(id)
             .filter(gone -> now - gone.time() < PULSE_WINDOW * wait(service, gone.mitigation()))
             .map(gone -> Math.min(MAX_PATIENCE, 2 * gone.mitigation().patience())).orElse(1);
-        return record(new Mitigation(service.name(), remedy, attack, decisionOf(service.response()), now, 0, patience,
-            mitigations.nextRevision(id, now)), now);
+        return record(new Mitigation(service.name(), remedy, attack, decisionOf(service.response(), remedy), now, 0,
+            patience, mitigations.nextRevision(id, now)), now);
     }
 
     /** Follows a flood to more destinations, under the decision that stands. Returns whether any is new. */
     boolean widen(Tracked tracked, Scope more, long now) {
-        Mitigation wider = tracked.mitigation().widened(more);
+        Remedy remedy = tracked.mitigation().remedy();
+        Mitigation wider = tracked.mitigation().revised(remedy.within(remedy.scope().union(more)));
         boolean news = !wider.remedy().equals(tracked.mitigation().remedy());
         if (news) {
             mitigations.put(wider, now);
         }
         return news;
+    }
+
+    /** Replaces the remedy by another for the same packets, which may change what the mode makes of it. */
+    void revise(Service service, Tracked tracked, Remedy remedy, long now) {
+        mitigations.put(tracked.mitigation().revised(remedy), now);
+        follow(service, now);
     }
 
     void decide(Tracked tracked, Decision decision, long now) {
@@ -58,8 +67,8 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
 
     /** Applies a change of mode to what no operator has decided. */
     void follow(Service service, long now) {
-        Decision wanted = decisionOf(service.response());
         for (Tracked tracked : mitigations.of(service.name())) {
+            Decision wanted = decisionOf(service.response(), tracked.mitigation().remedy());
             Decision decision = tracked.mitigation().decision();
             boolean settled = decision == Decision.APPROVED || decision == Decision.REJECTED
                 || decision == Decision.ENFORCED && wanted == Decision.AWAITING_APPROVAL;
@@ -77,7 +86,7 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
             if (now >= mitigation.expires()) {
                 withdraw(tracked, now, "it has expired");
             }
-        } else if (tracked.quietFor(now) >= wait(service, mitigation)) {
+        } else if (mitigation.escalation() == null && tracked.quietFor(now) >= wait(service, mitigation)) {
             withdraw(tracked, now, "its flood has stopped");
         } else if (mitigation.decision() == Decision.AWAITING_APPROVAL
                 && now - mitigation.revision() >= response.approvalTimeout().toMillis()) {
@@ -108,7 +117,10 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
         return service.response().quietTime().toMillis() * mitigation.patience();
     }
 
-    private static Decision decisionOf(Response response) {
+    private static Decision decisionOf(Response response, Remedy remedy) {
+        if (remedy.tactic().advisory() || !remedy.isP0f() && !response.allVectors()) {
+            return Decision.MONITORED;
+        }
         return switch (response.mode()) {
             case MONITOR -> Decision.MONITORED;
             case APPROVAL -> Decision.AWAITING_APPROVAL;

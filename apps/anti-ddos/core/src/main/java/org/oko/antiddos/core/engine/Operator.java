@@ -4,14 +4,15 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.antiddos.core.model.Escalation;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Mitigation.Decision;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.stage.Matcher;
-import org.oko.p0f.Signature;
 
 /** What people ask of the engine. Call on its thread. */
 public final class Operator {
@@ -20,15 +21,17 @@ public final class Operator {
 
     private final Map<String, Guard> guards;
     private final Lifecycle lifecycle;
+    private final Escalator escalator;
     private final InstantSource clock;
 
-    Operator(Map<String, Guard> guards, Lifecycle lifecycle, InstantSource clock) {
+    Operator(Map<String, Guard> guards, Lifecycle lifecycle, Escalator escalator, InstantSource clock) {
         this.guards = guards;
         this.lifecycle = lifecycle;
+        this.escalator = escalator;
         this.clock = clock;
     }
 
-    /** Adds or renews a manual mitigation. A rate limit of 0 drops. */
+    /** Adds or renews a manual mitigation. A rate limit of 0 drops, and a pattern has a kind of its own. */
     public MitigationReport add(String service, Kind kind, @Nullable String signature, long rateLimit,
             Duration duration) {
         Guard guard = guards.get(service);
@@ -38,20 +41,18 @@ public final class Operator {
         if (duration.toSeconds() < 1 || duration.compareTo(MAX_DURATION) > 0) {
             throw new IllegalArgumentException("A duration is from 1 to " + MAX_DURATION.toSeconds() + " seconds");
         }
-        Remedy assessed = signature == null ? new Remedy(kind, null, null, 0, 0, "")
-            : guard.syns().assess(Signature.parse(signature), guard.service().thresholds());
-        var remedy = new Remedy(kind, assessed.signature(), assessed.os(), rateLimit, assessed.collateral(),
-            "an operator asked for it");
+        Remedy remedy = guard.assess(kind, signature, rateLimit, clock.millis());
         long now = clock.millis();
         String id = Mitigation.id(service, remedy, true);
         MitigationStore mitigations = lifecycle.mitigations();
-        if (mitigations.find(id).isEmpty() && !lifecycle.makeRoom(guard.service(), now)) {
+        if (mitigations.find(id).isEmpty() && !lifecycle.makeRoom(guard.service(), remedy, now)) {
             throw new IllegalArgumentException("Service '" + service + "' has " + Matcher.SLOTS
                 + " mitigations, which is the limit");
         }
-        long created = mitigations.find(id).map(earlier -> earlier.mitigation().created()).orElse(now);
-        return mitigations.put(new Mitigation(service, remedy, null, Decision.APPROVED, created,
-            now + duration.toMillis(), 1, mitigations.nextRevision(id, now)), now).report(false);
+        Optional<Mitigation> earlier = mitigations.find(id).map(Tracked::mitigation);
+        return mitigations.put(new Mitigation(service, remedy, null, Decision.APPROVED,
+            earlier.map(Mitigation::created).orElse(now), now + duration.toMillis(), 1, mitigations.nextRevision(id, now),
+            earlier.map(Mitigation::escalation).orElse(null)), now).report(false);
     }
 
     public void approve(String id) {
@@ -66,6 +67,27 @@ public final class Operator {
         } else {
             lifecycle.decide(tracked, Decision.REJECTED, clock.millis());
         }
+    }
+
+    /** Has the upstream routers enforce it, for the hold time from now. */
+    public MitigationReport escalate(String id, Escalation.Method method, boolean force) {
+        Tracked tracked = find(id);
+        Guard guard = guards.get(tracked.mitigation().service());
+        if (guard == null) {
+            throw new NoSuchElementException("The service of '" + id + "' is gone");
+        }
+        escalator.escalate(guard.service(), guard.watches(), tracked, method, force, clock.millis());
+        return tracked.report(false);
+    }
+
+    public MitigationReport endEscalation(String id) {
+        Tracked tracked = find(id);
+        if (tracked.mitigation().escalation() == null) {
+            throw new IllegalArgumentException("The mitigation '" + id + "' is not escalated");
+        }
+        escalator.end(tracked, clock.millis(), "an operator asked for it");
+        tracked.leaveToOperator();
+        return tracked.report(false);
     }
 
     private Tracked find(String id) {

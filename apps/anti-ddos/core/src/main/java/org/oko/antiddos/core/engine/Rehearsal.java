@@ -9,9 +9,12 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.oko.antiddos.core.history.AttackStore;
 import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Kind;
 import org.oko.antiddos.core.model.Mitigation;
+import org.oko.antiddos.core.model.Response;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
+import org.oko.antiddos.core.model.Thresholds;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.app.Json;
 import org.oko.app.stage.StageHandle;
@@ -28,7 +31,7 @@ import org.oko.pipeline.StageSpec;
  * then meets code that is loaded and compiled, here and in the sidecar.
  */
 public final class Rehearsal {
-    private static final int ROUNDS = 12;
+    private static final int ROUNDS = 18;
     private static final int SAMPLES = 200;
     private static final int WEIGHT = 10;
 
@@ -43,7 +46,8 @@ public final class Rehearsal {
             last = last.thenComposeAsync(earlier -> {
                 AttackStore store = AttackStore.inMemory();
                 var engine = new Engine(InstantSource.system(), thread, compiler, store, systems, stage);
-                engine.configure(Settings.of(Service.of("rehearsal", "192.0.2.0/24")));
+                engine.configure(Settings.of(Service.of("rehearsal", "192.0.2.0/24")
+                    .with(Response.DEFAULT.withAllVectors(false)).with(Thresholds.DEFAULT.withAll(SAMPLES))));
                 engine.restore(List.of());
                 engine.attach(stage);
                 return stage.installed.whenCompleteAsync((event, failure) -> {
@@ -59,11 +63,11 @@ public final class Rehearsal {
     private static final class FloodedSwitch implements StageHandle, Observer {
         private final CompletableFuture<Event> installed = new CompletableFuture<>();
         private final Executor thread;
-        private final int window;
+        private final int round;
 
-        FloodedSwitch(Executor thread, int window) {
+        FloodedSwitch(Executor thread, int round) {
             this.thread = thread;
-            this.window = window;
+            this.round = round;
         }
 
         @Override
@@ -88,11 +92,13 @@ public final class Rehearsal {
 
         @Override
         public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
-            if (SampleReader.MAP.equals(map)) {
-                byte[] syn = PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(window)
-                    .build();
+            if (instance.startsWith("sampler/")) {
+                Kind kind = round % 3 == 1 ? Kind.UDP : Kind.SYN;
+                byte[] frame = (kind == Kind.UDP ? PacketBuilder.udp("198.51.100.1", 1024, "192.0.2.1", 80).payload(32)
+                    : PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(round)).build();
                 thread.execute(() -> listener.accept(IntStream.rangeClosed(1, SAMPLES)
-                    .mapToObj(number -> SampleReader.synRecord(syn, (long) number * WEIGHT, WEIGHT)).toList()));
+                    .mapToObj(number -> SampleReader.recordOf(frame, kind, number, (long) number * WEIGHT, WEIGHT))
+                    .toList()));
             }
             return () -> { };
         }

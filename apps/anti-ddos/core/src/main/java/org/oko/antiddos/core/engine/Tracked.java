@@ -1,5 +1,8 @@
 package org.oko.antiddos.core.engine;
 
+import java.util.EnumSet;
+import java.util.Set;
+import org.oko.antiddos.core.model.Escalation;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
 
@@ -8,7 +11,10 @@ final class Tracked {
     private final String id;
     private final DropMeter drops;
     private final DropMeter unsampledDrops;
+    private final Set<Escalation.Method> refused = EnumSet.noneOf(Escalation.Method.class);
     private Mitigation mitigation;
+    private boolean homeless;
+    private boolean leftToOperator;
     private long installed;
     private long lastActive;
     private long watchedSince;
@@ -69,6 +75,23 @@ final class Tracked {
     }
 
     MitigationReport report(boolean withdrawn) {
-        return new MitigationReport(mitigation, installed, drops.total(), lastActive, withdrawn);
+        return new MitigationReport(mitigation, installed, drops.total(), lastActive, withdrawn, homeless);
+    }
+
+    void homeless(boolean noSwitchCanEnforceIt) {
+        homeless = noSwitchCanEnforceIt;
+    }
+
+    /** An escalation that an operator has lifted is not made again by itself. */
+    void leaveToOperator() {
+        leftToOperator = true;
+    }
+
+    boolean isLeftToOperator() {
+        return leftToOperator;
+    }
+
+    boolean isFirstRefusal(Escalation.Method method) {
+        return refused.add(method);
     }
 }

@@ -8,7 +8,7 @@ public record Event(Type type, long time, String service, @Nullable String attac
     /** What happened. */
     public enum Type {
         ATTACK_STARTED, ATTACK_ENDED, FLASH_CROWD, MITIGATION_PROPOSED, APPROVAL_NEEDED, MITIGATION_INSTALLED,
-        MITIGATION_REJECTED, MITIGATION_WITHDRAWN
+        MITIGATION_REJECTED, MITIGATION_WITHDRAWN, ESCALATED, ESCALATION_REFUSED, ESCALATION_ENDED
     }
 
     public static Event about(Mitigation mitigation, Type type, long time, String message) {

@@ -14,7 +14,7 @@ import org.eclipse.jdt.annotation.Nullable;
  * @param revision grows with each change, so that the later of two copies wins
  */
 public record Mitigation(String service, Remedy remedy, @Nullable String attack, Decision decision, long created,
-        long expires, int patience, long revision) {
+        long expires, int patience, long revision, @Nullable Escalation escalation) {
     /** Whether switches are to enforce it. */
     public enum Decision {
         MONITORED, AWAITING_APPROVAL, REJECTED, ENFORCED, APPROVED
@@ -24,6 +24,11 @@ public record Mitigation(String service, Remedy remedy, @Nullable String attack,
         if (service == null || remedy == null || decision == null) {
             throw new IllegalArgumentException("A mitigation needs a service, a remedy and a decision");
         }
+    }
+
+    public Mitigation(String service, Remedy remedy, @Nullable String attack, Decision decision, long created,
+            long expires, int patience, long revision) {
+        this(service, remedy, attack, decision, created, expires, patience, revision, null);
     }
 
     /** The same wherever and whenever the same packets are meant, so two members that find one flood agree. */
@@ -44,13 +49,17 @@ public record Mitigation(String service, Remedy remedy, @Nullable String attack,
         return decision == Decision.ENFORCED || decision == Decision.APPROVED;
     }
 
-    /** The same mitigation for more destinations. */
-    public Mitigation widened(Scope more) {
-        return new Mitigation(service, remedy.within(remedy.scope().union(more)), attack, decision, created, expires,
-            patience, revision + 1);
+    /** The same packets under the same decision, with another scope or tactic. */
+    public Mitigation revised(Remedy other) {
+        return new Mitigation(service, other, attack, decision, created, expires, patience, revision + 1, escalation);
+    }
+
+    public Mitigation escalated(@Nullable Escalation other) {
+        return new Mitigation(service, remedy, attack, decision, created, expires, patience, revision + 1, other);
     }
 
     public Mitigation decided(Decision other, long now) {
-        return new Mitigation(service, remedy, attack, other, created, expires, patience, Math.max(now, revision + 1));
+        return new Mitigation(service, remedy, attack, other, created, expires, patience, Math.max(now, revision + 1),
+            other == Decision.REJECTED || other == Decision.MONITORED ? null : escalation);
     }
 }

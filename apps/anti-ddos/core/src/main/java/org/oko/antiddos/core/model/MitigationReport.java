@@ -5,12 +5,17 @@ package org.oko.antiddos.core.model;
  *
  * @param installed when a switch first confirmed it, or 0
  * @param lastActive when its flood was last seen
+ * @param homeless whether there are switches, and none of them can enforce it
  */
 public record MitigationReport(Mitigation mitigation, long installed, long dropped, long lastActive,
-        boolean withdrawn) {
+        boolean withdrawn, boolean homeless) {
     /** What users see. */
     public enum State {
         MONITORED, AWAITING_APPROVAL, REJECTED, INSTALLING, ACTIVE, WITHDRAWN
+    }
+
+    public MitigationReport(Mitigation mitigation, long installed, long dropped, long lastActive, boolean withdrawn) {
+        this(mitigation, installed, dropped, lastActive, withdrawn, false);
     }
 
     public State state() {
@@ -18,7 +23,8 @@ public record MitigationReport(Mitigation mitigation, long installed, long dropp
             case MONITORED -> State.MONITORED;
             case AWAITING_APPROVAL -> withdrawn ? State.WITHDRAWN : State.AWAITING_APPROVAL;
             case REJECTED -> State.REJECTED;
-            case ENFORCED, APPROVED -> withdrawn ? State.WITHDRAWN : installed == 0 ? State.INSTALLING : State.ACTIVE;
+            case ENFORCED, APPROVED -> withdrawn ? State.WITHDRAWN : installed != 0 ? State.ACTIVE
+                : homeless ? State.MONITORED : State.INSTALLING;
         };
     }
 
@@ -27,6 +33,6 @@ public record MitigationReport(Mitigation mitigation, long installed, long dropp
         return new MitigationReport(mitigation.revision() >= other.mitigation.revision() ? mitigation
             : other.mitigation,
             Reports.earliest(installed, other.installed), dropped + other.dropped,
-            Math.max(lastActive, other.lastActive), withdrawn && other.withdrawn);
+            Math.max(lastActive, other.lastActive), withdrawn && other.withdrawn, homeless && other.homeless);
     }
 }

@@ -9,7 +9,7 @@ import org.oko.app.stage.SetUse;
 import org.oko.packet.IpPrefix;
 
 /** The whole configuration, with the sets that it names. The constructor refuses one that is ambiguous or too large. */
-public record Settings(List<Service> services, Method method, SetContents sets) {
+public record Settings(List<Service> services, Method method, SetContents sets, Network network) {
     public static final Settings NONE = of();
     /** Pairs of prefix and port, and allowed prefixes, over all services. Each costs up to two rules. */
     public static final int MAX_SELECTORS = 4096;
@@ -32,7 +32,7 @@ public record Settings(List<Service> services, Method method, SetContents sets) 
     }
 
     public Settings(List<Service> services, Method method) {
-        this(services, method, SetContents.NONE);
+        this(services, method, SetContents.NONE, Network.PLAIN);
     }
 
     public static Settings of(Service... services) {
@@ -44,7 +44,11 @@ public record Settings(List<Service> services, Method method, SetContents sets) 
     }
 
     public Settings with(SetContents contents) {
-        return new Settings(services, method, contents);
+        return new Settings(services, method, contents, network);
+    }
+
+    public Settings with(Network other) {
+        return new Settings(services, method, sets, other);
     }
 
     private static void refuseDoubleClaims(List<Service> services) {

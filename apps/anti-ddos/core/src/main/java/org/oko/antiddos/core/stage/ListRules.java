@@ -34,11 +34,12 @@ public final class ListRules {
         return Map.copyOf(used);
     }
 
-    List<Rule> from(SetUse use, Rule rule) {
+    /** Narrows a rule to the packets from a set's members, or else to them. */
+    List<Rule> narrow(Rule rule, SetUse use, boolean from) {
         try {
-            return narrow(rule, wanted.require(use));
+            return narrow(rule, wanted.require(use), from);
         } catch (IllegalArgumentException e) {
-            List<Rule> kept = fromEarlier(use, rule);
+            List<Rule> kept = fromEarlier(use, rule, from);
             problems.add(e.getMessage() + (kept.isEmpty() ? "" : "; its earlier contents stay in force"));
             return kept;
         }
@@ -52,16 +53,16 @@ public final class ListRules {
         return problems.stream().distinct().toList();
     }
 
-    private List<Rule> fromEarlier(SetUse use, Rule rule) {
+    private List<Rule> fromEarlier(SetUse use, Rule rule, boolean from) {
         try {
-            return earlier.containsKey(use) ? narrow(rule, new SetMembers(use, earlier.get(use))) : List.of();
+            return earlier.containsKey(use) ? narrow(rule, new SetMembers(use, earlier.get(use)), from) : List.of();
         } catch (IllegalArgumentException e) {
             return List.of();
         }
     }
 
-    private List<Rule> narrow(Rule rule, SetMembers members) {
-        List<Rule> narrowed = rules.narrow(rule, members, null);
+    private List<Rule> narrow(Rule rule, SetMembers members, boolean from) {
+        List<Rule> narrowed = from ? rules.narrow(rule, members, null) : rules.narrow(rule, null, members);
         used.put(members.use(), members.prefixes());
         return narrowed;
     }

@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Scope;
-import org.oko.bpf.Layout;
 import org.oko.bpf.Target;
 import org.oko.p0f.Quirk;
 import org.oko.p0f.Signature;
@@ -46,21 +45,6 @@ public final class Matcher {
         return ProgramInstance.of(name, Program.MATCHER.elf(target)).withEntries(MAP, entries);
     }
 
-    /** What the slots of these mitigations have dropped, by mitigation id. */
-    static Map<String, Long> drops(List<MapEntry> entries, List<Mitigation> mitigations) {
-        Layout layout = Program.MATCHER.map(MAP).value();
-        Map<String, Long> drops = new HashMap<>();
-        for (MapEntry entry : entries) {
-            mitigations.stream().filter(mitigation -> tag(mitigation) == layout.field("id").get(entry.value()))
-                .forEach(mitigation -> drops.put(mitigation.id(), layout.field("dropped").get(entry.value())));
-        }
-        return drops;
-    }
-
-    private static long tag(Mitigation mitigation) {
-        return mitigation.created() << 32 | Integer.toUnsignedLong(mitigation.id().hashCode());
-    }
-
     private static Map<String, Long> fields(Slot slot) {
         Signature signature = Signature.parse(slot.mitigation().remedy().signature());
         Map<String, Long> fields = new HashMap<>();
@@ -84,7 +68,7 @@ public final class Matcher {
         fields.put("highest_ttl", (long) signature.ttl().value());
         fields.put("sizes", 1L | kinds.size() << 8 | signature.layout().padding() << 16 | signature.ipOptions() << 24);
         scope(fields, slot.mitigation().remedy().scope());
-        fields.put("id", tag(slot.mitigation()));
+        fields.put("id", Program.tag(slot.mitigation()));
         fields.put("deadline", TimeUnit.MILLISECONDS.toNanos(slot.deadline()));
         fields.put("gap", Program.gap(slot.mitigation().remedy().rateLimit()));
         return fields;
@@ -95,17 +79,7 @@ public final class Matcher {
         long port = scope.ports().size() == 1 ? scope.ports().getFirst() : ANY_PORT;
         fields.merge("sizes", port << Integer.SIZE, Long::sum);
         fields.put("ignored_sizes", scope.ports().size() == 1 ? 0 : ANY_PORT << Integer.SIZE);
-        scope.destinations().stream().reduce(Scope::around).ifPresent(prefix -> {
-            int length = prefix.mappedLength();
-            fields.put("to0", Long.reverseBytes(prefix.address().high()));
-            fields.put("to1", Long.reverseBytes(prefix.address().low()));
-            fields.put("to_mask0", Long.reverseBytes(topBits(length)));
-            fields.put("to_mask1", Long.reverseBytes(topBits(length - Long.SIZE)));
-        });
-    }
-
-    private static long topBits(int count) {
-        return count <= 0 ? 0 : -1L << Long.SIZE - Math.min(count, Long.SIZE);
+        scope.destinations().stream().reduce(Scope::around).ifPresent(prefix -> Program.putPrefix(fields, "to", prefix));
     }
 
     private static void trait(Map<String, Long> fields, long value, int shift, int bits) {

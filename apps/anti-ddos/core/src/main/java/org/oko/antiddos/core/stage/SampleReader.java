@@ -4,7 +4,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import org.oko.antiddos.core.detect.Sample;
 import org.oko.antiddos.core.model.Kind;
 import org.oko.bpf.Field;
@@ -24,6 +23,12 @@ public final class SampleReader {
     private static final Field BUCKET = LAYOUT.field("bucket");
     private static final Field CAPTURED = LAYOUT.field("captured");
     private static final Field FRAME = LAYOUT.field("frame");
+    private static final Field TAIL = LAYOUT.field("tail");
+    private static final Field AGE = LAYOUT.field("age");
+    private static final Field STANDING = LAYOUT.field("standing");
+    private static final Field DIRECTION = LAYOUT.field("direction");
+    private static final long AGE_UNIT_MS = 10;
+    private static final Sample.Standing[] STANDINGS = Sample.Standing.values();
     private static final Kind[] KINDS = Kind.values();
     private static final int MAX_BUCKETS = 16;
     private static final int MAX_FRAME = 2048;
@@ -43,6 +48,12 @@ public final class SampleReader {
     private long offsetFall;
     private boolean primed;
 
+    /** Hears that the sampled packet of a flow was answered, or led to a connection. */
+    @FunctionalInterface
+    public interface Answers {
+        void hear(long flow, boolean isHandshake);
+    }
+
     /** A ring is read again and again, and its first reading is of unknown age. */
     public SampleReader(String device, boolean ring) {
         this.device = device;
@@ -50,9 +61,11 @@ public final class SampleReader {
         this.primed = !ring;
     }
 
-    /** The record that a sampler would make of a short SYN at time 0. */
-    public static MapEntry synRecord(byte[] frame, long seen, long weight) {
+    /** The record that a sampler would make of a stranger's short packet. */
+    public static MapEntry recordOf(byte[] frame, Kind kind, long millis, long seen, long weight) {
         byte[] record = new byte[LAYOUT.size()];
+        KIND.set(record, kind.ordinal());
+        TIME.set(record, TimeUnit.MILLISECONDS.toNanos(millis));
         SEEN.set(record, seen);
         WEIGHT.set(record, weight);
         LENGTH.set(record, frame.length);
@@ -61,19 +74,23 @@ public final class SampleReader {
         return new MapEntry(new byte[0], record);
     }
 
-    public void read(List<MapEntry> entries, long now, Consumer<Sample> samples, LongConsumer completedFlows) {
+    public void read(List<MapEntry> entries, long now, Consumer<Sample> samples, Answers answers) {
         List<byte[]> records = entries.stream().map(MapEntry::value).filter(this::isNew)
-            .sorted(Comparator.<byte[]>comparingLong(TIME::get).thenComparingLong(SEEN::get)).toList();
+            .sorted(Comparator.<byte[]>comparingLong(TIME::get)
+                .thenComparing(record -> WEIGHT.get(record) == 0).thenComparingLong(SEEN::get)).toList();
         boolean timely = primed && !records.isEmpty() && synchronise(now, millis(records.getLast()));
         for (byte[] record : records) {
             if (WEIGHT.get(record) == 0) {
-                completedFlows.accept(FLOW.get(record));
+                answers.hear(FLOW.get(record), KIND.get(record) == Kind.SYN.ordinal());
                 continue;
             }
             long volume = advance(record);
             if (timely) {
-                samples.accept(new Sample(millis(record) + offset, device, KINDS[(int) KIND.get(record)], volume,
-                    WEIGHT.get(record), FLOW.get(record), frame(record)));
+                Kind kind = KINDS[(int) KIND.get(record)];
+                samples.accept(new Sample(millis(record) + offset, device, kind, volume, WEIGHT.get(record),
+                    FLOW.get(record), frame(record), (int) LENGTH.get(record), DIRECTION.get(record) != 0,
+                    STANDINGS[(int) STANDING.get(record) % STANDINGS.length],
+                    AGE.get(record) * (kind == Kind.CONNECTION ? 1 : AGE_UNIT_MS)));
             }
         }
         primed = true;
@@ -122,10 +139,13 @@ public final class SampleReader {
         return TimeUnit.NANOSECONDS.toMillis(TIME.get(record));
     }
 
-    private static byte[] frame(byte[] record) {
+    private byte[] frame(byte[] record) {
         byte[] frame = new byte[(int) Math.min(LENGTH.get(record), MAX_FRAME)];
         int captured = (int) Math.min(Math.min(CAPTURED.get(record), FRAME.size()), frame.length);
         System.arraycopy(record, FRAME.offset(), frame, 0, captured);
+        if (!ring && captured < frame.length && frame.length - captured < TAIL.size()) {
+            System.arraycopy(record, TAIL.offset(), frame, frame.length - TAIL.size(), TAIL.size());
+        }
         return frame;
     }
 }

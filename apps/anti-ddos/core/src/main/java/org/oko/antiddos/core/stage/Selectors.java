@@ -5,16 +5,18 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.oko.antiddos.core.model.Scope;
 import org.oko.antiddos.core.model.Service;
+import org.oko.bpf.Target;
 import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Match;
 
 /** The matches that pick out a service's packets. */
 final class Selectors {
-    private static final int SYN = 0x02;
+    /** High bits of the metadata, out of the way of other stages' tags. */
+    private static final int SERVICE_SHIFT = 52;
+    static final long SERVICE_MASK = 0x1ffL << SERVICE_SHIFT;
 
     /** A longer prefix wins, and then a port. */
     record Selector(Match match, int priority) {
-        static final int HIGHEST = 2 * 128 + 2;
     }
 
     private Selectors() {
@@ -40,9 +42,9 @@ final class Selectors {
         return match.source(prefix.address().bytes(), prefix.length());
     }
 
-    /** The SYNs and SYN+ACKs that the service sends. */
-    static List<Match> openings(Service service) {
-        return service.prefixes().stream().map(prefix -> from(Match.ANY, prefix).tcpFlags(SYN, SYN)).toList();
+    /** What stands in the metadata for the service with this place in the list. */
+    static long tag(int place) {
+        return place + 1L << SERVICE_SHIFT;
     }
 
     /** Narrows matches on TCP to a scope. */
@@ -51,6 +53,11 @@ final class Selectors {
             to -> tcp.stream().filter(Match.ANY.destination(to)::overlaps).map(match -> match.destination(to)));
         return scope.ports().isEmpty() ? matches.toList()
             : matches.flatMap(match -> scope.ports().stream().map(match::destinationPort)).toList();
+    }
+
+    /** A program for the upstream target is safe only behind a match on the protocol. */
+    static List<Match> everything(Service service, Match ours, Profile profile) {
+        return profile.target() == Target.UPSTREAM ? protocols(service, ours, Match.TCP, Match.UDP) : List.of(ours);
     }
 
     /** One match for each of the protocols in each IP version that the service has. */

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.antiddos.core.engine.Engine;
+import org.oko.antiddos.core.model.Anatomy;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.AttackQuery;
 import org.oko.antiddos.core.model.Kind;
@@ -180,16 +181,19 @@ class DetectionTest {
     }
 
     @Test
-    void udpAckAndFragmentFloodsRaiseAlarmsWithTheirRates() {
+    void udpAckAndFragmentFloodsAreOneAlarmWithTheirRates() {
         World world = new World(WEB.with(new Thresholds(1000, 200, 4, 2000, 0)));
         List<Traffic> floods = List.of(
             world.send(4000, random -> PacketBuilder.udp("100.64.0.1", 53, "192.0.2.10", 999).payload(64).build()),
             world.send(4000, random -> Senders.bare(random).flags(Headers.ACK).build()),
             world.send(4000, random -> Senders.bare(random).fragment(800, true).payload(64).build()));
         world.run(3);
-        assertThat(world.attacks()).extracting(Attack::kind)
-            .containsExactlyInAnyOrder(Kind.UDP, Kind.ACK, Kind.FRAGMENT);
-        assertThat(world.attacks()).allSatisfy(attack -> assertThat(attack.peakRate()).isBetween(3400L, 5000L));
+        assertThat(world.attacks()).singleElement().satisfies(attack -> {
+            assertThat(attack.vectors()).extracting(Anatomy.Vector::kind)
+                .containsExactlyInAnyOrder(Kind.UDP, Kind.ACK, Kind.FRAGMENT);
+            assertThat(attack.vectors()).allSatisfy(vector -> assertThat(vector.peakRate()).isBetween(3400L, 5000L));
+            assertThat(attack.dropped()).isZero();
+        });
         floods.forEach(Traffic::stop);
         world.run(33);
         assertThat(world.attacks()).allSatisfy(attack -> assertThat(attack.end()).isPositive());

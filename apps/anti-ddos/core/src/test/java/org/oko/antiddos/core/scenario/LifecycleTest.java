@@ -288,6 +288,7 @@ class LifecycleTest {
     void manyAttacksLeaveNothingBehind() {
         World world = new World(WEB.with(new Response(Mode.AUTOMATIC, MINUTE, true, Duration.ofSeconds(1), 0)));
         StageSpec idle = world.device().spec();
+        int subscriptions = world.device().subscriptions();
         int cycles = Boolean.getBoolean("oko.long") ? 1100 : 50;
         for (int cycle = 1; cycle <= cycles; cycle++) {
             int window = cycle;
@@ -299,7 +300,7 @@ class LifecycleTest {
         assertThat(world.events(Event.Type.ATTACK_ENDED)).hasSize(cycles);
         assertThat(world.attacks()).hasSize(Math.min(cycles, 1000));
         assertThat(world.device().spec()).isEqualTo(idle);
-        assertThat(world.device().subscriptions()).isOne();
+        assertThat(world.device().subscriptions()).isEqualTo(subscriptions);
         assertThat(world.ledgerSize()).isZero();
     }
 

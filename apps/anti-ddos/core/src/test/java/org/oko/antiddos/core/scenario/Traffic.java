@@ -31,7 +31,7 @@ final class Traffic {
         world.after(0, this::send);
     }
 
-    /** Each SYN that gets through is answered by the server, and the client completes the handshake. */
+    /** Each SYN that gets through is answered by the server, and the client completes the handshake with a request. */
     Traffic connecting() {
         connects = true;
         return this;
@@ -92,7 +92,7 @@ final class Traffic {
         byte[] reply = PacketBuilder.tcp(syn.destination(), syn.destinationPort(), syn.source(), syn.sourcePort())
             .flags(Headers.SYN | Headers.ACK).seq(serverSequence).ack(syn.sequence() + 1).build();
         byte[] ack = PacketBuilder.tcp(syn.source(), syn.sourcePort(), syn.destination(), syn.destinationPort())
-            .seq(syn.sequence() + 1).ack(serverSequence + 1).build();
+            .seq(syn.sequence() + 1).ack(serverSequence + 1).payload(16).build();
         brokenHandshakes += device.passes(reply) ? 0 : 1;
         world.after(world.random().nextInt(ROUND_TRIP_MS), () -> brokenHandshakes += device.passes(ack) ? 0 : 1);
     }
