@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import org.oko.bench.compile.CompileBenchmark;
 import org.oko.bench.dapper.DapperBenchmark;
 import org.oko.bench.firewall.FirewallBenchmark;
+import org.oko.bench.kernel.CookiesBenchmark;
 import org.oko.bench.kernel.KernelBenchmark;
 import org.oko.bench.kernel.SetsBenchmark;
 import org.oko.bench.mitigation.MitigationBenchmark;
@@ -25,12 +26,12 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
 public final class BenchCommand implements Callable<Integer> {
     private static final List<String> NAMES = List.of("compile", "plugin", "switch", "mitigation", "floods",
-        "firewall", "dapper", "kernel", "sets", "scale");
+        "cookies", "firewall", "dapper", "kernel", "sets", "scale");
 
     @Mixin
     private final Output output = new Output();
     @Parameters(paramLabel = "NAME", description =
-        "compile, plugin, switch, mitigation, floods, firewall, dapper, kernel, sets or scale. Default: all.")
+        "compile, plugin, switch, mitigation, floods, cookies, firewall, dapper, kernel, sets or scale. Default: all.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
     private boolean quick;
@@ -64,6 +65,7 @@ public final class BenchCommand implements Callable<Integer> {
             case "switch" -> new SwitchBenchmark();
             case "mitigation" -> MitigationBenchmark.race();
             case "floods" -> MitigationBenchmark.floods();
+            case "cookies" -> new CookiesBenchmark();
             case "firewall" -> new FirewallBenchmark();
             case "dapper" -> new DapperBenchmark();
             case "kernel" -> new KernelBenchmark();

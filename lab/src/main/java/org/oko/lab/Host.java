@@ -1,9 +1,13 @@
 package org.oko.lab;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.oko.tools.run.Child;
+import org.oko.vswitch.kernel.sys.Posix;
 
 /**
  * One namespace of a lab. A host has one interface, {@code eth0}, cabled to the switch port with its number.
@@ -52,6 +56,11 @@ public record Host(String name, String namespace, int number) {
     /** Runs a command that must succeed, and returns its output. */
     public String check(String... command) {
         return Child.check(command(List.of(command)));
+    }
+
+    /** Does work here on another thread. The sockets that it makes stay here. */
+    public <T> T inside(Callable<T> work) throws IOException {
+        return Posix.inNamespace(Path.of("/run/netns", namespace), work);
     }
 
     /** Whether a TCP socket listens on the port. */

@@ -75,7 +75,7 @@ final class Contender implements AutoCloseable {
         return this;
     }
 
-    /** Ours does not check transport checksums either, and {@link #randomSources} leaves TCP's wrong. */
+    /** Ours does not check transport checksums either. */
     Contender ignoringChecksums() {
         lab.switchHost().check("sysctl", "-qw", "net.netfilter.nf_conntrack_checksum=0");
         return this;
@@ -136,6 +136,31 @@ final class Contender implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new FailedException("interrupted", e);
         }
+    }
+
+    /** The frames a second that are answered. It fails if one in a hundred is not, or reaches the server. */
+    double answerRate(List<byte[]> frames) throws IOException, InterruptedException {
+        long before = XdpFlood.received(server);
+        double rate = 1e9 / flood().forward(frames, PACKETS, lab.host("client"));
+        if (XdpFlood.received(server) - before > PACKETS / 100) {
+            throw new FailedException("SYNs that were to be answered reached the server");
+        }
+        return rate;
+    }
+
+    /** The client as a receiver of answers, alike for every contender. The agent does this itself at XDP. */
+    Contender answeredByPolling() {
+        lab.host("client").check("ethtool", "-K", "eth0", "gro", "on");
+        return this;
+    }
+
+    /** Routes between the two stations, and sends all that is not for the server to the client. */
+    Contender router() {
+        lab.switchHost().check("sh", "-ec", "ip link set p1 address 02:aa:00:00:00:02 arp on; ip link set p2 arp on; "
+            + "ip address add 10.9.0.2/24 dev p1; ip address add 10.0.0.254/24 dev p2; "
+            + "ip neigh add 10.9.0.1 lladdr 02:aa:00:00:00:01 dev p1; ip route add default via 10.9.0.1; "
+            + "sysctl -qw net.ipv4.ip_forward=1");
+        return answeredByPolling();
     }
 
     double forwardRate(List<byte[]> frames) throws IOException, InterruptedException {

@@ -5,8 +5,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
@@ -19,10 +21,14 @@ import org.oko.lab.Host;
 import org.oko.lab.Lab;
 import org.oko.lab.SwitchKind;
 import org.oko.lab.firewall.SamplePolicy;
+import org.oko.lab.floods.Flood;
+import org.oko.lab.floods.Payloads;
+import org.oko.packet.Bytes;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
+import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Restconf;
@@ -35,7 +41,9 @@ import org.oko.tools.run.Wait;
 final class Race {
     private static final int THRESHOLD = 1000;
     private static final int RATE = 10_000;
-    private static final int MOST_PACKETS = 10 * RATE;
+    private static final int MOST_PACKETS = 6 * RATE;
+    /** So many packets in a row that do not arrive mean that the flood is stopped. */
+    private static final int GAP = 200;
     /** Asking the controller any sooner would slow it down in the time that is measured. */
     private static final Duration UNDISTURBED = Duration.ofMillis(600);
     private static final int RULES = 10_000;
@@ -49,6 +57,20 @@ final class Race {
     private record Trial(double detected, double dropped, double alarm) {
         double installing() {
             return dropped - detected;
+        }
+    }
+
+    /** The floods, each with its target. All but the first need a service with all vectors. */
+    private enum Vector {
+        BARE_SYNS("SYN flood", 0.1), COPY_OF_LINUX("copy of Linux's SYN", 0.1), UDP("UDP flood", 0.25),
+        ICMP("ICMP flood", 0.25);
+
+        private final String title;
+        private final double target;
+
+        Vector(String title, double target) {
+            this.title = title;
+            this.target = target;
         }
     }
 
@@ -68,12 +90,13 @@ final class Race {
         int block = run.quick() ? 1 : 3;
         List<Trial> crowded = new ArrayList<>();
         List<Trial> alone = new ArrayList<>();
+        Map<Vector, List<Trial>> others = new EnumMap<>(Vector.class);
         Trial first;
         try (Lab lab = Lab.create("attacker", "server"); var fastNetMon =
                 new FastNetMon(lab, lab.host("attacker").switchPort(), NETWORK.toString(), THRESHOLD)) {
             String device = lab.startSwitch(SwitchKind.KERNEL, app.controller().okoPort()).id();
             addOtherApps(device);
-            first = trial(lab, device, fastNetMon);
+            first = trial(lab, device, Vector.BARE_SYNS, fastNetMon);
             boolean wasCrowded = true;
             for (int flood = 0; flood < 8 * block; flood++) {
                 boolean isCrowded = Integer.bitCount(flood / block) % 2 == 0;
@@ -83,13 +106,22 @@ final class Race {
                     removeOtherApps(device);
                 }
                 wasCrowded = isCrowded;
-                (isCrowded ? crowded : alone).add(trial(lab, device, isCrowded ? fastNetMon : null));
+                (isCrowded ? crowded : alone).add(trial(lab, device, Vector.BARE_SYNS, isCrowded ? fastNetMon : null));
+            }
+            removeOtherApps(device);
+            for (Vector vector : List.of(Vector.COPY_OF_LINUX, Vector.UDP, Vector.ICMP)) {
+                for (int flood = 0; flood < 2 * block - 1; flood++) {
+                    others.computeIfAbsent(vector, absent -> new ArrayList<>()).add(trial(lab, device, vector, fastNetMon));
+                }
             }
         } finally {
             List.of(FIREWALL, DAPPER).forEach(restconf::delete);
         }
         double alarm = median(crowded, Trial::alarm);
-        run.atMost("first drop / FastNetMon's alarm, median", median(crowded, Trial::dropped), alarm, "ms", 0.15);
+        run.atMost("first drop / FastNetMon's alarm, median", median(crowded, Trial::dropped), alarm, "ms",
+            Vector.BARE_SYNS.target);
+        others.forEach((vector, trials) -> run.atMost(vector.title + " stopped / FastNetMon's alarm",
+            median(trials, Trial::dropped), median(trials, Trial::alarm), "ms", vector.target));
         run.atMost("first drop after boot / FastNetMon's median", first.dropped(), alarm, "ms", 0.25);
         run.atMost("installing with 10,000 rules and Dapper / alone", median(crowded, Trial::installing),
             median(alone, Trial::installing), "ms", 1.2);
@@ -116,12 +148,16 @@ final class Race {
         }
     }
 
-    private Trial trial(Lab lab, String device, @Nullable FastNetMon peer) throws IOException {
+    private Trial trial(Lab lab, String device, Vector vector, @Nullable FastNetMon peer) throws IOException {
         // FastNetMon alarms once for an address, and we would remember a signature.
         IpAddress victim = NETWORK.address().plus(++floods);
-        Path flood = flood(lab, victim);
+        Path flood = flood(lab, vector, victim);
+        Host server = lab.host("server");
+        if (vector == Vector.COPY_OF_LINUX) {
+            listen(server, victim, lab.host("attacker"));
+        }
         app.protect(device, List.of("{'name':'race','prefix':['" + NETWORK + "'],'cold-start-threshold':" + THRESHOLD
-            + "}"));
+            + (vector == Vector.BARE_SYNS ? "" : ",'vectors':'all','flood-threshold':" + THRESHOLD) + "}"));
         Child sender = record(lab, lab.host("attacker"));
         Child receiver = record(lab, lab.host("server"));
         // FastNetMon looks once a second, so the flood starts at a random point of that second.
@@ -137,13 +173,16 @@ final class Race {
         Wait.pause(Duration.ofMillis(1100));
         NavigableMap<Long, Long> sent = times(lab, lab.host("attacker"), sender);
         NavigableMap<Long, Long> arrived = times(lab, lab.host("server"), receiver);
-        if (arrived.isEmpty() || sent.higherEntry(arrived.lastKey()) == null) {
-            throw new FailedException(arrived.isEmpty() ? "nothing crossed the switch" : "the flood was not stopped");
+        long last = arrived.keySet().stream().filter(number -> sent.containsKey(number + GAP)
+            && arrived.subMap(number, false, number + GAP, true).isEmpty()).findFirst().orElseThrow(() ->
+                new FailedException(arrived.isEmpty() ? "nothing crossed the switch" : "the flood was not stopped"));
+        if (arrived.tailMap(last).size() > 1 + sent.tailMap(last).size() / 100) {
+            throw new FailedException("more than 1% of the flood crossed the switch after its first drops");
         }
         long start = sent.firstEntry().getValue();
         Trial trial = new Trial(
             (Instant.parse(app.state().findPath("detected").asText()).toEpochMilli() * 1_000_000 - start) / 1e6,
-            (sent.higherEntry(arrived.lastKey()).getValue() - start) / 1e6,
+            (sent.higherEntry(last).getValue() - start) / 1e6,
             peer == null ? Double.NaN : (peer.alarm(victim).orElseThrow(() -> peer.silence(victim)) - start) / 1e6);
         run.progress(String.format(Locale.ROOT, "flood %d: detected at %.0f ms, dropped from %.0f ms%s", floods,
             trial.detected(), trial.dropped(),
@@ -151,14 +190,28 @@ final class Race {
         return trial;
     }
 
-    /** The sequence number counts the packets. */
-    private Path flood(Lab lab, IpAddress victim) throws IOException {
+    /** Only a port that has answered through the switch gets cookies. */
+    private static void listen(Host server, IpAddress victim, Host gateway) {
+        server.check("sh", "-ec", "ip address add " + victim + " dev lo; ip route replace " + OPEN.source() + " via "
+            + gateway.ipv4());
+        server.start("socat", "TCP4-LISTEN:" + OPEN.port() + ",bind=" + victim, "PIPE");
+        Wait.until("the victim's server", App.LIMIT, () -> server.check("ss", "-Hltn").contains(victim + ":"));
+    }
+
+    /** The IP header's id counts the packets. */
+    private Path flood(Lab lab, Vector vector, IpAddress victim) throws IOException {
         Path file = lab.folder().resolve("flood.pcap");
         try (PcapWriter writer = PcapWriter.create(file)) {
             for (long number = 1; number <= MOST_PACKETS; number++) {
-                writer.write(number * 1_000_000_000 / RATE, App.syn(random, victim)
-                    .source(OPEN.source().address().plus(random.nextInt(1 << 16)))
-                    .ports(1024 + random.nextInt(60_000), OPEN.port()).seq(number).window(512 + floods)
+                IpAddress source = OPEN.source().address().plus(random.nextInt(1 << 16));
+                int port = 1024 + random.nextInt(60_000);
+                PacketBuilder packet = switch (vector) {
+                    case BARE_SYNS -> App.syn(random, victim).source(source).ports(port, OPEN.port()).window(512 + floods);
+                    case COPY_OF_LINUX -> Flood.linuxSyn(random, source, victim).ports(port, OPEN.port());
+                    case UDP -> PacketBuilder.udp(source, port, victim, OPEN.port()).payload(Payloads.random(random, 512));
+                    case ICMP -> PacketBuilder.icmp(source, victim, 8, 0).payload(Payloads.random(random, 512));
+                };
+                writer.write(number * 1_000_000_000 / RATE, packet.id((int) number)
                     .macs(App.mac(lab.host("attacker")), App.mac(lab.host("server"))).build());
             }
         }
@@ -167,7 +220,7 @@ final class Race {
 
     private static Child record(Lab lab, Host host) {
         return host.start("tcpdump", "-i", "eth0", "-n", "-Z", "root", "-B", "65536", "-s", "64", "-w",
-            capture(lab, host).toString(), "tcp[tcpflags] == tcp-syn").awaitOutput("listening on", App.LIMIT);
+            capture(lab, host).toString(), "ip and dst net " + NETWORK).awaitOutput("listening on", App.LIMIT);
     }
 
     private static Path capture(Lab lab, Host host) {
@@ -183,7 +236,7 @@ final class Race {
         NavigableMap<Long, Long> times = new TreeMap<>();
         try (CaptureReader reader = CaptureReader.open(capture(lab, host))) {
             while (reader.next()) {
-                times.put(new Headers().parse(reader.frame()).sequence(), reader.timeNanos());
+                times.put((long) Bytes.u16(reader.frame(), Headers.ETHERNET_LENGTH + 4), reader.timeNanos());
             }
         }
         return times;

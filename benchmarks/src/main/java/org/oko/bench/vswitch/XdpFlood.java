@@ -46,7 +46,7 @@ public final class XdpFlood implements AutoCloseable {
         }
         """;
     private static final String SCATTER = """
-        enum { RANDOM = 7, REDIRECT = 23, DROP = 1, IP = 14, UDP = IP + 20 };
+        enum { RANDOM = 7, REDIRECT = 23, DROP = 1, TCP = 6, IP = 14, UDP = IP + 20 };
 
         static unsigned (*const random_number)(void) = (void *) RANDOM;
         static long (*const redirect)(unsigned device, unsigned long flags) = (void *) REDIRECT;
@@ -54,17 +54,25 @@ public final class XdpFlood implements AutoCloseable {
         __attribute__((section("xdp"), used)) int scatter(struct { unsigned start, end; } *context)
         {
             unsigned char *frame = (void *) (long) context->start;
-            if (frame + UDP + 8 > (unsigned char *) (long) context->end) {
+            unsigned char *end = (void *) (long) context->end;
+            if (frame + UDP + 8 > end) {
                 return DROP;
             }
             unsigned short *ip = (void *) (frame + IP), *udp = (void *) (frame + UDP);
-            unsigned source = random_number(), sum = 0;
+            unsigned source = random_number(), sum = 0, change = (unsigned short) ~ip[6] + (unsigned short) ~ip[7];
             ip[6] = source;
             ip[7] = source >> 16;
             /* From 1 to 223, without loopback. */
             unsigned first = 1 + random_number() % 222;
             frame[IP + 12] = first + (first >= 127);
-            ip[5] = udp[3] = 0;
+            ip[5] = 0;
+            if (frame[IP + 9] == TCP && frame + UDP + 20 <= end) {
+                change += ip[6] + ip[7] + (unsigned short) ~udp[8];
+                change = (change & 0xffff) + (change >> 16);
+                udp[8] = ~(change + (change >> 16));
+            } else {
+                udp[3] = 0;
+            }
             for (int word = 0; word < 10; word++) {
                 sum += ip[word];
             }

@@ -49,8 +49,10 @@ public final class Flooder implements AutoCloseable {
 
     @Override
     public void close() {
-        stopped = true;
-        Wait.until("the flood to end", Duration.ofSeconds(30), () -> !thread.isAlive());
-        cable.close();
+        if (!stopped) {
+            stopped = true;
+            Wait.until("the flood to end", Duration.ofSeconds(30), () -> !thread.isAlive());
+            cable.close();
+        }
     }
 }

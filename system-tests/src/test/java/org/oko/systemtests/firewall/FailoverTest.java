@@ -8,12 +8,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,10 +20,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.oko.lab.Host;
-import org.oko.lab.Lab;
 import org.oko.lab.SwitchKind;
+import org.oko.lab.SwitchPair;
 import org.oko.systemtests.SharedController;
-import org.oko.vswitch.kernel.sys.Posix;
 
 /** Two switches side by side between Linux hosts, in strict mode and without pick-up. One carries the traffic. */
 @Tag("alone")
@@ -36,9 +33,8 @@ class FailoverTest extends FirewallTestBase {
 
     private final List<Socket> clients = new ArrayList<>();
     private final List<Socket> servers = new ArrayList<>();
-    private final List<Lab> paths = new ArrayList<>();
-    private final List<String> ids = new ArrayList<>();
-    private Lab ends;
+    private List<String> ids;
+    private SwitchPair pair;
 
     @AfterEach
     void uncable() throws IOException {
@@ -48,9 +44,8 @@ class FailoverTest extends FirewallTestBase {
         for (Socket socket : servers) {
             socket.close();
         }
-        paths.forEach(Lab::close);
-        if (ends != null) {
-            ends.close();
+        if (pair != null) {
+            pair.close();
         }
     }
 
@@ -59,7 +54,7 @@ class FailoverTest extends FirewallTestBase {
     void noConnectionBreaksWhenTrafficMovesThereAndBack(SwitchKind kind) throws IOException {
         SharedController.assumeRoot();
         cable(kind);
-        moveTo(0);
+        pair.moveTo(0);
         connect();
         AtomicBoolean stop = new AtomicBoolean();
         AtomicLong streamed = new AtomicLong();
@@ -68,7 +63,7 @@ class FailoverTest extends FirewallTestBase {
         for (int path : List.of(1, 0)) {
             Instant oldEnough = Instant.now().plusSeconds(1);
             eventually().pollInterval(Duration.ofMillis(10)).until(() -> Instant.now().isAfter(oldEnough));
-            moveTo(path);
+            pair.moveTo(path);
             // The servers speak first, which no rule allows: only a connection lets them through.
             exchange(servers, clients);
             exchange(clients, servers);
@@ -88,23 +83,9 @@ class FailoverTest extends FirewallTestBase {
         }
     }
 
-    /** Each switch has a lab of its own, whose two hosts are bridges to the real ones. */
     private void cable(SwitchKind kind) {
-        ends = Lab.create("client", "server");
-        ends.switchHost().check("sh", "-ec", "for n in 1 2; do ip link add side$n up type bridge ageing_time 0 "
-            + "mcast_snooping 0; ip link set p$n master side$n; done");
-        for (int path = 0; path < 2; path++) {
-            Lab lab = Lab.create("left", "right");
-            paths.add(lab);
-            for (Host host : lab.hosts()) {
-                String name = "path" + path + host.number();
-                // A bridge keeps frames for the addresses of its own ports, and these are the real hosts' so far.
-                host.check("ip", "link", "set", "eth0", "down", "name", name, "address",
-                    "02:ff:00:00:0" + path + ":0" + host.number(), "netns", ends.switchHost().namespace());
-                ends.switchHost().check("ip", "link", "set", name, "up");
-            }
-            ids.add(lab.startSwitch(kind, controller.okoPort(), "--transparent").id());
-        }
+        pair = new SwitchPair(kind, controller.okoPort(), "client", "server");
+        ids = pair.ids();
         commit(ids.getFirst(), json("{'oko-firewall:policy':[{'name':'test','switch':['%s','%s'],'tracking':{"
             + "'pick-up-seconds':0,'share-group':'pair'},'aces':{'ace':[%s,{'name':'listeners','matches':{'icmp':{}},"
             + "'actions':{'forwarding':'accept'}}]}}]}", ids.getFirst(), ids.getLast(), allow("tcp", PORT)),
@@ -112,15 +93,10 @@ class FailoverTest extends FirewallTestBase {
         eventually(() -> state(ids.getLast()).path("status").asText().equals("enforcing"));
     }
 
-    private void moveTo(int path) {
-        ends.switchHost().check("sh", "-ec", "for n in 1 2; do ip link set path%d$n nomaster; done; for n in 1 2; "
-            .formatted(1 - path) + "do ip link set path%d$n master side$n; done".formatted(path));
-    }
-
     private void connect() throws IOException {
-        Host server = ends.host("server");
-        try (ServerSocket listener = inside(server, () -> new ServerSocket(PORT))) {
-            inside(ends.host("client"), () -> {
+        Host server = pair.ends().host("server");
+        try (ServerSocket listener = server.inside(() -> new ServerSocket(PORT))) {
+            pair.ends().host("client").inside(() -> {
                 while (clients.size() <= CONNECTIONS) {
                     Socket socket = new Socket();
                     socket.connect(new InetSocketAddress(clients.size() % 2 == 0 ? server.ipv4() : server.ipv6(), PORT),
@@ -162,9 +138,5 @@ class FailoverTest extends FirewallTestBase {
     private int tracked(int path) {
         return rpc("list-connections", "{'switch':'%s','port':%d,'limit':1}", ids.get(path), PORT)
             .path("total").asInt();
-    }
-
-    private static <T> T inside(Host host, Callable<T> work) throws IOException {
-        return Posix.inNamespace(Path.of("/run/netns", host.namespace()), work);
     }
 }

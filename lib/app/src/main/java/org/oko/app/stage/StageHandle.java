@@ -38,9 +38,13 @@ public interface StageHandle {
         return CompletableFuture.completedFuture(Map.of());
     }
 
-    /** Another stage of the app on the same switch. It joins the pipelines at the first call, and then stays. */
+    /** Another stage of the app on the same switch. It joins the pipelines at the first call. */
     default StageHandle beside(StageDefinition other) {
         throw new UnsupportedOperationException("this switch runs a single stage");
+    }
+
+    /** Takes a stage from {@link #beside} out of the pipelines again. Clear it on every switch first. */
+    default void retire() {
     }
 
     /** What the switch does with the stage now, or empty if nobody can say. */

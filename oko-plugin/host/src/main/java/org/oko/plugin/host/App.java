@@ -338,6 +338,13 @@ public final class App implements AutoCloseable {
         }
     }
 
+    void retire(StageId stage) {
+        Registration registration = registered.remove(stage);
+        if (registration != null && registrations.remove(registration)) {
+            registration.close();
+        }
+    }
+
     /** Has this closed before whatever was declared earlier. */
     public <R extends Registration> R own(R registration) {
         registrations.push(registration);

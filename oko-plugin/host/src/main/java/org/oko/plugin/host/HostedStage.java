@@ -93,6 +93,11 @@ public final class HostedStage implements StageHandle {
     }
 
     @Override
+    public void retire() {
+        app.retire(stage);
+    }
+
+    @Override
     public Optional<Standing> standing() {
         return app.stages().status(device.id(), stage).map(report -> new Standing(
             report.state() == StageReport.State.REFUSED ? Optional.of(report.reason()) : Optional.empty(),

@@ -29,7 +29,6 @@ import org.oko.antiddos.core.stage.Profile;
 import org.oko.antiddos.core.stage.SampleReader;
 import org.oko.antiddos.core.stage.Slots;
 import org.oko.antiddos.core.stage.StageBuilder;
-import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeepers;
 import org.oko.p0f.Database;
@@ -59,11 +58,10 @@ public final class Engine implements AutoCloseable {
     private final Filters filters;
     private final Map<String, Guard> guards = new TreeMap<>();
     private final StageKeepers<DefenceKeeper> switches;
-    private final StageKeepers<ProxyKeeper> proxies;
+    private final Proxies proxies;
     private final Escalator escalator;
     private final Sight sight;
     private List<Status.Speaker> speakers = List.of();
-    private Set<String> failedProxies = Set.of();
     private @Nullable Settings settings;
     private boolean restored;
     private boolean started;
@@ -82,7 +80,7 @@ public final class Engine implements AutoCloseable {
         mitigations = new MitigationStore(observer, this::syncSoon,
             tracked -> guardOf(tracked.mitigation()).ifPresent(guard -> guard.note(tracked, true)));
         switches = new StageKeepers<>(clock::millis, thread, () -> { });
-        proxies = new StageKeepers<>(clock::millis, thread, this::followProxies);
+        proxies = new Proxies(clock, thread, new Defence(), this::syncSoon);
         sight = new Sight(clock.millis());
         lifecycle = new Lifecycle(mitigations, observer);
         escalator = new Escalator(lifecycle);
@@ -121,7 +119,7 @@ public final class Engine implements AutoCloseable {
         mitigations.all().forEach(tracked -> tracked.watchFrom(clock.millis()));
         proxies.detach(device.id());
         switches.attach(new DefenceKeeper(device, new Defence()));
-        attachProxies();
+        proxies.follow(switches.all());
     }
 
     public void detach(String id) {
@@ -129,30 +127,9 @@ public final class Engine implements AutoCloseable {
         proxies.detach(id);
     }
 
-    /** The proxy's stages join the pipelines only once a service asks for them. */
-    private void attachProxies() {
-        if (started && guards.values().stream().anyMatch(guard -> guard.service().response().challenge())) {
-            switches.all().stream().filter(keeper -> keeper.profile().answers() && proxyOf(keeper.id()).isEmpty())
-                .toList().forEach(keeper -> proxies.attach(new ProxyKeeper(keeper.stage(), new Defence())));
-        }
-    }
-
-    private Optional<ProxyKeeper> proxyOf(String device) {
-        return proxies.all().stream().filter(keeper -> keeper.id().equals(device)).findAny();
-    }
-
-    private void followProxies() {
-        Set<String> failed = proxies.all().stream().filter(keeper -> keeper.progress() == Progress.FAILED)
-            .map(ProxyKeeper::id).collect(Collectors.toSet());
-        if (!failed.equals(failedProxies)) {
-            failedProxies = failed;
-            syncSoon();
-        }
-    }
-
     /** The stage with the proxied connections, of each switch that has one. */
     public List<StageHandle> translators() {
-        return proxies.all().stream().flatMap(keeper -> keeper.translator().stream()).toList();
+        return proxies.translators();
     }
 
     /** What the BGP speaker is to announce, or empty while that is not known. */
@@ -227,8 +204,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private List<Status.OfSwitch> switchStatus(long now) {
-        return switches.all().stream().map(keeper -> keeper.status(now,
-            proxyOf(keeper.id()).filter(proxy -> proxy.progress() == Progress.PENDING).isPresent())).toList();
+        return switches.all().stream().map(keeper -> keeper.status(now, proxies.isPending(keeper.id()))).toList();
     }
 
     /** The attacks under way. */
@@ -280,8 +256,7 @@ public final class Engine implements AutoCloseable {
         }
         filters.retain(mitigations.present());
         switches.replan();
-        proxies.replan();
-        attachProxies();
+        proxies.follow(switches.all());
     }
 
     /** Attacks that were under way when this node stopped, and have no mitigation now. */
@@ -341,7 +316,7 @@ public final class Engine implements AutoCloseable {
 
         @Override
         public Optional<String> proxyFault(String device) {
-            return proxyOf(device).flatMap(ProxyKeeper::detail);
+            return proxies.fault(device);
         }
 
         @Override

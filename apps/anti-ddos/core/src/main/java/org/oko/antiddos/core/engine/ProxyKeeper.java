@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.stage.ProxyStages;
+import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeeper;
 import org.oko.pipeline.RuleStats;
@@ -55,6 +56,14 @@ final class ProxyKeeper extends StageKeeper<ProxyStages> {
     protected CompletableFuture<?> install(ProxyStages goal) {
         return toClient.declare(goal.toClient()).thenCompose(done -> fromClient.declare(goal.fromClient()))
             .thenCompose(done -> challenge.declare(goal.challenge()));
+    }
+
+    boolean isClear() {
+        return progress() == Progress.ACTIVE && translator().isEmpty();
+    }
+
+    void retire() {
+        List.of(challenge, fromClient, toClient).forEach(StageHandle::retire);
     }
 
     /** The stage with the proxied connections, while there is one. */
