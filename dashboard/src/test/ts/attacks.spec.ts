@@ -35,8 +35,30 @@ spec('the attacks page', (test) => {
     assert.equal(withdrawals, 1, 'the first question was answered with no');
 
     const attack = tab.rows('Attacks').filter({ hasText: 'Under way' });
-    await sees(attack, 'SYN on shop', FLOODED, FLOOD_SIGNATURE);
+    await sees(attack, 'SYN flood on shop', FLOODED, FLOOD_SIGNATURE);
     const samples = await tab.download(attack.getByRole('button', { name: 'Save pcap' }));
     assert.ok(samples.includes(Buffer.from(FLOODED.split('.').map(Number))), 'the samples go to the victim');
+  });
+
+  test('an operator protects a prefix and mitigates by hand, and is told what is wrong', async (tab) => {
+    tab.provokes(/anti-ddos.*40[09]/);
+    await tab.open('attacks');
+    await tab.field('Name').fill('shop');
+    await tab.field('Prefixes').fill('203.0.113.64/26, 2001:db8:7::1');
+    await tab.button('Protect').click();
+    await tab.says(/Failed: .*exists/i);
+    await tab.field('Name').fill('games');
+    await tab.button('Protect').click();
+    await sees(tab.rows('Services').filter({ hasText: 'games' }), 'Learning');
+
+    const form = tab.page.getByRole('form', { name: 'Mitigate' });
+    await form.getByRole('combobox').selectOption('games');
+    await tab.field('Signature').fill('udp sport=123');
+    await tab.button('Mitigate').click();
+    await tab.says("'sport=123' is no part of a signature");
+    await tab.field('Signature').fill('UDP  source-port = 123');
+    await tab.button('Mitigate').click();
+    await sees(tab.rows('Mitigations').filter({ hasText: 'games' }), 'udp source-port=123', 'Active', 'until');
+    await tab.audit();
   });
 });

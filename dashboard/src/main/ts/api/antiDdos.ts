@@ -1,4 +1,4 @@
-import { type Big, read, rpc } from './restconf';
+import { type Big, create, ensure, read, rpc } from './restconf';
 
 export interface Mitigation {
   id: string;
@@ -13,6 +13,13 @@ export interface Mitigation {
   state: string;
   expires?: string;
   dropped?: Big;
+  escalation?: { method: string; until?: string };
+  announced?: boolean;
+}
+
+export interface Share {
+  value: string;
+  share?: Big;
 }
 
 export interface Attack {
@@ -22,7 +29,13 @@ export interface Attack {
   start?: string;
   mitigated?: string;
   end?: string;
+  direction?: string;
+  vector?: { name: string }[];
   'peak-rate'?: Big;
+  'peak-bit-rate'?: Big;
+  'dropped-by'?: { name: string; packets?: Big }[];
+  'top-source'?: Share[];
+  'top-port'?: Share[];
   dropped?: Big;
   victim?: string[];
   mitigation?: Mitigation[];
@@ -34,6 +47,12 @@ export interface Service {
   'syn-rate'?: Big;
   'normal-rate'?: Big;
   threshold?: Big;
+  'syn-cookies'?: boolean;
+  traffic?: {
+    'in-bit-rate'?: Big;
+    'out-bit-rate'?: Big;
+    'top-talker'?: { address: string; 'bit-rate'?: Big }[];
+  };
 }
 
 interface State {
@@ -42,11 +61,15 @@ interface State {
   attack: Attack[];
 }
 
+const CONFIG = 'oko-anti-ddos:anti-ddos';
+
 export const antiDdos = {
   state: () => read<State>('oko-anti-ddos:anti-ddos-state'),
   mitigations: () => rpc<{ mitigation?: Mitigation[] }>('oko-anti-ddos:list-mitigations'),
   attacks: (input: Record<string, unknown>) =>
     rpc<{ total?: number; attack?: Attack[] }>('oko-anti-ddos:list-attacks', input),
+  protect: (service: object) => ensure(CONFIG).then(() => create(CONFIG, { 'oko-anti-ddos:service': [service] })),
+  add: (input: Record<string, unknown>) => rpc<Mitigation>('oko-anti-ddos:add-mitigation', input),
   approve: (id: string) => rpc('oko-anti-ddos:approve-mitigation', { id }),
   withdraw: (id: string) => rpc('oko-anti-ddos:withdraw-mitigation', { id }),
   capture: (id: string) => rpc<{ pcap?: string }>('oko-anti-ddos:get-attack-capture', { id }),

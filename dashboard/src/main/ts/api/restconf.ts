@@ -67,6 +67,11 @@ export async function read<T extends object>(path: string): Promise<Partial<T>> 
   }
 }
 
+/** Adds a child to a container, and fails if it has one with that key. */
+export function create(path: string, body: object): Promise<object> {
+  return send('POST', 'data', path, body);
+}
+
 /** Creates a container if it is absent, and keeps what is in it if not. */
 export function ensure(path: string): Promise<object> {
   return send('PATCH', 'data', path, { [path]: {} });

@@ -1,9 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
-import { antiDdos, type Attack, type Mitigation, type Service } from '../api/antiDdos';
+import { antiDdos, type Attack, type Mitigation, type Service, type Share } from '../api/antiDdos';
 import { download, fromBase64 } from '../files';
-import { ABSENT, count, duration, sentence, time, words } from '../format';
+import { ABSENT, count, duration, rate, sentence, time, words } from '../format';
 import { useLive } from '../live';
 import { Chart } from '../parts/Chart';
+import { Mitigate, Protect } from '../parts/Defend';
 import { Action, Card, Loaded, Page, Status, Warning } from '../parts/Layout';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
 import { type Query, whole } from '../route';
@@ -19,6 +20,14 @@ function Target({ mitigation }: { mitigation: Mitigation }) {
   </>;
 }
 
+/** A value that hardly stands out, as among forged sources, is left out. */
+function Top({ title, shares }: { title: string; shares: Share[] | undefined }) {
+  const top = shares?.filter(({ share }) => Number(share) >= 5).slice(0, 3) ?? [];
+  return top.length === 0 ? null : <p class="quiet">
+    {title} {top.map(({ value, share }) => `${value} (${Math.round(Number(share))}%)`).join(', ')}
+  </p>;
+}
+
 async function saveSamples(attack: Attack) {
   const { pcap } = await antiDdos.capture(attack.id);
   return pcap ? download(`attack-${attack.id}.pcap`, fromBase64(pcap)) : 'No packet was kept.';
@@ -26,15 +35,27 @@ async function saveSamples(attack: Attack) {
 
 export const ATTACKS: Column<Attack>[] = [
   { title: 'Flood', cell: (attack) => <>
-    <strong>{kindOf(attack.kind)} on {attack.service}</strong>
+    <strong>
+      {attack.vector?.map(({ name }) => name).join(', ')} {attack.direction === 'outbound' ? 'from' : 'on'}
+      {' '}{attack.service}
+    </strong>
     <p class="quiet">{attack.victim?.slice(0, 3).join(', ')}{(attack.victim?.length ?? 0) > 3 && ' and more'}</p>
+    <Top title="From" shares={attack['top-source']} /><Top title="To port" shares={attack['top-port']} />
   </> },
   { title: 'Start', cell: (attack) => time(attack.start) },
   { title: 'End', cell: (attack) => attack.end ? time(attack.end) : <Status value="under-way" /> },
-  { title: 'Peak a second', cell: (attack) => count(attack['peak-rate']), number: true },
+  { title: 'Peak a second', number: true, cell: (attack) => <>
+    {count(attack['peak-rate'])}{attack['peak-bit-rate'] && <p class="quiet">{rate(attack['peak-bit-rate'])}</p>}
+  </> },
   { title: 'Mitigated in', number: true, cell: ({ start, mitigated }) =>
     start && mitigated ? duration(Math.max(0, Date.parse(mitigated) - Date.parse(start))) : ABSENT },
-  { title: 'Dropped', cell: (attack) => count(attack.dropped), number: true },
+  { title: 'Dropped', number: true, cell: (attack) => <>
+    {count(attack.dropped)}
+    {attack['dropped-by']?.filter(({ name }) => name !== 'mitigations').map(({ name, packets }) =>
+      <p key={name} class="quiet">
+        {name === 'firewall' ? `and ${count(packets)} by the firewall` : `${count(packets)} by SYN cookies`}
+      </p>)}
+  </> },
   { title: 'Signatures', cell: (attack) =>
     attack.mitigation?.map((one) => <div key={one.id}><Target mitigation={one} /></div>) ?? ABSENT },
   { title: 'Samples', cell: (attack) => <Action label="Save pcap" run={() => saveSamples(attack)} /> },
@@ -42,7 +63,13 @@ export const ATTACKS: Column<Attack>[] = [
 
 const SERVICES: Column<Service>[] = [
   { title: 'Service', cell: (service) => <strong>{service.name}</strong> },
-  { title: 'Condition', cell: (service) => <Status value={service.condition} /> },
+  { title: 'Condition', cell: (service) => <>
+    <Status value={service.condition} />{service['syn-cookies'] && <p class="quiet">Giving SYN cookies</p>}
+  </> },
+  { title: 'In', cell: (service) => rate(service.traffic?.['in-bit-rate']), number: true },
+  { title: 'Out', cell: (service) => rate(service.traffic?.['out-bit-rate']), number: true },
+  { title: 'Top talkers', cell: (service) => service.traffic?.['top-talker']?.slice(0, 3).map((talker) =>
+    <div key={talker.address}>{talker.address} <span class="quiet">{rate(talker['bit-rate'])}</span></div>) ?? ABSENT },
   { title: 'SYNs a second', cell: (service) => count(service['syn-rate']), number: true },
   { title: 'Normal', cell: (service) => count(service['normal-rate']), number: true },
   { title: 'Threshold', cell: (service) => count(service.threshold), number: true },
@@ -77,7 +104,7 @@ function Decisions({ mitigation: { id, state, service }, changed }: { mitigation
   </div>;
 }
 
-function Mitigations() {
+function Mitigations({ services }: { services: Service[] | undefined }) {
   const mitigations = useLive(antiDdos.mitigations, null);
   const columns: Column<Mitigation>[] = [
     { title: 'Packets', cell: (one) => <>
@@ -87,16 +114,21 @@ function Mitigations() {
     { title: 'Service', cell: (one) => one.service },
     { title: 'State', cell: (one) => <>
       <Status value={one.state} />{one.expires && <p class="quiet">until {time(one.expires)}</p>}
+      {one.escalation && <p class="quiet">
+        {one.escalation.method === 'flowspec' ? 'FlowSpec' : 'Blackhole'} {one.announced
+          ? `until ${time(one.escalation.until)}` : 'has reached no router'}
+      </p>}
     </> },
     { title: 'Treatment', cell: (one) =>
       one['rate-limit'] ? `Limit to ${count(one['rate-limit'])} a second` : words(one.treatment) },
-    { title: 'Normal SYNs hit', cell: (one) => one.collateral ? `${count(one.collateral)}%` : ABSENT, number: true },
+    { title: 'Normal packets hit', cell: (one) => one.collateral ? `${count(one.collateral)}%` : ABSENT, number: true },
     { title: 'Dropped', cell: (one) => count(one.dropped), number: true },
     { title: 'Decision', cell: (one) => <Decisions mitigation={one} changed={mitigations.refresh} /> },
   ];
   return <Card title="Mitigations">
     <Loaded from={mitigations}>{(data) => <Table label="Mitigations" columns={columns} rows={data.mitigation}
       identity={(one) => one.id} empty="Nothing is being dropped, and nothing waits for approval." />}</Loaded>
+    {services && <Mitigate services={services} changed={mitigations.refresh} />}
   </Card>;
 }
 
@@ -104,13 +136,13 @@ export function Attacks({ query }: { query: Query }) {
   const state = useLive(antiDdos.state, null);
   const history = useLive(() => antiDdos.attacks({ offset: whole(query.offset), limit: PAGE_SIZE }), query);
   return <Page title="Attacks" lead="Floods against the protected services, and what the switches do about them.">
-    <Mitigations />
+    <Mitigations services={state.data?.service} />
     <Card title="Protected services">
       <Loaded from={state}>{(data) => <>
         {data.switch?.filter((one) => one.status === 'failed').map((one) =>
           <Warning key={one.id}>{one.id} protects nothing: {one.error}</Warning>)}
-        <Table label="Services" columns={SERVICES} rows={data.service}
-          empty={<>No service is protected. Add one under <code>oko-anti-ddos:anti-ddos</code> in RESTCONF.</>} />
+        <Table label="Services" columns={SERVICES} rows={data.service} empty="No service is protected." />
+        <Protect changed={state.refresh} />
         {data.service && <RateChart services={data.service} />}
       </>}</Loaded>
     </Card>

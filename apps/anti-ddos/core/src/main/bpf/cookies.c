@@ -26,11 +26,27 @@ OKO_INLINE struct proxy_state *keyed_state(u64 now)
     return state;
 }
 
+/* The floods that need cookies copy Linux, whose options can be read without a walk through them. */
+OKO_INLINE void read_options(const struct oko_packet *packet, const struct oko_tcp *tcp,
+                             struct oko_tcp_options *options)
+{
+    if (tcp->header_length == OPENING_SIZE) {
+        const u8 *header = oko_at_known(packet, packet->transport, OPENING_SIZE);
+        if (oko_u16(header, 20) == 0x0204 && oko_u32(header, 24) == 0x0402080a
+            && oko_u32(header, 36) >> 8 == 0x010303) {
+            *options = (struct oko_tcp_options){ .mss = oko_u16(header, 22), .sack_permitted = 1, .has_timestamp = 1,
+                .timestamp = oko_u32(header, 28), .has_window_scale = 1, .window_scale = oko_u8(header, 39) };
+            return;
+        }
+    }
+    oko_parse_tcp_options(packet, tcp, options);
+}
+
 OKO_INLINE void answer(const struct oko_packet *packet, const struct oko_tcp *tcp, const struct listener *listener,
                        const struct proxy_state *state, u64 now)
 {
     struct oko_tcp_options options;
-    oko_parse_tcp_options(packet, tcp, &options);
+    read_options(packet, tcp, &options);
     u64 offers = oko_opaque(offers_of(&options));
     u32 cookie = cookie_of(state, packet, tcp, tcp->sequence, offers, now >> COOKIE_EPOCH_BITS);
     u8 *header = oko_answer_body(OPENING_SIZE);

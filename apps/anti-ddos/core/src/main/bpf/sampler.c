@@ -75,10 +75,20 @@ OKO_INLINE int examine(struct finding *found, const void *frame, u64 length, u64
     if (facts.kind == KIND_ACK && follow_segment(&facts, found, now)) {
         return 1;
     }
+    if (facts.kind == KIND_SYN) {
+        found->flow = flow_tag(&facts);
+        found->standing = STRANGER;
+        found->bucket = bucket_of(&facts.packet, KIND_SYN);
+        /* A flood of SYNs would only push out the flows that matter. */
+        if (!is_surging(found->bucket)) {
+            tag_put(heard, talk_tag(&facts, INBOUND));
+        }
+        return 1;
+    }
     u64 tag = talk_tag(&facts, INBOUND), follows;
-    found->flow = facts.kind == KIND_SYN ? flow_tag(&facts) : tag;
-    found->standing = facts.kind == KIND_SYN ? STRANGER : facts.packet.later_fragment
-        ? fragment_standing(&facts, &follows, now) : inbound_standing(&facts, tag, now);
+    found->flow = tag;
+    found->standing = facts.packet.later_fragment ? fragment_standing(&facts, &follows, now)
+        : inbound_standing(&facts, tag, now);
     asm volatile("" :: "r"(found) : "memory");
     if (found->standing != OWN) {
         found->bucket = found->standing == ANSWERED ? ANSWERED_BUCKET : bucket_of(&facts.packet, facts.kind);

@@ -26,7 +26,7 @@ struct bucket {
     u64 taken;
 };
 
-/* A weight of 0 marks no packet, but the news that the sampled packet of `flow` was answered, or led to a connection. */
+/* A weight of 0 marks no packet, but the news that the sample of `flow` was answered, or led to a connection. */
 struct sample {
     u64 time;
     u64 seen;   /* by the bucket so far, so rates are exact whatever is sampled */

@@ -17,8 +17,10 @@ public final class SwitchPair implements AutoCloseable {
         ends = Lab.create(hosts);
         ends.switchHost().check("sh", "-ec", "for n in 1 2; do ip link add side$n up type bridge ageing_time 0 "
             + "mcast_snooping 0; done");
-        ends.hosts().forEach(host ->
-            ends.switchHost().check("ip", "link", "set", host.switchPort(), "master", host.number() == 2 ? "side2" : "side1"));
+        for (Host host : ends.hosts()) {
+            ends.switchHost().check("ip", "link", "set", host.switchPort(), "master",
+                host.number() == 2 ? "side2" : "side1");
+        }
         for (int path = 0; path < 2; path++) {
             Lab lab = Lab.create("left", "right");
             paths.add(lab);

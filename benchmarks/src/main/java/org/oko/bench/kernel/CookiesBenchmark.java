@@ -38,8 +38,8 @@ public final class CookiesBenchmark implements Benchmark {
                 + xdp.serverAddress() + "/32']}]}}").replace('\'', '"'));
             IpAddress server = IpAddress.parse(xdp.serverAddress());
             IpAddress client = IpAddress.parse("198.51.100.1");
-            List<byte[]> syn = List.of(Flood.linuxSyn(new Random(1), client, server).macs(Contender.CLIENT, Contender.SERVER)
-                .build());
+            List<byte[]> syn = List.of(
+                Flood.linuxSyn(new Random(1), client, server).macs(Contender.CLIENT, Contender.SERVER).build());
             byte[] reply = PacketBuilder.tcp(server, Flood.WEB_PORT, client, 1).flags(Headers.SYN | Headers.ACK)
                 .options(new TcpOptions().mss(1460)).macs(Contender.SERVER, Contender.CLIENT).build();
             peer.router().randomSources().nftables(SYNPROXY);

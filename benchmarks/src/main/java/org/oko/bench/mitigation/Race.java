@@ -111,7 +111,8 @@ final class Race {
             removeOtherApps(device);
             for (Vector vector : List.of(Vector.COPY_OF_LINUX, Vector.UDP, Vector.ICMP)) {
                 for (int flood = 0; flood < 2 * block - 1; flood++) {
-                    others.computeIfAbsent(vector, absent -> new ArrayList<>()).add(trial(lab, device, vector, fastNetMon));
+                    others.computeIfAbsent(vector, absent -> new ArrayList<>())
+                        .add(trial(lab, device, vector, fastNetMon));
                 }
             }
         } finally {
@@ -206,9 +207,11 @@ final class Race {
                 IpAddress source = OPEN.source().address().plus(random.nextInt(1 << 16));
                 int port = 1024 + random.nextInt(60_000);
                 PacketBuilder packet = switch (vector) {
-                    case BARE_SYNS -> App.syn(random, victim).source(source).ports(port, OPEN.port()).window(512 + floods);
+                    case BARE_SYNS -> App.syn(random, victim).source(source).ports(port, OPEN.port())
+                        .window(512 + floods);
                     case COPY_OF_LINUX -> Flood.linuxSyn(random, source, victim).ports(port, OPEN.port());
-                    case UDP -> PacketBuilder.udp(source, port, victim, OPEN.port()).payload(Payloads.random(random, 512));
+                    case UDP -> PacketBuilder.udp(source, port, victim, OPEN.port())
+                        .payload(Payloads.random(random, 512));
                     case ICMP -> PacketBuilder.icmp(source, victim, 8, 0).payload(Payloads.random(random, 512));
                 };
                 writer.write(number * 1_000_000_000 / RATE, packet.id((int) number)

@@ -48,7 +48,8 @@ final class Report {
 
     /** A user's capture has no labels: what matches a mitigation is the attack, and all else is legitimate. */
     static Report ofCapture(Traffic.Crossing crossing, Apps apps) throws IOException {
-        Map<Boolean, List<String>> byForm = apps.signatures().stream().collect(Collectors.partitioningBy(Pattern::isPattern));
+        Map<Boolean, List<String>> byForm = apps.signatures().stream()
+            .collect(Collectors.partitioningBy(Pattern::isPattern));
         List<Signature> signatures = byForm.get(false).stream().map(Signature::parse).toList();
         List<Pattern> patterns = byForm.get(true).stream().map(Pattern::parse).toList();
         Predicate<byte[]> attack = frame -> Fingerprint.of(frame)

@@ -8,7 +8,7 @@ import org.oko.packet.IpPrefix;
 import org.oko.packet.PacketBuilder;
 import org.oko.packet.TcpOptions;
 
-/** The vectors. Each forges its sources from {@link #FORGED}, or its IPv6 twin, or uses a few thousand real ones there. */
+/** The vectors. Their sources are in {@link #FORGED} or its IPv6 twin: millions, or a few thousand real ones. */
 public enum Flood {
     NTP_AMPLIFICATION("NTP amplification"),
     DNS_AMPLIFICATION_IN_FRAGMENTS("DNS amplification"),
@@ -56,7 +56,8 @@ public enum Flood {
         int port = random.nextInt(1024, 65_536);
         return switch (this) {
             case NTP_AMPLIFICATION -> Payloads.datagram(random, real, 123, victim, port,
-                Payloads.starting("d700032a00060048", random, random.nextInt(20) == 0 ? 8 + 72 * random.nextInt(1, 6) : 440));
+                Payloads.starting("d700032a00060048", random,
+                    random.nextInt(20) == 0 ? 8 + 72 * random.nextInt(1, 6) : 440));
             case DNS_AMPLIFICATION_IN_FRAGMENTS -> Payloads.datagram(random, real, 53, victim, Payloads.DNS_PORT,
                 Payloads.starting("beef81800001", random, random.nextInt(2900, 4000)));
             case UNLISTED_AMPLIFICATION_AT_THE_GAME_PORT -> Payloads.datagram(random, real, 37_810, victim,
@@ -75,7 +76,8 @@ public enum Flood {
                     + "." + Payloads.ZONE));
             case COPY_OF_QUERIES -> Payloads.datagram(random, forged, port, victim, Payloads.DNS_PORT,
                 Payloads.realQuery(random));
-            case OUTBOUND_UDP -> Payloads.datagram(random, victim, port, source(victim, 7), 80, Payloads.random(random, 512));
+            case OUTBOUND_UDP -> Payloads.datagram(random, victim, port, source(victim, 7), 80,
+                Payloads.random(random, 512));
             default -> List.of(other(random, forged, real, victim).ttl(random.nextInt(40, 64)).build());
         };
     }
@@ -84,7 +86,8 @@ public enum Flood {
         PacketBuilder segment = PacketBuilder.tcp(forged, random.nextInt(1024, 65_536), victim, WEB_PORT)
             .seq(random.nextInt(1, Integer.MAX_VALUE)).ack(random.nextInt(1, Integer.MAX_VALUE));
         return switch (this) {
-            case SYN_ACK_REFLECTION -> segment.source(real).ports(random.nextBoolean() ? 80 : 443, 40_000 + random.nextInt(4))
+            case SYN_ACK_REFLECTION -> segment.source(real)
+                .ports(random.nextBoolean() ? 80 : 443, 40_000 + random.nextInt(4))
                 .flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460));
             case ACK -> segment.flags(Headers.ACK);
             case RST -> segment.flags(Headers.RST);
@@ -111,6 +114,7 @@ public enum Flood {
 
     /** In IPv6 each is in a network of its own. */
     private static IpAddress source(IpAddress victim, int number) {
-        return victim.isV4() ? FORGED.address().plus(number) : new IpAddress(FORGED_V6.address().high() + 4L * number, 1);
+        return victim.isV4() ? FORGED.address().plus(number)
+            : new IpAddress(FORGED_V6.address().high() + 4L * number, 1);
     }
 }

@@ -1,11 +1,11 @@
 package org.oko.lab.floods;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
@@ -16,7 +16,8 @@ public final class Payloads {
     public static final int GAME_PORT = 27_015;
     public static final int DNS_PORT = 53;
     public static final String ZONE = "shop.test";
-    public static final List<String> NAMES = Stream.of("www", "mail", "api", "cdn").map(host -> host + "." + ZONE).toList();
+    public static final List<String> NAMES = Stream.of("www", "mail", "api", "cdn").map(host -> host + "." + ZONE)
+        .toList();
 
     private static final int UDP_HEADER = 8;
     private static final int GAME_MAGIC = 0x4f4b4f31;
@@ -50,7 +51,8 @@ public final class Payloads {
             .putShort((short) 0x0100).putShort((short) 1).position(12);
         for (String label : name.split("\\.")) {
             query.put((byte) label.length());
-            label.chars().forEach(letter -> query.put((byte) (random.nextBoolean() ? Character.toUpperCase(letter) : letter)));
+            label.chars().forEach(letter ->
+                query.put((byte) (random.nextBoolean() ? Character.toUpperCase(letter) : letter)));
         }
         return query.put((byte) 0).putShort((short) 1).putShort((short) 1).array();
     }
@@ -69,10 +71,13 @@ public final class Payloads {
         }
         int id = random.nextInt(1, 0xffff);
         int whole = UDP_HEADER + payload.length;
-        List<byte[]> frames = IntStream.iterate(0, at -> at < whole, at -> at + room).mapToObj(at ->
-            PacketBuilder.udp(from, fromPort, to, toPort).ttl(ttl).id(id).dontFragment(false).fragment(at, at + room < whole)
-                .payload(Arrays.copyOfRange(payload, Math.max(0, at - UDP_HEADER), Math.min(whole, at + room) - UDP_HEADER))
-                .build()).toList();
+        List<byte[]> frames = new ArrayList<>();
+        for (int at = 0; at < whole; at += room) {
+            int end = Math.min(whole, at + room);
+            frames.add(PacketBuilder.udp(from, fromPort, to, toPort).ttl(ttl).id(id).dontFragment(false)
+                .fragment(at, end < whole)
+                .payload(Arrays.copyOfRange(payload, Math.max(0, at - UDP_HEADER), end - UDP_HEADER)).build());
+        }
         // The builder gives the length and checksum of the first fragment alone.
         ByteBuffer.wrap(frames.getFirst()).putInt(new Headers().parse(frames.getFirst()).transportOffset() + 4,
             whole << Short.SIZE);

@@ -148,7 +148,8 @@ final class Street {
             "game", repeat(known ? 200 : 30, () -> play(who.get())), "dns", repeat(60, () -> resolve(who.get())),
             "web", repeat(30, () -> visit(who.get(), true)), "ping", repeat(known ? 60 : 10, () -> ping(who.get()))));
         if (known && seesReplies) {
-            sorts.putAll(Map.of("own queries", repeat(30, this::askOutside), "own connections", repeat(20, this::callOutside),
+            sorts.putAll(Map.of("own queries", repeat(30, this::askOutside), "own connections",
+                repeat(20, this::callOutside),
                 "tunnel", repeat(50, this::tunnel)));
         }
         if (known) {
@@ -158,7 +159,8 @@ final class Street {
     }
 
     boolean play(IpAddress player) {
-        return ask(Payloads.datagram(random, player, 40_000, victim, Payloads.GAME_PORT, Payloads.move(random)).getFirst());
+        return ask(Payloads.datagram(random, player, 40_000, victim, Payloads.GAME_PORT, Payloads.move(random))
+            .getFirst());
     }
 
     boolean resolve(IpAddress resolver) {
@@ -174,14 +176,16 @@ final class Street {
     boolean visit(IpAddress client, boolean speaks) {
         byte[] syn = Flood.linuxSyn(random, client, victim).build();
         int port = new Headers().parse(syn).sourcePort();
-        return passes(syn) && sends(PacketBuilder.tcp(victim, Flood.WEB_PORT, client, port).flags(Headers.SYN | Headers.ACK)
+        return passes(syn) && sends(PacketBuilder.tcp(victim, Flood.WEB_PORT, client, port)
+            .flags(Headers.SYN | Headers.ACK)
                 .seq(99).build())
             && passes(PacketBuilder.tcp(client, port, victim, Flood.WEB_PORT).ack(100).build())
             && (!speaks || segment(client, port, Headers.ACK | Headers.PSH, 100));
     }
 
     boolean segment(IpAddress client, int port, int flags, int size) {
-        return passes(PacketBuilder.tcp(client, port, victim, Flood.WEB_PORT).flags(flags).ack(100).payload(size).build())
+        return passes(PacketBuilder.tcp(client, port, victim, Flood.WEB_PORT).flags(flags).ack(100).payload(size)
+            .build())
             && sends(PacketBuilder.tcp(victim, Flood.WEB_PORT, client, port).payload(1200).build());
     }
 
@@ -233,9 +237,11 @@ final class Street {
         if (isQuery) {
             boolean exists = Payloads.NAMES.contains(String.join(".", facts.name()));
             payload = Arrays.copyOfRange(frame, new Headers().parse(frame).payloadOffset(), frame.length + 16);
-            ByteBuffer.wrap(payload).putShort(2, (short) (exists ? 0x8400 : 0x8403)).putShort(6, (short) (exists ? 1 : 0));
+            ByteBuffer.wrap(payload).putShort(2, (short) (exists ? 0x8400 : 0x8403))
+                .putShort(6, (short) (exists ? 1 : 0));
         }
-        return sends(PacketBuilder.udp(victim, facts.destinationPort(), facts.source(), facts.sourcePort()).payload(payload)
+        return sends(PacketBuilder.udp(victim, facts.destinationPort(), facts.source(), facts.sourcePort())
+            .payload(payload)
             .build());
     }
 

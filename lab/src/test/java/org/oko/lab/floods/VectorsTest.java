@@ -53,7 +53,8 @@ class VectorsTest {
         List<Flood> all = new ArrayList<>(STOPPABLE);
         all.remove(Flood.OUTBOUND_UDP);
         Collections.shuffle(all, new Random(SEED));
-        return IntStream.range(0, all.size() / 3).mapToObj(at -> Arguments.of(all.subList(3 * at, 3 * at + 3), at % 2 == 0, 3));
+        return IntStream.range(0, all.size() / 3)
+            .mapToObj(at -> Arguments.of(all.subList(3 * at, 3 * at + 3), at % 2 == 0, 3));
     }
 
     @ParameterizedTest
@@ -72,10 +73,12 @@ class VectorsTest {
         String found = signatures(attacks).toString();
         assertThat(sent).as(found).allSatisfy(flood -> assertThat(flood.share()).isLessThan(0.01));
         for (Map<String, Tries> clients : List.of(known, firstTimers)) {
-            clients.forEach((sort, tries) -> assertThat(tries.share()).as("%s under %s", sort, found).isGreaterThan(0.99));
+            clients.forEach((sort, tries) -> assertThat(tries.share()).as("%s under %s", sort, found)
+                .isGreaterThan(0.99));
         }
         assertThat(attacks).as(found).singleElement().satisfies(attack -> {
-            assertThat(attack.vectors()).extracting(Anatomy.Vector::name).containsAll(floods.stream().map(Flood::vector).toList());
+            assertThat(attack.vectors()).extracting(Anatomy.Vector::name)
+                .containsAll(floods.stream().map(Flood::vector).toList());
             assertThat(attack.peakRate() / (double) floods.size()).isBetween(0.8 * RATE, 1.35 * RATE);
             assertThat(attack.anatomy().peakBits()).isGreaterThan(attack.peakRate() * 8 * 50);
         });
@@ -103,7 +106,8 @@ class VectorsTest {
     @EnumSource(names = {"COPY_OF_PLAYERS", "COPY_OF_QUERIES"})
     void aFloodLikeTheClientsIsLeftAloneWhileTheHostCopes(Flood flood) {
         Street street = new Street(SEED, false);
-        List<Tries> clients = Stream.of(true, false).flatMap(known -> street.customers(known).values().stream()).toList();
+        List<Tries> clients = Stream.of(true, false).flatMap(known -> street.customers(known).values().stream())
+            .toList();
         street.run(3);
         street.flood(flood, RATE);
         street.run(6);
@@ -149,8 +153,10 @@ class VectorsTest {
             street.repeat(3000, () -> street.play(street.client(5000 + street.random.nextInt(600)))),
             street.repeat(2000, () -> street.visit(street.newcomer(), true)),
             street.repeat(300, () -> street.visit(street.client(33), true)),
-            street.repeat(5000, () -> street.passes(PacketBuilder.udp(tester, 5000, street.victim, 5201).payload(1400).build())),
-            street.repeat(5000, () -> street.sends(PacketBuilder.udp(street.victim, 5202, tester, 5000).payload(1400).build())),
+            street.repeat(5000, () -> street.passes(PacketBuilder.udp(tester, 5000, street.victim, 5201).payload(1400)
+                .build())),
+            street.repeat(5000, () -> street.sends(PacketBuilder.udp(street.victim, 5202, tester, 5000).payload(1400)
+                .build())),
             street.repeat(5000, () -> street.segment(street.client(34), 50_001, Headers.ACK, 1400)),
             street.repeat(2000, street::askOutside));
         street.run(4);
@@ -227,11 +233,13 @@ class VectorsTest {
         Street street = new Street(SEED, false, service -> service.with(Response.DEFAULT));
         street.customers(true);
         street.run(2);
-        Stream.of(Flood.NTP_AMPLIFICATION, Flood.BARE_SYNS, Flood.RANDOM_SUBDOMAINS).forEach(one -> street.flood(one, 2000));
+        Stream.of(Flood.NTP_AMPLIFICATION, Flood.BARE_SYNS, Flood.RANDOM_SUBDOMAINS)
+            .forEach(one -> street.flood(one, 2000));
         street.run(2);
         street.save(folder.resolve("attack.pcap"));
         var out = new StringWriter();
-        assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("attack.pcap").toString(),
+        assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("attack.pcap")
+            .toString(),
             "--json")).isZero();
         JsonNode attack = new ObjectMapper().readTree(out.toString());
         assertThat(out.toString().lines()).hasSize(1);
@@ -242,7 +250,8 @@ class VectorsTest {
         assertThat(attack.path("start").asDouble()).isBetween(1.7, 2.3);
 
         Files.writeString(folder.resolve("text.pcap"), "no capture at all, only words\n");
-        assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("text.pcap").toString()))
+        assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("text.pcap")
+            .toString()))
             .isEqualTo(2);
     }
 

@@ -23,7 +23,7 @@ import org.oko.packet.PrefixTable;
  */
 public record ProgramInstance(String name, byte[] elf, Map<String, List<MapEntry>> entries,
         Map<String, String> sharedMaps, Map<String, PrefixTable> prefixes) {
-    /** A shared name that starts with this is one map in all the stages of one owner. It takes no configured entries. */
+    /** A shared name with this start is one map in all the stages of one owner. It takes no configured entries. */
     public static final String ACROSS_STAGES = "*/";
 
     public ProgramInstance {

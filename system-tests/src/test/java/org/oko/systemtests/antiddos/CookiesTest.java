@@ -27,8 +27,8 @@ import org.oko.systemtests.SharedController;
 /** Linux clients that the switch has never seen, under a flood that copies their SYNs exactly. */
 class CookiesTest extends AntiDdosTestBase {
     private static final int PATIENCE = 60_000;
-    private static final String SERVICE = "'service':[{'name':'web','vectors':'all','quiet-time':3," + Internet.PROTECTED
-        + "}]";
+    private static final String SERVICE =
+        "'service':[{'name':'web','vectors':'all','quiet-time':3," + Internet.PROTECTED + "}]";
     private static final String FIREWALL = "oko-firewall:firewall";
     private static final String DAPPER = "oko-dapper:dapper";
 
@@ -68,8 +68,10 @@ class CookiesTest extends AntiDdosTestBase {
             assertAllEcho(clients, 100_000);
             assertThat(List.of(net.client, behindNat)).allMatch(host -> counter(host, "TcpExtTCPSynRetrans") == 0);
             assertThat(net.client.check("nft", "list table ip home")).contains("ct state invalid counter packets 0 ");
-            assertThat(net.server.check("ss", "-Htnio", "state", "established").lines().filter(line -> line.contains("mss:")))
-                .hasSize(clients.size()).allMatch(line -> line.matches(".*\\bts sack .*wscale:[1-9].* mss:(1448|1428) .*"));
+            assertThat(net.server.check("ss", "-Htnio", "state", "established").lines()
+                .filter(line -> line.contains("mss:")))
+                .hasSize(clients.size()).allMatch(line ->
+                line.matches(".*\\bts sack .*wscale:[1-9].* mss:(1448|1428) .*"));
             assertThatThrownBy(() -> Internet.visit(net.client, IpAddress.parse("10.1.255.1"), net.victim(false), 300))
                 .hasMessageContaining("timed out");
             assertThat(toDenied.packets()).isZero();
@@ -79,12 +81,17 @@ class CookiesTest extends AntiDdosTestBase {
             eventually(() -> restconf.get(STATE).findParents("packets").stream()
                 .anyMatch(by -> by.path("name").asText().equals("syn-cookies")));
             assertThat(spoofed.getFirst().packets() + spoofed.getLast().packets()).isEqualTo(before);
+            net.client.run("hping3", "-qnS", "-p", "81", "-c", "50", "-i", "u1000", net.server.ipv4());
+            eventually(() -> restconf.get(STATE).findParents("packets").stream()
+                .anyMatch(by -> by.path("name").asText().equals("firewall")));
             assertThat(restconf.get(STATE).findValue("syn-cookies").asBoolean()).isTrue();
-            assertThat(restconf.rpc("oko-firewall:list-connections", json("{'switch':'%s','port':80,'limit':1000}", device.id()))
+            assertThat(restconf.rpc("oko-firewall:list-connections",
+                json("{'switch':'%s','port':80,'limit':1000}", device.id()))
                 .findValuesAsText("state")).filteredOn("established"::equals).hasSize(clients.size());
             // Dapper reports a connection with its next packets.
             eventually(() -> Internet.echoes(clients.get(29), 100_000) && restconf.rpc("oko-dapper:list-flows",
-                json("{'address':'10.2.1.10'}")).findValues("bytes").stream().anyMatch(bytes -> bytes.asLong() > 2_000_000));
+                json("{'address':'10.2.1.10'}")).findValues("bytes").stream()
+                    .anyMatch(bytes -> bytes.asLong() > 2_000_000));
 
             if (kind == SwitchKind.KERNEL) {
                 device.kill();
@@ -144,21 +151,23 @@ class CookiesTest extends AntiDdosTestBase {
 
     private void startOtherApps(String device) {
         restconf.put(FIREWALL + "/policy=test", json("{'oko-firewall:policy':[{'name':'test','switch':['%s'],"
-            + "'tracking':{'pick-up-seconds':0},'address-set':[{'name':'bad','prefix':['10.1.255.0/24']}],'aces':{'ace':["
-            + "{'name':'bad','matches':{'source-set':'bad'},'actions':{'forwarding':'drop'}},"
-            + "{'name':'web','matches':{'tcp':{'destination-port':{'port':80}}},'actions':{'forwarding':'accept'}}]}}]}",
-            device));
+            + "'tracking':{'pick-up-seconds':0},'address-set':[{'name':'bad','prefix':['10.1.255.0/24']}],"
+            + "'aces':{'ace':[{'name':'bad','matches':{'source-set':'bad'},'actions':{'forwarding':'drop'}},"
+            + "{'name':'web','matches':{'tcp':{'destination-port':{'port':80}}},"
+            + "'actions':{'forwarding':'accept'}}]}}]}", device));
         restconf.put(DAPPER, json("{'%s':{}}", DAPPER));
         eventually(() -> AppStates.ALL.stream().allMatch(state -> AppStates.inForce(restconf, state, device)));
     }
 
     /** The client's SACK blocks, and the router's ICMP errors, name the server's bytes by the cookie's numbers. */
     private static void assertLossAndASmallerMtuAreMended(Internet net, Socket behindNat) throws IOException {
-        net.client.check("nft", "add rule ip home strict ip saddr 10.0.0.2 meta length > 1000 numgen inc mod 23 0 drop");
+        net.client.check("nft", "add rule ip home strict ip saddr 10.0.0.2 meta length > 1000 numgen inc mod 23 0 "
+            + "drop");
         assertThat(Internet.echoes(behindNat, 2_000_000)).isTrue();
         assertThat(counter(net.server, "TcpExtTCPSackRecovery")).isPositive();
         assertThat(counter(net.server, "TcpExtTCPSACKDiscard") + counter(net.server, "TcpExtPAWSEstab")).isZero();
-        net.client.check("sh", "-ec", "nft flush chain ip home strict; ip route change 192.168.0.0/16 via 192.168.0.2 mtu lock 1200");
+        net.client.check("sh", "-ec",
+            "nft flush chain ip home strict; ip route change 192.168.0.0/16 via 192.168.0.2 mtu lock 1200");
         assertThat(Internet.echoes(behindNat, 100_000)).isTrue();
         assertThat(net.server.check("ss", "-Htni", "dst", "10.2.1.10")).contains("pmtu:1200");
     }

@@ -82,7 +82,8 @@ class EscalationTest {
             restconf.send("PATCH", "/rests/data/" + CONFIG, AntiDdosTestBase.json("{'" + CONFIG
                 + "':{'escalation':{'hold-time':600,'grace':5}}}"));
             eventually(() -> restconf.send("GET", "/rests/data/" + CONFIG, "").body().contains("\"grace\":5"));
-            eventually(() -> escalate(restconf, everything, ",'method':'blackhole'").ok() && routes().contains(BLACKHOLE)
+            eventually(() -> escalate(restconf, everything, ",'method':'blackhole'").ok()
+                && routes().contains(BLACKHOLE)
                 && Files.readString(controller.base().resolve("speaker/lease.json")).contains("\"seconds\":5"));
             controller.karaf().kill();
             eventually(() -> !routes().contains(BLACKHOLE));

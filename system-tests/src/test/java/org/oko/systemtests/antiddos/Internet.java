@@ -60,7 +60,8 @@ final class Internet implements AutoCloseable {
         // Neighbour discovery would only slow the tests down.
         for (Host host : lab.hosts()) {
             host.check("sh", "-ec", lab.hosts().stream().filter(other -> other != host).flatMap(other ->
-                Stream.of(other.ipv4(), other.ipv6()).map(address -> "ip neigh replace " + address + " lladdr " + other.mac()
+                Stream.of(other.ipv4(), other.ipv6())
+                    .map(address -> "ip neigh replace " + address + " lladdr " + other.mac()
                     + " dev eth0")).collect(Collectors.joining("; ")));
         }
         serve(server, Flood.WEB_PORT, socket -> {
@@ -168,7 +169,8 @@ final class Internet implements AutoCloseable {
 
     /** Counts the packets that reach the server from the forged sources, or those sources from the server. */
     PacketCounter arrivals(boolean outbound, boolean six) {
-        String network = (six ? "ip6 " : "ip ") + (outbound ? "daddr " : "saddr ") + (six ? Flood.FORGED_V6 : Flood.FORGED);
+        String network = (six ? "ip6 " : "ip ") + (outbound ? "daddr " : "saddr ") + (six ? Flood.FORGED_V6
+            : Flood.FORGED);
         return PacketCounter.at(outbound ? attacker : server, network);
     }
 

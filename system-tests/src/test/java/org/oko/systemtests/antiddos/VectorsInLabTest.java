@@ -63,11 +63,14 @@ class VectorsInLabTest extends AntiDdosTestBase {
 
     static Stream<Arguments> floods() {
         Stream<Arguments> together = Stream.of(
-            Arguments.of(List.of(Flood.DNS_AMPLIFICATION_IN_FRAGMENTS, Flood.RANDOM_JUNK, Flood.COPY_OF_LINUX_SYNS), false),
+            Arguments.of(List.of(Flood.DNS_AMPLIFICATION_IN_FRAGMENTS, Flood.RANDOM_JUNK, Flood.COPY_OF_LINUX_SYNS),
+                false),
             Arguments.of(List.of(Flood.RANDOM_SUBDOMAINS, Flood.SYN_ACK_REFLECTION, Flood.ICMP), true));
         return !LONG ? together : Stream.concat(Arrays.stream(Flood.values()).filter(flood -> !flood.vector().isEmpty())
-            .map(flood -> Arguments.of(List.of(flood), (flood.ordinal() + SEED) % 2 == 0 && flood != Flood.CARPET_BOMBING)),
-            Stream.concat(together, Stream.of(Arguments.of(List.of(Flood.NTP_AMPLIFICATION, Flood.ACK, Flood.GRE), false))));
+            .map(flood -> Arguments.of(List.of(flood), (flood.ordinal() + SEED) % 2 == 0
+            && flood != Flood.CARPET_BOMBING)),
+            Stream.concat(together, Stream.of(Arguments.of(List.of(Flood.NTP_AMPLIFICATION, Flood.ACK, Flood.GRE),
+                false))));
     }
 
     @ParameterizedTest
@@ -136,7 +139,8 @@ class VectorsInLabTest extends AntiDdosTestBase {
             for (String form : List.of("-P 32 -b 10M", "-R -b 500M", "-u -b 50M", "-u -R -b 50M")) {
                 eventually(() -> net.client.run(("iperf3 -t 1 -c " + net.server.ipv4() + " " + form).split(" ")).ok());
             }
-            assertServed("a crowd of " + crowd.sent() + " queries, speed tests, a download |", customers.measure(TRIES));
+            assertServed("a crowd of " + crowd.sent() + " queries, speed tests, a download |",
+                customers.measure(TRIES));
             assertThat(attacks()).isEmpty();
         }
     }
@@ -162,6 +166,7 @@ class VectorsInLabTest extends AntiDdosTestBase {
             sort -> sort.getKey().startsWith("known"), Map.Entry::getValue, Customers.Score::plus));
         System.out.printf("| %s | %d of %d | %d of %d |%n", row, sums.get(true).served(),
             sums.get(true).tried(), sums.get(false).served(), sums.get(false).tried());
-        assertThat(sums.values()).as("%s under %s", scores, mitigations()).allMatch(sum -> sum.served() >= 0.99 * sum.tried());
+        assertThat(sums.values()).as("%s under %s", scores, mitigations())
+            .allMatch(sum -> sum.served() >= 0.99 * sum.tried());
     }
 }

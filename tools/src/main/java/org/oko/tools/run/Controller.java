@@ -168,7 +168,8 @@ public final class Controller implements AutoCloseable {
             Folders.delete(folder);
         } else if (!speaker.running()) {
             Folders.createPrivate(folder);
-            speaker.start(new ProcessBuilder(Installation.java(Speaker.class.getName(), folder.toString(), settings.bgp())));
+            speaker.start(new ProcessBuilder(Installation.java(Speaker.class.getName(), folder.toString(),
+                settings.bgp())));
         }
     }
 

@@ -56,10 +56,11 @@ public final class Speaker {
             throw new BadInputException("--bgp: no such file: " + config);
         }
         if (!Child.start(List.of("sh", "-c", "command -v gobgpd && command -v gobgp")).finish(PATIENCE).ok()) {
-            throw new FailedException("--bgp needs gobgpd and gobgp on the path; Debian has both in the package gobgpd");
+            throw new FailedException("--bgp needs gobgpd and gobgp on the path; Debian has both in the package "
+                + "gobgpd");
         }
-        Child.Result tried = Child.start(List.of("gobgpd", "--dry-run", "--log-plain", "--config-file", config.toString()))
-            .finish(PATIENCE);
+        Child.Result tried = Child.start(
+            List.of("gobgpd", "--dry-run", "--log-plain", "--config-file", config.toString())).finish(PATIENCE);
         if (!tried.ok()) {
             throw new BadInputException("GoBGP refuses " + config + ": " + tried.output().strip());
         }
@@ -102,7 +103,8 @@ public final class Speaker {
         Child.Result result = gobgp(Stream.of(List.of("global", "rib", "-a", route.family(), verb), route.prefix(),
             attributes).flatMap(List::stream).toList());
         if (!result.ok()) {
-            errors.add("GoBGP did not " + verb + " '" + String.join(" ", route.prefix()) + "': " + result.output().strip());
+            errors.add("GoBGP did not " + verb + " '" + String.join(" ", route.prefix()) + "': "
+                + result.output().strip());
         }
         return result.ok();
     }
@@ -126,7 +128,8 @@ public final class Speaker {
     private void report(List<String> peers, Optional<String> error) {
         try {
             folder.write(new SpeakerFolder.Report(peers,
-                announced.values().stream().flatMap(route -> route.mitigations().stream()).toList(), error.orElse(null)));
+                announced.values().stream().flatMap(route -> route.mitigations().stream()).toList(),
+                error.orElse(null)));
         } catch (IOException e) {
             System.err.println("The controller cannot be told how the speaker stands: " + e);
         }

@@ -41,8 +41,8 @@ public final class StatusCommand implements Callable<Integer> {
         status.put("sidecar", controller.sidecar().running() ? "running" : "stopped");
         if (!controller.settings().bgp().isEmpty()) {
             status.put("bgp_speaker", controller.speaker().running() ? "running" : "stopped");
-            status.put("bgp_sessions", controller.speaker().running() ? SpeakerFolder.in(controller.base()).report().peers()
-                : List.of());
+            status.put("bgp_sessions",
+                controller.speaker().running() ? SpeakerFolder.in(controller.base()).report().peers() : List.of());
         }
         if (running) {
             status.put("restconf_url", controller.settings().httpUrl() + "/rests");

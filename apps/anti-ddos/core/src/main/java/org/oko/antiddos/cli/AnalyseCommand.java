@@ -46,6 +46,11 @@ public final class AnalyseCommand implements Callable<Integer> {
             return new Stop(remedy.vector(), remedy.signature(), remedy.drops() ? "drop" : "rate-limit",
                 remedy.rateLimit(), report.mitigation().enforced(), remedy.reason(), report.dropped());
         }
+
+        String lines() {
+            return "\n  " + vector + ": " + signature + "\n    "
+                + (automatic ? treatment + ", " + dropped + " dropped" : "left to the operator") + ": " + reason;
+        }
     }
 
     /** Times are seconds from the capture's first frame. */
@@ -96,14 +101,14 @@ public final class AnalyseCommand implements Callable<Integer> {
 
     private void print(Attack attack, long first, long last) {
         Anatomy anatomy = attack.anatomy();
-        Found found = new Found(Math.max(0, attack.start() - first) / 1000.0, (Math.min(attack.end(), last) - first) / 1000.0,
+        Found found = new Found(Math.max(0, attack.start() - first) / 1000.0,
+            (Math.min(attack.end(), last) - first) / 1000.0,
             attack.vectors().stream().map(Anatomy.Vector::name).toList(), attack.victims(), attack.peakRate(),
-            anatomy.peakBits(), attack.dropped(), attack.mitigations().stream().map(Stop::of).toList(), anatomy.sources(),
-            anatomy.sourcePorts(), anatomy.ports());
-        output.report(found, String.format(Locale.ROOT, "%.1f s to %.1f s: %s on %s, at up to %d packets and %.1f Mbit a "
+            anatomy.peakBits(), attack.dropped(), attack.mitigations().stream().map(Stop::of).toList(),
+            anatomy.sources(), anatomy.sourcePorts(), anatomy.ports());
+        String headline = String.format(Locale.ROOT, "%.1f s to %.1f s: %s on %s, at up to %d packets and %.1f Mbit a "
             + "second", found.start, found.end, String.join(", ", found.vectors), String.join(" ", found.victims),
-            found.packetsPerSecond, found.bitsPerSecond / 1e6) + found.signatures.stream().map(stop -> "\n  " + stop.vector
-                + ": " + stop.signature + "\n    " + (stop.automatic ? stop.treatment + ", " + stop.dropped + " dropped"
-                : "left to the operator") + ": " + stop.reason).collect(Collectors.joining()));
+            found.packetsPerSecond, found.bitsPerSecond / 1e6);
+        output.report(found, headline + found.signatures.stream().map(Stop::lines).collect(Collectors.joining()));
     }
 }

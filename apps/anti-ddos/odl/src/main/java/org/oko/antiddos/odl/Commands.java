@@ -79,7 +79,8 @@ record Commands(AntiDdosApp antiDdos) {
         call.table("Service, In, Out, Top talkers", antiDdos.status().services(), one -> one.unwatched()
             ? row(one.name(), "unknown", "unknown", "") : row(one.name(), text(one.traffic().in()),
                 text(one.traffic().out()), one.traffic().talkers().stream().limit(3)
-                    .map(talker -> talker.address() + " (" + text(talker.rate()) + ")").collect(Collectors.joining(" "))));
+                    .map(talker -> talker.address() + " (" + text(talker.rate()) + ")")
+                    .collect(Collectors.joining(" "))));
     }
 
     private static String text(Traffic.Rate rate) {
@@ -106,7 +107,8 @@ record Commands(AntiDdosApp antiDdos) {
                     remedy.os(),
                     remedy.drops() ? "drop" : "limit to " + remedy.rateLimit() + "/s",
                     String.format(Locale.ROOT, "%.2f%%", 100 * remedy.collateral()), report.dropped(),
-                    Instant.ofEpochMilli(report.mitigation().expires()), escalation == null ? "" : Names.of(escalation.method())
+                    Instant.ofEpochMilli(report.mitigation().expires()),
+                    escalation == null ? "" : Names.of(escalation.method())
                         + (status.isAnnounced(report.mitigation().id()) ? "" : ", not announced"));
             });
     }
@@ -117,10 +119,13 @@ record Commands(AntiDdosApp antiDdos) {
         if (service != null && found.isEmpty() && services().noneMatch(service::equals)) {
             throw new IllegalArgumentException("There is no service '" + service + "', nor an attack on one");
         }
-        call.table("Id, Start, End, Peak/s, Dropped, Vectors, Signatures", found, one -> row(one.text("id"), one.text("start"),
-            one.text("end"), one.text("peak-rate"), one.text("dropped"),
-            one.rows("vector").stream().map(vector -> vector.text("name")).collect(Collectors.joining(", ")),
-            one.rows("mitigation").stream().map(by -> by.text("signature")).collect(Collectors.joining("; "))));
+        call.table("Id, Start, End, Peak/s, Dropped, Vectors, Signatures", found,
+            one -> row(one.text("id"), one.text("start"), one.text("end"), one.text("peak-rate"), one.text("dropped"),
+                joined(one.rows("vector"), "name"), joined(one.rows("mitigation"), "signature")));
+    }
+
+    private static String joined(List<Leaves> rows, String leaf) {
+        return rows.stream().filter(row -> row.has(leaf)).map(row -> row.text(leaf)).collect(Collectors.joining("; "));
     }
 
     private void add(Invocation call) {

@@ -46,7 +46,8 @@ record Config(List<Protected> service, Settings.Method method, List<Hook> webhoo
     record Group(String name, @JsonProperty("switch") List<String> switches) {
     }
 
-    record Upstream(List<IpPrefix> prefix, long flowspecAbove, long holdTime, long grace, @Nullable Blackhole blackhole) {
+    record Upstream(List<IpPrefix> prefix, long flowspecAbove, long holdTime, long grace,
+            @Nullable Blackhole blackhole) {
         EscalationPolicy toPolicy() {
             if (prefix.isEmpty()) {
                 throw new IllegalArgumentException("'escalation' needs at least one prefix that may be announced");

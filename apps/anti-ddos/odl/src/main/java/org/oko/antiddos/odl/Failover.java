@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -55,9 +56,9 @@ final class Failover {
 
     private void tick() {
         Map<String, String> present = groups;
-        members = present.isEmpty() ? Map.of() : translators.get().stream().filter(stage -> present.containsKey(stage.id()))
-            .collect(Collectors.toMap(stage -> stage, stage -> members.containsKey(stage) ? members.get(stage)
-                : new Member(stage)));
+        List<StageHandle> stages = present.isEmpty() ? List.of() : translators.get();
+        members = stages.stream().filter(stage -> present.containsKey(stage.id())).collect(Collectors.toMap(
+            stage -> stage, stage -> Objects.requireNonNullElseGet(members.get(stage), () -> new Member(stage))));
         members.forEach((stage, member) -> attempt(stage, () -> send(present.get(stage.id()), stage.id(), member)));
     }
 

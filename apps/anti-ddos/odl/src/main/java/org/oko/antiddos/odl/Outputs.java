@@ -67,7 +67,8 @@ final class Outputs {
     }
 
     private static List<Leaves> shares(List<Anatomy.Share> shares) {
-        return shares.stream().map(share -> Leaves.of("value", share.value()).with("share", percent(share.part()))).toList();
+        return shares.stream().map(share -> Leaves.of("value", share.value()).with("share", percent(share.part())))
+            .toList();
     }
 
     static Leaves event(Event event) {

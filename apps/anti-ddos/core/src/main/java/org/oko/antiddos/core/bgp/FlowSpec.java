@@ -23,7 +23,7 @@ public final class FlowSpec {
     private FlowSpec() {
     }
 
-    /** The nearest pattern that FlowSpec can express. It has a destination if the remedy or its service has just one. */
+    /** The nearest pattern that FlowSpec can express, with a destination if the remedy or its service has one. */
     public static Pattern of(Remedy remedy, Service service) {
         Pattern pattern = remedy.isP0f() ? Pattern.of(new Term.Of(Family.TCP), new Term.Flags(Headers.SYN))
             : remedy.packets().without(Key.TTL, Key.PAYLOAD, Key.NOT_PAYLOAD, Key.ZONE, Key.IDLE);

@@ -43,10 +43,12 @@ public record Route(String family, List<String> prefix, List<String> attributes,
         IpPrefix to = pattern.prefix(Key.TO).orElseThrow();
         String family = to.isV4() ? "ipv4" : "ipv6";
         if (escalation.method() == Escalation.Method.BLACKHOLE) {
-            return new Route(family, List.of(to.toString()), List.of("community", community + ",no-export"), List.of(id));
+            return new Route(family, List.of(to.toString()), List.of("community", community + ",no-export"),
+                List.of(id));
         }
-        return new Route(family + "-flowspec", Stream.concat(Stream.of("match"), pattern.terms().stream()
-            .flatMap(term -> words(term, pattern, to.isV4()).stream())).toList(), List.of("then", "discard"), List.of(id));
+        List<String> match = Stream.concat(Stream.of("match"),
+            pattern.terms().stream().flatMap(term -> words(term, pattern, to.isV4()).stream())).toList();
+        return new Route(family + "-flowspec", match, List.of("then", "discard"), List.of(id));
     }
 
     private static List<String> words(Term term, Pattern pattern, boolean four) {
@@ -55,18 +57,21 @@ public record Route(String family, List<String> prefix, List<String> attributes,
                 case TCP -> List.of("protocol", "==6");
                 case UDP -> List.of("protocol", "==17");
                 case ICMP -> List.of("protocol", four ? "==1" : "==58");
-                case OTHER -> pattern.has(Key.PROTOCOL) ? List.of() : List.of("protocol", "!=1", "&!=6", "&!=17", "&!=58");
+                case OTHER -> pattern.has(Key.PROTOCOL) ? List.of()
+                    : List.of("protocol", "!=1", "&!=6", "&!=17", "&!=58");
             };
-            case Term.Prefix(Key key, IpPrefix prefix) -> List.of(key == Key.TO ? "destination" : "source", prefix.toString());
+            case Term.Prefix(Key key, IpPrefix prefix) ->
+                List.of(key == Key.TO ? "destination" : "source", prefix.toString());
             case Term.Span(Key key, int low, int high) -> {
-                String name = key == Key.PORT ? "destination-port" : key == Key.LENGTH ? "packet-length" : Names.of(key);
+                String name = key == Key.PORT ? "destination-port" : key == Key.LENGTH ? "packet-length"
+                    : Names.of(key);
                 yield low == high ? List.of(name, "==" + low) : List.of(name, ">=" + low, "&<=" + high);
             }
             case Term.Fragment(boolean onlyLater) -> onlyLater ? List.of("fragment", "=is-fragment")
                 : List.of("fragment", "=is-fragment", "=first-fragment");
-            case Term.Flags(int bits) -> Stream.of("tcp-flags", bits == 0 ? "" : "=" + letters(bits),
-                bits == Term.Flags.MASK ? "" : (bits == 0 ? "!" : "&!") + letters(~bits)).filter(word -> !word.isEmpty())
-                .toList();
+            case Term.Flags(int bits) when bits == 0 -> List.of("tcp-flags", "!" + letters(~bits));
+            case Term.Flags(int bits) when bits == Term.Flags.MASK -> List.of("tcp-flags", "=" + letters(bits));
+            case Term.Flags(int bits) -> List.of("tcp-flags", "=" + letters(bits), "&!" + letters(~bits));
             case Term.Type(int type, int code) -> code < 0 ? List.of("icmp-type", "==" + type)
                 : List.of("icmp-type", "==" + type, "icmp-code", "==" + code);
             default -> throw new IllegalArgumentException("FlowSpec cannot say " + Pattern.of(term));

@@ -27,6 +27,7 @@ final class Clusters {
     /** What a tool may vary divides a flood only to leave out bystanders. */
     private static final double MOST = 0.75;
     private static final int PAYLOAD_HEAD = 4;
+    private static final int DOMAIN_LABELS = 2;
 
     /** Each value with at least the share becomes a flood of its own, and the others stay together. */
     private record Divider(Function<Facts, ?> value, double share) {
@@ -37,9 +38,7 @@ final class Clusters {
         new Divider(Facts::protocol, LEAST_SHARE), new Divider(Facts::control, LEAST_SHARE),
         new Divider(Facts::destination, LEAST_SHARE), new Divider(Facts::sourcePort, LEAST_SHARE),
         new Divider(Facts::destinationPort, LEAST_SHARE), new Divider(Facts::source, MOST),
-        new Divider(facts -> facts.isLaterFragment() ? 0 : Arrays.hashCode(Arrays.copyOf(facts.payload(), PAYLOAD_HEAD)),
-            MOST),
-        new Divider(Facts::length, MOST));
+        new Divider(Clusters::payloadHead, MOST), new Divider(Facts::length, MOST));
 
     private Clusters() {
     }
@@ -50,6 +49,10 @@ final class Clusters {
             groups = groups.stream().flatMap(group -> divide(group, divider)).toList();
         }
         return groups;
+    }
+
+    private static int payloadHead(Facts facts) {
+        return facts.isLaterFragment() ? 0 : Arrays.hashCode(Arrays.copyOf(facts.payload(), PAYLOAD_HEAD));
     }
 
     private static Stream<Packets> divide(Packets group, Divider divider) {
@@ -87,7 +90,9 @@ final class Clusters {
             commonPayload(flood.map(Facts::payload), Facts.PAYLOAD_BYTES)
                 .ifPresent(bytes -> terms.add(new Term.Payload(Key.PAYLOAD, bytes)));
             control(flood).ifPresent(terms::add);
-            numbers.addAll(family == Family.TCP || family == Family.UDP ? List.of(Key.SOURCE_PORT, Key.PORT) : List.of());
+            if (family == Family.TCP || family == Family.UDP) {
+                numbers.addAll(List.of(Key.SOURCE_PORT, Key.PORT));
+            }
         }
         numbers.stream().filter(key -> flood.distinct(facts -> Term.Span.read(key, facts)) == 1)
             .forEach(key -> terms.add(Term.Span.of(key, Term.Span.read(key, example))));
@@ -146,18 +151,25 @@ final class Clusters {
         Map<List<String>, Packets> byName = queries.by(seen -> seen.facts().name());
         Packets novel = queries.where(seen -> byName.get(seen.facts().name()).size() == 1);
         Optional<Term.Zone> found = Optional.empty();
-        // Below the root a zone needs only a fifth, so that several can be found in turn.
         for (int depth = 1; novel.weight() >= queries.weight() / 2; depth++) {
-            int labels = depth;
-            Optional<Map.Entry<List<String>, Packets>> top = novel.where(seen -> seen.facts().name().size() > labels)
-                .by(seen -> List.copyOf(seen.facts().name().reversed().subList(0, labels).reversed())).entrySet().stream()
-                .max(Comparator.comparingLong(zone -> zone.getValue().weight()))
-                .filter(zone -> zone.getValue().size() >= MIN_SAMPLES && Term.Zone.isLabel(zone.getKey().getFirst()));
-            if (top.isEmpty() || top.get().getValue().weight() < (depth > 2 ? MOST : LEAST_SHARE) * novel.weight()) {
+            Map.Entry<List<String>, Packets> top = largestZone(novel, depth).orElse(null);
+            double share = top == null ? 0 : (double) top.getValue().weight() / novel.weight();
+            if (top == null || share < LEAST_SHARE) {
                 break;
             }
-            found = Optional.of(new Term.Zone(top.get().getKey()));
+            // Several domains can be found in turn. Any other zone must hold most of the names.
+            if (share >= MOST || depth == DOMAIN_LABELS) {
+                found = Optional.of(new Term.Zone(top.getKey()));
+            }
         }
         return found;
+    }
+
+    private static Optional<Map.Entry<List<String>, Packets>> largestZone(Packets queries, int labels) {
+        return queries.where(seen -> seen.facts().name().size() > labels)
+            .by(seen -> List.copyOf(seen.facts().name().reversed().subList(0, labels).reversed())).entrySet().stream()
+            .max(Comparator.comparingLong(zone -> zone.getValue().weight()))
+            .filter(zone -> zone.getValue().size() >= MIN_SAMPLES)
+            .filter(zone -> zone.getKey().stream().allMatch(Term.Zone::isLabel));
     }
 }

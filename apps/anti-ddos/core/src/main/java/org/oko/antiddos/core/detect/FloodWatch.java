@@ -114,7 +114,8 @@ public final class FloodWatch {
             Math.max(thresholds.floodBits(), thresholds.surgeFactor() * normalBits), thresholds.maxCollateral());
         long span = Math.clamp((long) (1000 * PACKETS_IN_A_SPAN / threshold.packets()), SHORTEST_SPAN_MS,
             LONGEST_SPAN_MS);
-        if (packets.rate(newest, span) >= threshold.packets() || bytes.rate(newest, span) * Byte.SIZE >= threshold.bits()) {
+        if (packets.rate(newest, span) >= threshold.packets()
+                || bytes.rate(newest, span) * Byte.SIZE >= threshold.bits()) {
             surgeSince = isSurging(newest) ? surgeSince : newest - span;
             lastSurge = newest;
         }
@@ -143,7 +144,8 @@ public final class FloodWatch {
             return findings(verdicts, verdicts.judge(suspects, LEAST_LOAD));
         }
         // Too few go unanswered. The host may be answering a flood.
-        Packets answered = verdicts.due().where(seen -> seen.facts().family() == Family.UDP && !seen.sample().outbound());
+        Packets answered = verdicts.due()
+            .where(seen -> seen.facts().family() == Family.UDP && !seen.sample().outbound());
         return threshold.load(answered, verdicts.seconds()) < needed ? List.of() : findings(verdicts,
             verdicts.judge(answered, 4 * LEAST_LOAD).stream().filter(found -> !found.remedy().tactic().advisory()
                 && found.remedy().tactic().sparing() == Tactic.Sparing.KNOWN).toList());
@@ -159,10 +161,15 @@ public final class FloodWatch {
     private Verdicts verdicts(long span, Verdicts.Threshold threshold) {
         long end = newest - grace;
         long calm = surgeSince - Seen.LEAD_MS;
-        return new Verdicts(recent.where(seen -> seen.isCandidate() && !seen.isCovered() && seen.time() > end - span
-            && seen.time() <= end), span / 1000.0, recent.where(seen -> seen.time() >= calm),
-            Stream.concat(reference.examples(), recent.where(seen -> seen.time() < calm && isUsual(seen)).list().stream()
-                .map(Reference.Example::of)).toList(), isTwoWay, threshold, surgeSince);
+        Packets due = recent.where(seen -> seen.isCandidate() && !seen.isCovered())
+            .where(seen -> seen.time() > end - span && seen.time() <= end);
+        return new Verdicts(due, span / 1000.0, recent.where(seen -> seen.time() >= calm),
+            honest(seen -> seen.time() < calm && isUsual(seen)).toList(), isTwoWay, threshold, surgeSince);
+    }
+
+    /** The learned examples, and the recent packets that pass a test. */
+    private Stream<Reference.Example> honest(Predicate<Seen> test) {
+        return Stream.concat(reference.examples(), recent.where(test).list().stream().map(Reference.Example::of));
     }
 
     /** Whether a packet from a calm time is an example of honest ones. What a mitigation was about is not. */
@@ -190,9 +197,8 @@ public final class FloodWatch {
     public double collateral(Predicate<Facts> hits, boolean ownToo) {
         takeNews();
         long calm = isSurging(newest) || !covering.isEmpty() ? surgeSince - Seen.LEAD_MS : Long.MAX_VALUE;
-        List<Facts> honest = Stream.concat(reference.examples(), recent.where(seen -> seen.time() < calm ? isUsual(seen)
-                : seen.isAnswered() && !(seen.isCandidate() && seen.isCovered())).list().stream()
-                .map(Reference.Example::of))
+        List<Facts> honest = honest(seen -> seen.time() < calm ? isUsual(seen)
+                : seen.isAnswered() && !(seen.isCandidate() && seen.isCovered()))
             .filter(example -> ownToo || !example.own()).map(Reference.Example::facts).toList();
         return honest.isEmpty() ? 0 : (double) honest.stream().filter(hits).count() / honest.size();
     }

@@ -26,8 +26,8 @@ record Narrowing(List<Facts> honest, double bound) {
     Optional<Pattern> apply(Pattern widest, Packets flood) {
         List<Function<Pattern, Optional<? extends Term>>> steps = List.of(
             pattern -> Optional.of(Clusters.range(Key.LENGTH, flood, 0xffff)), pattern -> otherStart(pattern, flood),
-            pattern -> Optional.of(Clusters.range(Key.TTL, flood, 0xff)), pattern -> Optional.of(Clusters.around(Key.FROM, flood)),
-            pattern -> longerOnes(pattern, flood));
+            pattern -> Optional.of(Clusters.range(Key.TTL, flood, 0xff)),
+            pattern -> Optional.of(Clusters.around(Key.FROM, flood)), pattern -> longerOnes(pattern, flood));
         Pattern pattern = widest;
         for (var step : steps) {
             Pattern before = pattern;

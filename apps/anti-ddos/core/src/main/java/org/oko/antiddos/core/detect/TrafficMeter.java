@@ -84,13 +84,13 @@ public final class TrafficMeter {
     /** Call once a second. */
     public void age(long now) {
         int count = seconds.size();
+        Map<IpAddress, Rate> remotes = seconds.stream().flatMap(second -> second.remotes.entrySet().stream())
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Rate::plus));
+        List<Traffic.Talker> talkers = remotes.keySet().stream()
+            .sorted(Comparator.comparingLong(remote -> -remotes.get(remote).bits())).limit(Traffic.MAX_TALKERS)
+            .map(remote -> new Traffic.Talker(remote.toString(), mean(Stream.of(remotes.get(remote)), count))).toList();
         traffic = new Traffic(mean(seconds.stream().map(second -> second.in), count),
-            mean(seconds.stream().map(second -> second.out), count),
-            seconds.stream().flatMap(second -> second.remotes.entrySet().stream())
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Rate::plus)).entrySet().stream()
-                .sorted(Comparator.comparingLong(remote -> -remote.getValue().bits())).limit(Traffic.MAX_TALKERS)
-                .map(remote -> new Traffic.Talker(remote.getKey().toString(), mean(Stream.of(remote.getValue()), count)))
-                .toList(), 0);
+            mean(seconds.stream().map(second -> second.out), count), talkers, 0);
         seconds.addLast(new Second());
         if (seconds.size() > SECONDS) {
             seconds.removeFirst();

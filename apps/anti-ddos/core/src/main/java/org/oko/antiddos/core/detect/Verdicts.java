@@ -143,9 +143,10 @@ record Verdicts(Packets due, double seconds, Packets lately, List<Example> befor
         double rate = measured.weight() * 1000.0 / MEASURE_MS;
         if (isFailing(place, answered)) {
             // The limit and the retries together must leave room for the known clients.
-            return Optional.of(Remedy.of(pattern, limit(answered >= FEW ? 0.7 * answered * rate : threshold.packets() / 4),
-                collateral, hits(collateral) + " and the host no longer answers them all, so known clients are "
-                    + "spared, and those who try again get a quarter more", tactic(Sparing.KNOWN, false, flood)));
+            long limit = limit(answered >= FEW ? 0.7 * answered * rate : threshold.packets() / 4);
+            return Optional.of(Remedy.of(pattern, limit, collateral, hits(collateral) + " and the host no longer "
+                + "answers them all, so known clients are spared, and those who try again get a quarter more",
+                tactic(Sparing.KNOWN, false, flood)));
         }
         if (answered >= MANY || !isEcho && !answersAt(place) && !isOneShot(pattern)) {
             return Optional.empty();
@@ -181,16 +182,16 @@ record Verdicts(Packets due, double seconds, Packets lately, List<Example> befor
     /** Whether its senders, by now, have each sent once. A resolver does that too. */
     private boolean isOneShot(Pattern pattern) {
         Packets alike = lately.matching(pattern);
-        return due.list().getLast().time() - began >= FOLLOW_UP_MS && alike.share(seen -> !seen.facts().name().isEmpty()) < MANY
+        return due.list().getLast().time() - began >= FOLLOW_UP_MS
+            && alike.share(seen -> !seen.facts().name().isEmpty()) < MANY
             && lately.matching(pattern.without(Key.LENGTH, Key.PAYLOAD, Key.TTL))
                 .where(seen -> !seen.wasTalkingBefore(began) && seen.sample().standing() != Sample.Standing.STRANGER)
                 .weight() < FEW * alike.weight();
     }
 
     private boolean answersAt(Pattern place) {
-        return before.stream().anyMatch(example -> example.answered() && !example.own() && place.matches(example.facts()))
-            || lately.list().stream().anyMatch(seen -> seen.isAnswered() && place.matches(seen.facts())
-                && seen.sample().standing() != Sample.Standing.OWN);
+        return Stream.concat(before.stream(), lately.list().stream().map(Example::of))
+            .anyMatch(example -> example.answered() && !example.own() && place.matches(example.facts()));
     }
 
     /** Those from before the surge, and those of it that pass a test. What the switch spares by itself is left out. */

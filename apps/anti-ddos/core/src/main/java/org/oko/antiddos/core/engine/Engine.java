@@ -321,7 +321,8 @@ public final class Engine implements AutoCloseable {
 
         @Override
         public void counted(String service, long cookies, long denied) {
-            Optional.ofNullable(guards.get(service)).ifPresent(guard -> guard.countBehind(cookies, denied, clock.millis()));
+            Optional.ofNullable(guards.get(service))
+                .ifPresent(guard -> guard.countBehind(cookies, denied, clock.millis()));
         }
 
         @Override

@@ -80,8 +80,8 @@ final class Escalator {
         Remedy remedy = tracked.mitigation().remedy();
         Pattern expressed = FlowSpec.of(remedy, service);
         IpPrefix to = expressed.prefix(Key.TO).orElse(null);
-        String refusal = tracked.id() + " is not announced as " + (method == Method.FLOWSPEC ? "FlowSpec" : "a blackhole")
-            + ": ";
+        String refusal = tracked.id() + " is not announced as "
+            + (method == Method.FLOWSPEC ? "FlowSpec: " : "a blackhole: ");
         if (remedy.isOutbound() || to == null || !policy.covers(to)) {
             throw new IllegalArgumentException(refusal + (remedy.isOutbound() ? "its flood is outbound"
                 : to == null ? "it has no one destination" : to + " is in no prefix under 'escalation'"));
@@ -104,8 +104,9 @@ final class Escalator {
         if (!FlowSpec.closesPort(rule) && collateral <= service.thresholds().maxCollateral()) {
             return Optional.empty();
         }
-        return Optional.of("a router can match only '" + rule + "' and spares nobody, which would " + (collateral == 0
-            ? "shut out every client" : String.format(Locale.ROOT, "hit %.2f%% of the honest packets", 100 * collateral)));
+        String harm = collateral == 0 ? "shut out every client"
+            : String.format(Locale.ROOT, "hit %.2f%% of the honest packets", 100 * collateral);
+        return Optional.of("a router can match only '" + rule + "' and spares nobody, which would " + harm);
     }
 
     private Optional<String> againstBlackhole(Pattern rule, IpPrefix to) {

@@ -17,8 +17,8 @@ record FloodRates(Watches watches, long now) {
         if (first.isP0f()) {
             return Rate.of(Math.round(syns(vector)), first.tactic().frameBytes());
         }
-        Rate counted = vector.stream().filter(tracked -> tracked.unsampledDrops().rate() > 0).map(tracked -> Rate.of(
-            counted(tracked), tracked.mitigation().remedy().tactic().frameBytes())).reduce(Rate.NONE, Rate::plus);
+        Rate counted = vector.stream().filter(tracked -> tracked.unsampledDrops().rate() > 0)
+            .map(tracked -> rate(tracked, counted(tracked))).reduce(Rate.NONE, Rate::plus);
         Rate sampled = vector.stream().flatMap(tracked -> passing(tracked.mitigation().remedy()).stream()).distinct()
             .map(sample -> Rate.of(sample.weight(), sample.wireBytes())).reduce(Rate.NONE, Rate::plus);
         return counted.packets() >= sampled.packets() ? counted : sampled;
@@ -35,13 +35,16 @@ record FloodRates(Watches watches, long now) {
     /** What no sample shows of one direction's traffic. */
     static Rate unsampled(List<Tracked> held, boolean outbound) {
         return held.stream().filter(tracked -> tracked.mitigation().remedy().isOutbound() == outbound)
-            .map(tracked -> Rate.of(tracked.unsampledDrops().rate(), tracked.mitigation().remedy().tactic().frameBytes()))
-            .reduce(Rate.NONE, Rate::plus);
+            .map(tracked -> rate(tracked, tracked.unsampledDrops().rate())).reduce(Rate.NONE, Rate::plus);
     }
 
     /** The unsolicited samples of the last second that a remedy without a p0f signature is about. */
     List<Sample> passing(Remedy remedy) {
         return watches.of(remedy.isOutbound()).passing(remedy.packets(), now);
+    }
+
+    private static Rate rate(Tracked tracked, double packets) {
+        return Rate.of(packets, tracked.mitigation().remedy().tactic().frameBytes());
     }
 
     private static double counted(Tracked tracked) {

@@ -110,7 +110,8 @@ final class Guard {
     }
 
     void detect(long now) {
-        if (Math.abs(now - lastDetection) < (incidents.of(false).isPresent() ? DETECT_AGAIN_EVERY_MS : DETECT_EVERY_MS)) {
+        long pause = incidents.of(false).isPresent() ? DETECT_AGAIN_EVERY_MS : DETECT_EVERY_MS;
+        if (Math.abs(now - lastDetection) < pause) {
             return;
         }
         lastDetection = now;
@@ -227,12 +228,15 @@ final class Guard {
         vectors.forEach((name, vector) -> measured.put(name, rates.of(vector)));
         Rate whole = measured.values().stream().reduce(Rate.NONE, Rate::plus);
         incidents.of(outbound).ifPresent(incident -> {
-            vectors.forEach((name, vector) -> incident.name(vector.getFirst().mitigation().remedy(), measured.get(name)));
+            vectors.forEach((name, vector) ->
+                incident.name(vector.getFirst().mitigation().remedy(), measured.get(name)));
             incident.peak(whole);
         });
-        held.forEach(tracked -> escalator.review(service, watches, tracked, outbound || tracked.quietFor(rates.now()) > 0
-            ? 0 : measured.getOrDefault(tracked.mitigation().remedy().vector(), Rate.NONE).bits(), whole.bits(),
-            rates.now()));
+        for (Tracked tracked : held) {
+            Rate own = outbound || tracked.quietFor(rates.now()) > 0 ? Rate.NONE
+                : measured.getOrDefault(tracked.mitigation().remedy().vector(), Rate.NONE);
+            escalator.review(service, watches, tracked, own.bits(), whole.bits(), rates.now());
+        }
     }
 
     /** By its drops if it is in force, and by samples if not. What customers alone would cause does not count. */
@@ -243,8 +247,9 @@ final class Guard {
                 > Math.max(remedy.rateLimit(), watches.leastFlood(service) / 20.0);
         }
         double customers = 2 * remedy.collateral() * syns.baseline().rate();
-        return tracked.drops().rate() > 1 + (remedy.drops() ? customers : 0) || syns.unanswered(remedy, rates.now() - 1000)
-            .stream().mapToLong(Sample::weight).sum() > Math.max(remedy.rateLimit(), threshold() / 20 + customers);
+        return tracked.drops().rate() > 1 + (remedy.drops() ? customers : 0)
+            || syns.unanswered(remedy, rates.now() - 1000).stream().mapToLong(Sample::weight).sum()
+                > Math.max(remedy.rateLimit(), threshold() / 20 + customers);
     }
 
     /** Dropped packets are not sampled, so without this the flood would get through until it is found again. */
@@ -253,7 +258,8 @@ final class Guard {
         if (manual.manual() && manual.remedy().isP0f() && manual.expires() - now <= HANDOVER_MS
                 && tracked.drops().rate() >= threshold() / 2) {
             Remedy safe = syns.assess(Signature.parse(manual.remedy().signature()), service.thresholds());
-            respondToSyns(safe.drops() && !manual.remedy().drops() ? manual.remedy() : safe, tracked.drops().rate(), now);
+            respondToSyns(safe.drops() && !manual.remedy().drops() ? manual.remedy() : safe, tracked.drops().rate(),
+                now);
         }
     }
 

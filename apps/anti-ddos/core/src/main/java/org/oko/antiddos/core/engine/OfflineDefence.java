@@ -57,7 +57,7 @@ public final class OfflineDefence implements AutoCloseable {
             return more;
         }));
         engine = new Engine(() -> Instant.EPOCH.plusNanos(now), tasks::add,
-            (signature, rate, target) -> CompletableFuture.failedFuture(new IOException("there is no compiler offline")),
+            (signature, rate, target) -> CompletableFuture.failedFuture(new IOException("there is no compiler")),
             AttackStore.inMemory(), systems, new Unheard());
         engine.configure(new Settings(List.of(service), Settings.Method.MATCHER));
         engine.restore(List.of());
@@ -85,7 +85,7 @@ public final class OfflineDefence implements AutoCloseable {
     private void advance(long until) {
         for (long end = Math.min(until, now + LONGEST_GAP_NANOS); nextPush <= end; nextPush += PUSH_NANOS) {
             now = nextPush;
-            Map.copyOf(pushes).forEach((instance, entries) -> listeners.getOrDefault(instance, none -> { }).accept(entries));
+            pushes.forEach((instance, entries) -> listeners.getOrDefault(instance, none -> { }).accept(entries));
             pushes.clear();
             if (now >= nextTick) {
                 nextTick = now + TICK_NANOS;
@@ -137,21 +137,20 @@ public final class OfflineDefence implements AutoCloseable {
         }
     }
 
-    /** The attack records say it all, and there is no cluster to tell. */
     private static final class Unheard implements Observer {
         @Override
         public void announce(Event event) {
-            // See above.
+            // The attack records say it all.
         }
 
         @Override
         public void save(Mitigation mitigation) {
-            // See above.
+            // There is no other member to tell,
         }
 
         @Override
         public void erase(Mitigation mitigation) {
-            // See above.
+            // and no restart to outlive.
         }
     }
 }

@@ -51,8 +51,8 @@ public final class Operator {
         }
         Optional<Mitigation> earlier = mitigations.find(id).map(Tracked::mitigation);
         return mitigations.put(new Mitigation(service, remedy, null, Decision.APPROVED,
-            earlier.map(Mitigation::created).orElse(now), now + duration.toMillis(), 1, mitigations.nextRevision(id, now),
-            earlier.map(Mitigation::escalation).orElse(null)), now).report(false);
+            earlier.map(Mitigation::created).orElse(now), now + duration.toMillis(), 1,
+            mitigations.nextRevision(id, now), earlier.map(Mitigation::escalation).orElse(null)), now).report(false);
     }
 
     public void approve(String id) {

@@ -15,7 +15,7 @@ import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeeper;
 import org.oko.pipeline.RuleStats;
 
-/** Keeps the SYN proxy's stages on one switch, and counts what happens between the anti-DDoS stage and the challenge. */
+/** Keeps the SYN proxy's stages on one switch, and counts what the firewall and the cookies stop. */
 final class ProxyKeeper extends StageKeeper<ProxyStages> {
     /** What a keeper asks of the engine, and tells it. */
     interface Proxy {

@@ -95,7 +95,8 @@ public final class Rehearsal {
             if (instance.startsWith("sampler/")) {
                 Kind kind = round % 3 == 1 ? Kind.UDP : Kind.SYN;
                 byte[] frame = (kind == Kind.UDP ? PacketBuilder.udp("198.51.100.1", 1024, "192.0.2.1", 80).payload(32)
-                    : PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(round)).build();
+                    : PacketBuilder.tcp("198.51.100.1", 1024, "192.0.2.1", 80).flags(Headers.SYN).window(round))
+                        .build();
                 thread.execute(() -> listener.accept(IntStream.rangeClosed(1, SAMPLES)
                     .mapToObj(number -> SampleReader.recordOf(frame, kind, number, (long) number * WEIGHT, WEIGHT))
                     .toList()));

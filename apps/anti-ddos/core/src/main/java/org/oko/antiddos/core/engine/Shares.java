@@ -30,7 +30,8 @@ final class Shares {
 
     List<Anatomy.Share> top() {
         return total == 0 ? earlier : weights.entrySet().stream()
-            .sorted(Map.Entry.<String, Double>comparingByValue().reversed().thenComparing(Map.Entry::getKey)).limit(SHOWN)
+            .sorted(Map.Entry.<String, Double>comparingByValue().reversed().thenComparing(Map.Entry::getKey))
+            .limit(SHOWN)
             .map(one -> new Anatomy.Share(one.getKey(), one.getValue() / total)).toList();
     }
 }

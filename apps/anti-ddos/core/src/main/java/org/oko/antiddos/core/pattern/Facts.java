@@ -38,8 +38,9 @@ public record Facts(IpAddress source, IpAddress destination, int protocol, boole
         int length = stated == 0 && four ? frame.length - ip : stated + (four ? 0 : 40);
         int end = Math.min(frame.length, ip + length);
         boolean whole = headers.payloadOffset() >= 0;
-        int start = Math.min(end, whole ? headers.payloadOffset()
-            : Math.max(headers.transportOffset(), ip + (four ? (frame[ip] & 15) * 4 : 48)));
+        int behindIp = headers.transportOffset() >= 0 ? headers.transportOffset()
+            : ip + (four ? (frame[ip] & 15) * 4 : 48);
+        int start = Math.min(end, whole ? headers.payloadOffset() : behindIp);
         boolean ports = headers.isTcp() || headers.isUdp();
         int control = headers.isTcp() ? headers.tcpFlags() & 0xff
             : headers.isIcmp() ? headers.icmpType() << Byte.SIZE | headers.icmpCode() : 0;

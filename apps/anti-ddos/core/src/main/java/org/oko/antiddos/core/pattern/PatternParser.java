@@ -48,8 +48,8 @@ final class PatternParser {
         }
         Key key = Arrays.stream(Key.values()).skip(Key.PROTOCOL.ordinal())
             .filter(one -> parts.length == 2 && Names.of(one).equals(parts[0].replace('_', '-'))).findAny()
-            .orElseThrow(() -> new IllegalArgumentException("'" + word + "' is no part of a signature. Give p0f's form, "
-                + "or " + WORDS));
+            .orElseThrow(() -> new IllegalArgumentException(
+                "'" + word + "' is no part of a signature. Give p0f's form, or " + WORDS));
         try {
             return term(key, parts[1]);
         } catch (IllegalArgumentException e) {
@@ -123,7 +123,8 @@ final class PatternParser {
             pattern = numbered.get() == Family.OTHER ? pattern : pattern.without(Key.PROTOCOL);
         }
         if (pattern.has(Key.IDLE)) {
-            require(!pattern.isOutbound() && (pattern.takesSyns() || !pattern.has(Key.FLAGS)), "'idle' is for inbound SYNs");
+            require(!pattern.isOutbound() && (pattern.takesSyns() || !pattern.has(Key.FLAGS)),
+                "'idle' is for inbound SYNs");
             pattern = pattern.with(new Term.Flags(Headers.SYN));
         }
         pattern = implying(implying(implying(pattern, Key.FLAGS, Family.TCP), Key.TYPE, Family.ICMP), Key.ZONE,

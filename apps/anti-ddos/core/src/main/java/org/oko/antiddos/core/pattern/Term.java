@@ -198,7 +198,7 @@ public sealed interface Term {
         @Override
         public boolean matches(Facts packet) {
             List<String> name = packet.name();
-            return name.size() >= labels.size() && name.subList(name.size() - labels.size(), name.size()).equals(labels);
+            return name.subList(Math.max(0, name.size() - labels.size()), name.size()).equals(labels);
         }
 
         @Override

@@ -79,7 +79,8 @@ public final class Matcher {
         long port = scope.ports().size() == 1 ? scope.ports().getFirst() : ANY_PORT;
         fields.merge("sizes", port << Integer.SIZE, Long::sum);
         fields.put("ignored_sizes", scope.ports().size() == 1 ? 0 : ANY_PORT << Integer.SIZE);
-        scope.destinations().stream().reduce(Scope::around).ifPresent(prefix -> Program.putPrefix(fields, "to", prefix));
+        scope.destinations().stream().reduce(Scope::around)
+            .ifPresent(prefix -> Program.putPrefix(fields, "to", prefix));
     }
 
     private static void trait(Map<String, Long> fields, long value, int shift, int bits) {

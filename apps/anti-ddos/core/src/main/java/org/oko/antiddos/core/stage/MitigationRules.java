@@ -52,10 +52,8 @@ final class MitigationRules {
 
     /** Takes the matches on what the service receives and sends. */
     void add(Service service, Match ours, Match sent, List<Mitigation> mitigations) {
-        mitigations.stream().filter(mitigation -> !profile.canEnforce(mitigation.remedy())).forEach(mitigation ->
-            problems.add(mitigation.id() + (mitigation.remedy().signature() == null && mitigation.remedy().kind() == Kind.ACK
-                ? ": this switch cannot tell an ACK flood from open connections"
-                : ": this switch takes only p0f's signatures")));
+        mitigations.stream().filter(mitigation -> !profile.canEnforce(mitigation.remedy()))
+            .forEach(mitigation -> problems.add(mitigation.id() + ": this switch " + lack(mitigation.remedy())));
         Map<Boolean, List<Mitigation>> byForm = mitigations.stream().filter(one -> profile.canEnforce(one.remedy()))
             .collect(Collectors.partitioningBy(mitigation -> isPattern(mitigation.remedy())));
         addSignatures(service, ours, arrange(service, "signatures", byForm.get(false)));
@@ -66,6 +64,11 @@ final class MitigationRules {
             addPolice(Blueprint.synLimitId(service.name()), syns(service, ours), Kind.SYN,
                 service.response().synLimit(), Tables.SYN_LIMIT, null);
         }
+    }
+
+    private static String lack(Remedy remedy) {
+        return remedy.signature() == null && remedy.kind() == Kind.ACK
+            ? "cannot tell an ACK flood from open connections" : "takes only p0f's signatures";
     }
 
     /** A limit on all UDP or all fragments is a pattern too where it can be, so that it spares known clients. */
@@ -104,7 +107,8 @@ final class MitigationRules {
             if (mitigation.manual() || truncates || pattern.has(Key.ZONE) || pattern.has(Key.IDLE)) {
                 Rule.Builder rule = patternRule("pattern/" + mitigation.id(), List.of(slot)).table(table)
                     .priority(Tables.FIRST_PATTERN + place).match(match).expiry(expiryOf(mitigation));
-                parts.add(truncates ? rule.writeMetadata(Marks.CHALLENGE, Marks.CHALLENGE).goTo(Tables.EXIT) : rule.drop());
+                parts.add(truncates ? rule.writeMetadata(Marks.CHALLENGE, Marks.CHALLENGE).goTo(Tables.EXIT)
+                    : rule.drop());
             } else {
                 shared.addAll(Collections.nCopies(place - shared.size(), null));
                 shared.add(slot);

@@ -80,7 +80,8 @@ final class PatternSlots {
             case Term.Of(Family family) -> shape(family == Family.ICMP ? ICMP : OTHER, 1, 1);
             case Term.Fragment(boolean onlyLater) -> shape(onlyLater ? LATER_FRAGMENT : FRAGMENT, 1, 1);
             case Term.Flags(int bits) -> shape(0, bits, Term.Flags.MASK);
-            case Term.Type(int type, int code) -> shape(0, type << Byte.SIZE | Math.max(code, 0), code < 0 ? 0xff00 : 0xffff);
+            case Term.Type(int type, int code) ->
+                shape(0, type << Byte.SIZE | Math.max(code, 0), code < 0 ? 0xff00 : 0xffff);
             case Term.Prefix(Key key, IpPrefix prefix) -> Program.putPrefix(fields, Names.of(key), prefix);
             case Term.Span span when span.key() == Key.PROTOCOL -> shape(PROTOCOL, span.low(), 0xff);
             case Term.Span(Key key, int low, int high) -> {

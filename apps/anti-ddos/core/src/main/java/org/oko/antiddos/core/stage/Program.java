@@ -38,8 +38,10 @@ enum Program {
     ProgramInstance sharing(String name) {
         Map<String, String> shared = new HashMap<>();
         for (MapDef map : object(Target.EXTENDED).maps()) {
-            if (OF_THE_STAGE.contains(map.name()) || OF_THE_APP.contains(map.name())) {
-                shared.put(map.name(), (OF_THE_APP.contains(map.name()) ? ProgramInstance.ACROSS_STAGES : "") + map.name());
+            if (OF_THE_STAGE.contains(map.name())) {
+                shared.put(map.name(), map.name());
+            } else if (OF_THE_APP.contains(map.name())) {
+                shared.put(map.name(), ProgramInstance.ACROSS_STAGES + map.name());
             }
         }
         return new ProgramInstance(name, elf(Target.EXTENDED), Map.of(), shared);

@@ -21,6 +21,7 @@ public final class ProxyCopies {
     private static final String OWN = "proxied";
     private static final String COPIES = "copies";
     private static final MapDef DEF = Program.TO_CLIENT.map(OWN);
+    private static final int SIZE = DEF.keySize() + DEF.valueSize();
     /** The name under which the copies are kept that a switch had when it connected. */
     private static final String EARLIER = "";
     /** A sender that is silent has failed, and its connections move only when they next speak. */
@@ -42,7 +43,7 @@ public final class ProxyCopies {
         List<MapEntry> open = Futures.await(stage.map(ProxyStages.TRANSLATOR, OWN).dump()).stream()
             .filter(entry -> DEF.value().field("is_open").get(entry.value()) != 0)
             .sorted(Comparator.comparing(MapEntry::key, Arrays::compare)).toList();
-        ByteBuffer all = ByteBuffer.allocate(open.size() * (DEF.keySize() + DEF.valueSize()));
+        ByteBuffer all = ByteBuffer.allocate(open.size() * SIZE);
         for (MapEntry entry : open) {
             byte[] value = entry.value().clone();
             List.of("deadline", "acknowledged", "closed").forEach(field -> DEF.value().field(field).set(value, 0));
@@ -55,8 +56,8 @@ public final class ProxyCopies {
     public synchronized void take(String sender, byte[] connections, long now) {
         MapAccess copies = stage.map(ProxyStages.TRANSLATOR, COPIES);
         if (bySender.isEmpty()) {
-            written = Futures.await(copies.dump()).stream()
-                .collect(Collectors.toMap(entry -> ByteBuffer.wrap(entry.key()), entry -> ByteBuffer.wrap(entry.value())));
+            written = Futures.await(copies.dump()).stream().collect(
+                Collectors.toMap(entry -> ByteBuffer.wrap(entry.key()), entry -> ByteBuffer.wrap(entry.value())));
             bySender.put(EARLIER, new Sent(new HashMap<>(written), now));
         }
         Map<ByteBuffer, ByteBuffer> sent = parse(connections);
@@ -77,7 +78,7 @@ public final class ProxyCopies {
 
     private static Map<ByteBuffer, ByteBuffer> parse(byte[] connections) {
         Map<ByteBuffer, ByteBuffer> parsed = new HashMap<>();
-        for (int at = 0; at + DEF.keySize() + DEF.valueSize() <= connections.length; at += DEF.keySize() + DEF.valueSize()) {
+        for (int at = 0; at + SIZE <= connections.length; at += SIZE) {
             int value = at + DEF.keySize();
             parsed.put(ByteBuffer.wrap(Arrays.copyOfRange(connections, at, value)),
                 ByteBuffer.wrap(Arrays.copyOfRange(connections, value, value + DEF.valueSize())));

@@ -111,13 +111,13 @@ public final class StageBuilder {
         if (!response.challenge() || !profile.answers() || !limited && response.mode() != Response.Mode.AUTOMATIC) {
             return false;
         }
-        long threshold = limited ? 0
-            : Math.min(service.thresholds().coldStart(), response.synLimit() > 0 ? response.synLimit() : Long.MAX_VALUE);
+        long synLimit = response.synLimit() > 0 ? response.synLimit() : Long.MAX_VALUE;
+        long threshold = limited ? 0 : Math.min(service.thresholds().coldStart(), synLimit);
         ProgramInstance pressure = Program.PRESSURE.sharing("pressure/" + service.name()).withEntries(GAUGE,
             List.of(Program.PRESSURE.entry(GAUGE, 0, Map.of("threshold", threshold / WINDOWS_A_SECOND))));
         Selectors.protocols(service, ours, Match.TCP).forEach(tcp -> parts.add(parts.running(pressure)
             .table(Tables.SPARE).priority(Tables.ALLOWED).match(tcp.syn())
-            .writeMetadata(Marks.CHALLENGE, Marks.CHALLENGE).goTo(Tables.SENDER)));
+            .writeMetadata(Marks.CHALLENGE, Marks.CHALLENGE).goTo(Tables.EXIT)));
         return true;
     }
 
@@ -165,8 +165,8 @@ public final class StageBuilder {
             .match(sent.destination(prefix)).then(exit)));
         int place = Tables.FIRST_ALLOWED_SET;
         for (SetUse use : service.sets().stream().filter(set -> !set.blocks()).toList()) {
-            lists.narrow(Rule.named("allowed/" + use.name()).table(Tables.SENT).priority(place++).match(sent).then(exit),
-                use, false).forEach(parts::add);
+            Rule rule = Rule.named("allowed/" + use.name()).table(Tables.SENT).priority(place++).match(sent).then(exit);
+            lists.narrow(rule, use, false).forEach(parts::add);
         }
     }
 
