@@ -117,6 +117,9 @@ final class MitigationRules {
         if (!shared.isEmpty()) {
             parts.add(patternRule("patterns/" + table + "/" + service.name(), shared).table(table)
                 .priority(Tables.PATTERNS).match(match).drop());
+        } else if (!outbound && service.response().allVectors() && profile.followsHandshakes() && !profile.mirror()) {
+            // Loading it takes longer than finding a flood.
+            parts.add(PatternSlots.instance("patterns/" + table + "/" + service.name(), List.of()));
         }
     }
 
