@@ -37,8 +37,11 @@ final class AssemblyFilter {
     /** BTF quotes source lines from the file that {@code #line} names, so that must be one of the program's. */
     private static void checkFile(String line, Set<String> files) throws CompileException {
         Matcher file = SOURCE_FILE.matcher(line);
-        if (file.lookingAt() && !(files.contains(file.group(2).replaceFirst("^(\\./)+", ""))
-                && (file.group(1) == null || file.group(1).matches("[./]*")))) {
+        if (!file.lookingAt()) {
+            return;
+        }
+        String folder = file.group(1) == null || file.group(1).matches("[./]*") ? "" : file.group(1) + "/";
+        if (!files.contains((folder + file.group(2)).replaceFirst("^(\\./)+", ""))) {
             throw new CompileException(Reason.INVALID, "#line may name only the program's own files");
         }
     }

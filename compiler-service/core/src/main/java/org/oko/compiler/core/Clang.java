@@ -32,12 +32,14 @@ public final class Clang {
     record Output(byte[] elf, List<Diagnostic> warnings) {
     }
 
+    /** Holds the headers that have folders, where no program's file name can meet those. */
+    private static final String SYSTEM = ".system";
     private static final List<String> FLAGS = List.of("-target", "bpf", "-mcpu=v1", "-O2", "-std=gnu11", "-S",
         "-fno-integrated-as", "-fno-verbose-asm", "-gdwarf-5", "-gembed-source", "-fdebug-compilation-dir=.",
-        "-nostdinc", "-I.", "-fno-builtin", "-fno-strict-aliasing", "-fno-jump-tables", "-fno-stack-protector",
-        "-Wall", "-Wno-unused-const-variable", "-Werror=date-time", "-Werror=implicit-function-declaration",
-        "-Werror=incompatible-pointer-types", "-Werror=return-type", "-fno-crash-diagnostics",
-        "-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=20");
+        "-nostdinc", "-I.", "-I" + SYSTEM, "-fno-builtin", "-fno-strict-aliasing", "-fno-jump-tables",
+        "-fno-stack-protector", "-Wall", "-Wno-unused-const-variable", "-Werror=date-time",
+        "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types", "-Werror=return-type",
+        "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-ferror-limit=20");
     private static final Pattern DIAGNOSTIC = Pattern.compile(
         "(?:(?:\\./)*([^:]+):(\\d{1,9}):(\\d{1,9}): |[\\w<>:.-]+: )?(?:fatal )?(error|warning|note): (.*)");
     private static final int MAX_DIAGNOSTICS = 50;
@@ -72,12 +74,15 @@ public final class Clang {
     }
 
     private Output compileIn(Path work, CSource source, boolean upstream) throws IOException, CompileException {
-        Map<String, String> files = new TreeMap<>(Headers.all());
+        Map<String, String> files = new TreeMap<>();
+        Headers.all().forEach((name, text) -> files.put(name.contains("/") ? SYSTEM + "/" + name : name, text));
         files.putAll(source.headers());
         files.put(source.name(), source.text());
         Path folder = Files.createDirectory(work.resolve("source"));
         for (var file : files.entrySet()) {
-            Files.write(folder.resolve(file.getKey()), file.getValue().getBytes(StandardCharsets.UTF_8));
+            String name = file.getKey();
+            Files.createDirectories(folder.resolve(name.substring(0, name.lastIndexOf('/') + 1)));
+            Files.write(folder.resolve(name), file.getValue().getBytes(StandardCharsets.UTF_8));
         }
         Files.writeString(work.resolve("files.json"), overlay(folder, files.keySet()));
 

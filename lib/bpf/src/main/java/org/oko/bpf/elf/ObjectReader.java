@@ -75,6 +75,7 @@ public final class ObjectReader {
         if (texts.isEmpty()) {
             throw new BpfException("the object has no code; define `u64 entry(void *packet, u64 length)`");
         }
+        texts.forEach(section -> LinuxHooks.refuse(file.name(section)));
         List<String> functions = symbols.stream().filter(symbol -> symbol.type() == ElfFile.SYMBOL_FUNCTION)
             .map(Symbol::name).limit(8).toList();
         if (texts.size() > 1 || functions.size() > 1) {

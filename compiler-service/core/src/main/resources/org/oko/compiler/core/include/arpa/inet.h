@@ -1,0 +1,4 @@
+/* Byte order. */
+#pragma once
+
+#include <netinet/in.h>
