@@ -17,6 +17,9 @@ final class AccessRules {
     /** The URLs of feeds and sinks hold keys. These modules show only their state. */
     private static final Pattern SECRET_CONFIG =
         Pattern.compile("/rests/data/oko-(sets|events)(:|%3[aA])(?!\\1-state(/|$)).*");
+    /** So do those of anti-DDoS's webhooks. The rest of its config is read part by part, by plainly spelled names. */
+    private static final Pattern WEBHOOKS = Pattern.compile(
+        "/rests/data/oko-anti-ddos(:|%3[aA])(?!anti-ddos-state(/|$)|anti-ddos/(?!webhook)[a-z-]+([=/]|$)).*");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
 
     private AccessRules() {
@@ -36,7 +39,7 @@ final class AccessRules {
 
     static boolean viewerMay(String method, String path) {
         return !changes(method, path) && VIEWABLE.matcher(path).matches() && !SECRET_CONFIG.matcher(path).matches()
-            && !DOT_SEGMENT.matcher(path).find();
+            && !WEBHOOKS.matcher(path).matches() && !DOT_SEGMENT.matcher(path).find();
     }
 
     /** Whether a browser sent the request for a page of another origin. Other clients send neither header. */

@@ -25,6 +25,13 @@ class AccessRulesTest {
         GET, /rests/data/oko-sets:sets, false
         GET, /rests/data/oko-sets%3A%73ets/set=spam, false
         GET, /rests/data/oko-events:events/sink=chat, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos/, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos/webhook=pager/url, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos/%77ebhook=pager, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos/oko-anti-ddos:webhook=pager, false
+        GET, /rests/data/oko-anti-ddos:anti-ddos/service=web, true
+        GET, /rests/data/oko-anti-ddos:anti-ddos-state, true
         GET, /oko/..;/auth/v1/users, false
         """)
     void theViewerOnlyReadsWhatHoldsNoSecret(String method, String path, boolean allowed) {
