@@ -120,7 +120,7 @@ final class PatternSlots {
         for (int end = wire.length; end > 0; end -= Long.BYTES) {
             long word = 0;
             for (int at = end - 1; at >= Math.max(0, end - Long.BYTES); at--) {
-                word = word << Byte.SIZE | wire[at] | 0x20;
+                word = word << Byte.SIZE | Byte.toUnsignedInt(wire[at]) | 0x20;
             }
             long product = (tag ^ word) * 0x9e3779b97f4a7c15L;
             tag = (product ^ product >>> Integer.SIZE) * 0xd1342543de82ef95L;
