@@ -68,7 +68,7 @@ const SERVICES: Column<Service>[] = [
   </> },
   { title: 'In', cell: (service) => rate(service.traffic?.['in-bit-rate']), number: true },
   { title: 'Out', cell: (service) => rate(service.traffic?.['out-bit-rate']), number: true },
-  { title: 'Top talkers', cell: (service) => service.traffic?.['top-talker']?.slice(0, 3).map((talker) =>
+  { title: 'Top talkers, without drops', cell: (service) => service.traffic?.['top-talker']?.slice(0, 3).map((talker) =>
     <div key={talker.address}>{talker.address} <span class="quiet">{rate(talker['bit-rate'])}</span></div>) ?? ABSENT },
   { title: 'SYNs a second', cell: (service) => count(service['syn-rate']), number: true },
   { title: 'Normal', cell: (service) => count(service['normal-rate']), number: true },

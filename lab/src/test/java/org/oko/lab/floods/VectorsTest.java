@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.antiddos.core.model.Anatomy;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.MitigationReport;
@@ -164,6 +166,54 @@ class VectorsTest {
         assertThat(all).allMatch(tries -> tries.share() == 1);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSenderFromBeforeThatTurnsToFloodingIsHeldToAKnownClientsRate(boolean pings) {
+        Street street = new Street(SEED, false);
+        Collection<Tries> clients = street.customers(true).values();
+        IpAddress bot = street.client(900);
+        street.ping(bot);
+        street.run(2);
+        Tries flood = street.repeat(10_000, () -> pings
+            ? street.ask(PacketBuilder.icmp(bot, street.victim, 8, 0).payload(600).build())
+            : street.passes(PacketBuilder.udp(bot, 4000, street.victim, 5555).payload(600).build()));
+        street.run(2);
+        flood.reset();
+        street.run(1);
+        assertThat(flood.passed).as("%s", signatures(street.attacks())).isLessThan(2200);
+        assertThat(clients).allMatch(tries -> tries.share() == 1);
+    }
+
+    @Test
+    void anOldStreamAndAnOldTunnelMaySwell() {
+        Street street = new Street(SEED, false);
+        street.customers(true);
+        BooleanSupplier log = () -> street.passes(PacketBuilder.udp(street.client(900), 514, street.victim, 514)
+            .payload(Payloads.random(street.random, 200)).build());
+        BooleanSupplier tunnel = () -> street.passes(PacketBuilder.udp(street.client(901), 50_001, street.victim, 4789)
+            .payload(900).build()) & street.sends(PacketBuilder.udp(street.victim, 50_002, street.client(901), 4789)
+            .payload(900).build());
+        street.repeat(20, log);
+        street.ping(street.client(901));
+        street.run(3);
+        List<Tries> swollen = List.of(street.repeat(5000, log), street.repeat(5000, tunnel));
+        street.run(3);
+        assertThat(swollen).as("%s", signatures(street.attacks())).allMatch(tries -> tries.share() == 1);
+    }
+
+    @Test
+    void whereClientsAlwaysAskForNewNamesNoneIsDropped() {
+        Street street = new Street(SEED, false);
+        BooleanSupplier lookup = () -> street.ask(Flood.RANDOM_SUBDOMAINS_FROM_RESOLVERS
+            .next(street.random, street.victim).getFirst());
+        street.repeat(20, () -> street.play(street.client(1)));
+        street.repeat(100, lookup);
+        street.run(3);
+        Tries surge = street.repeat(RATE, lookup);
+        street.run(3);
+        assertThat(surge.share()).as("%s", signatures(street.attacks())).isEqualTo(1);
+    }
+
     @Test
     void idleConnectionsAreLimitedForTheirSourcesAloneAndALargeNatIsNot() {
         Street street = new Street(SEED, false);
@@ -245,6 +295,7 @@ class VectorsTest {
         assertThat(out.toString().lines()).hasSize(1);
         assertThat(attack.path("vectors")).extracting(JsonNode::asText)
             .containsExactlyInAnyOrder("NTP amplification", "SYN flood", "Random subdomains");
+        assertThat(attack.path("victims")).extracting(JsonNode::asText).containsExactly("192.0.2.10");
         assertThat(attack.findValuesAsText("signature")).contains("udp to=192.0.2.10 port=53 zone=shop.test")
             .anyMatch(text -> text.startsWith("udp source-port=123 to=192.0.2.10"));
         assertThat(attack.path("start").asDouble()).isBetween(1.7, 2.3);
@@ -253,6 +304,23 @@ class VectorsTest {
         assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("text.pcap")
             .toString()))
             .isEqualTo(2);
+    }
+
+    @Test
+    void analyseDoesNotTakeTheVictimsResetsForASecondFlood(@TempDir Path folder) throws IOException {
+        Street street = new Street(SEED, false, service -> service.with(Response.DEFAULT));
+        street.customers(true);
+        street.run(1);
+        street.repeat(3000, () -> {
+            IpAddress forged = IpAddress.parse("11.0.0.0").plus(street.random.nextInt(1 << 30));
+            return street.passes(PacketBuilder.tcp(forged, 4000, street.victim, 443).build())
+                && street.sends(PacketBuilder.tcp(street.victim, 443, forged, 4000).flags(Headers.RST).build());
+        });
+        street.run(2);
+        street.save(folder.resolve("both.pcap"));
+        var out = new StringWriter();
+        Main.run(new PrintWriter(out), new PrintWriter(out), "analyse", folder.resolve("both.pcap").toString());
+        assertThat(out.toString()).contains(": ACK flood on 192.0.2.10,").doesNotContain("flags=rst", "warning");
     }
 
     private static List<String> signatures(List<Attack> attacks) {

@@ -107,6 +107,14 @@ class EscalationTest {
             restconf.rpc("oko-anti-ddos:withdraw-mitigation", AntiDdosTestBase.json("{'id':'%s'}", id));
         });
         eventually(() -> !routes().contains("10.0.0.9"));
+
+        String six = add(restconf, "udp source-port=19 to=fd00::2");
+        restconf.send("PATCH", "/rests/data/" + CONFIG, AntiDdosTestBase.json("{'" + CONFIG
+            + "':{'escalation':{'prefix':['fd00::/64']}}}"));
+        eventually(() -> escalate(restconf, six, "").ok());
+        eventually(() -> restconf.get(AppStates.ANTI_DDOS).toString().contains("no session carries ipv6-flowspec"));
+        assertThat(mitigations(restconf).findValuesAsText("announced")).containsOnlyOnce("false");
+        restconf.rpc("oko-anti-ddos:withdraw-mitigation", AntiDdosTestBase.json("{'id':'%s'}", six));
     }
 
     private static void configure(Restconf restconf, String mirror, int holdSeconds) {

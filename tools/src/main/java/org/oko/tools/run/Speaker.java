@@ -10,6 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.antiddos.core.bgp.Route;
 import org.oko.antiddos.core.bgp.SpeakerFolder;
@@ -28,6 +31,7 @@ public final class Speaker {
     /** A Unix socket's path is short, and a state folder's need not be. */
     private static final String API = "unix:///proc/self/cwd/api";
     private static final int ESTABLISHED = 6;
+    private static final Pattern AGREED = Pattern.compile("(ipv[46]-\\w+):\\s+advertised and received");
 
     private final SpeakerFolder folder;
     private final Map<List<String>, Route> announced = new HashMap<>();
@@ -75,11 +79,12 @@ public final class Speaker {
                 error = converge(folder.routes());
             }
             if (turn % TURNS_BETWEEN_REPORTS == 0 || !before.equals(announced)) {
-                report(peers(), error);
+                List<String> peers = peers();
+                report(peers, announced.isEmpty() ? Set.of() : families(peers), error);
             }
         }
         announced.clear();
-        report(List.of(), Optional.of("GoBGP has ended; see speaker.log in the state folder"));
+        report(List.of(), Set.of(), Optional.of("GoBGP has ended; see speaker.log in the state folder"));
     }
 
     /** Returns the last refusal. One route that GoBGP refuses does not hold up the others. */
@@ -116,6 +121,12 @@ public final class Speaker {
             .map(state -> state.path("neighbor_address").asText()).toList();
     }
 
+    /** The address families that some session carries. */
+    private Set<String> families(List<String> peers) {
+        return peers.stream().flatMap(peer -> AGREED.matcher(gobgp(List.of("neighbor", peer)).output()).results())
+            .map(family -> family.group(1).replace("-unicast", "")).collect(Collectors.toSet());
+    }
+
     private Child.Result gobgp(List<String> words) {
         try (Child client = Child.start(new ProcessBuilder(Stream.concat(Stream.of("gobgp", "--target", API),
                 words.stream()).toList()).directory(folder.path().toFile()))) {
@@ -125,11 +136,14 @@ public final class Speaker {
         }
     }
 
-    private void report(List<String> peers, Optional<String> error) {
+    private void report(List<String> peers, Set<String> families, Optional<String> error) {
+        Optional<String> stranded = announced.values().stream()
+            .filter(route -> !peers.isEmpty() && !families.contains(route.family())).findAny()
+            .map(route -> "no session carries " + route.family() + ", which " + route.mitigations() + " needs");
         try {
-            folder.write(new SpeakerFolder.Report(peers,
-                announced.values().stream().flatMap(route -> route.mitigations().stream()).toList(),
-                error.orElse(null)));
+            folder.write(new SpeakerFolder.Report(peers, announced.values().stream()
+                .filter(route -> families.contains(route.family())).flatMap(route -> route.mitigations().stream())
+                .toList(), error.or(() -> stranded).orElse(null)));
         } catch (IOException e) {
             System.err.println("The controller cannot be told how the speaker stands: " + e);
         }

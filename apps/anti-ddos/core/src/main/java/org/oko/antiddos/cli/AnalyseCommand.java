@@ -3,12 +3,11 @@ package org.oko.antiddos.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.oko.antiddos.core.engine.OfflineDefence;
 import org.oko.antiddos.core.model.Anatomy;
 import org.oko.antiddos.core.model.Attack;
 import org.oko.antiddos.core.model.MitigationReport;
@@ -18,24 +17,23 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Thresholds;
 import org.oko.cli.BadInputException;
 import org.oko.cli.Output;
-import org.oko.p0f.Database;
 import org.oko.packet.CaptureFormatException;
-import org.oko.packet.CaptureReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs the detector over a capture, as if a switch in front of every address had seen it. */
+/** Runs the detector over a capture, as if a switch had seen it. */
 @Command(description = "Name the attacks in a capture, with their vectors and the signatures that would stop them.")
 public final class AnalyseCommand implements Callable<Integer> {
-    private static final long FRAMES_A_PROGRESS_LINE = 1_000_000;
-
     @Parameters(paramLabel = "CAPTURE", description = "A pcap or pcapng file, gzipped or not.")
     private Path file;
     @Option(names = "--threshold", paramLabel = "PACKETS",
         description = "The packets a second from which any vector is a flood. Default: 1000.")
     private long threshold = Thresholds.DEFAULT.coldStart();
+    @Option(names = "--protect", paramLabel = "PREFIX", split = ",",
+        description = "The addresses of your own side. Default: all.")
+    private List<String> protect = new ArrayList<>();
     @Mixin
     private Output output;
 
@@ -67,36 +65,45 @@ public final class AnalyseCommand implements Callable<Integer> {
         if (Files.isDirectory(file)) {
             throw new BadInputException(file + " is a folder, not a capture");
         }
-        try (CaptureReader capture = CaptureReader.open(file)) {
-            long attacks = capture.next() ? analyse(capture) : 0;
-            if (capture.wasCutOff()) {
-                output.progress("warning: " + file + " ends in the middle of a frame");
+        try {
+            Replay replay = replay(protect.isEmpty() ? List.of("0.0.0.0/0", "::/0") : protect);
+            List<String> victims = protect.isEmpty() && Files.isRegularFile(file) ? replay.answeringVictims()
+                : List.of();
+            if (!victims.isEmpty()) {
+                output.progress("The victims' answers are in the capture, so it is read again with --protect "
+                    + String.join(",", victims));
+                replay = replay(victims);
             }
-            output.text(capture.number() + " frames, " + attacks + (attacks == 1 ? " attack" : " attacks") + " at "
-                + threshold + " packets a second or more");
+            print(replay);
         } catch (CaptureFormatException e) {
             throw new BadInputException(file + ": " + e.getMessage());
         }
         return 0;
     }
 
-    private long analyse(CaptureReader capture) throws IOException {
-        long first = capture.timeNanos();
-        Service everything = Service.of("capture", "0.0.0.0/0", "::/0").with(Thresholds.DEFAULT.withAll(threshold))
-            .with(Response.DEFAULT.withAllVectors(false));
-        try (var defence = new OfflineDefence(everything, Database.installed(), first)) {
-            long origin = defence.nanos();
-            do {
-                defence.passes(capture.timeNanos() - first + origin, capture.frame());
-                if (capture.number() % FRAMES_A_PROGRESS_LINE == 0) {
-                    output.progress(capture.number() + " frames");
-                }
-            } while (capture.next());
-            long last = TimeUnit.NANOSECONDS.toMillis(defence.nanos());
-            List<Attack> attacks = defence.finish();
-            attacks.forEach(attack -> print(attack, TimeUnit.NANOSECONDS.toMillis(origin), last));
-            return attacks.size();
+    private Replay replay(List<String> prefixes) throws IOException {
+        Service service;
+        try {
+            service = Service.of("capture", prefixes.stream().map(String::strip).toArray(String[]::new));
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException("--protect: " + e.getMessage());
         }
+        return Replay.of(file, service.with(Thresholds.DEFAULT.withAll(threshold))
+            .with(Response.DEFAULT.withAllVectors(false)), output::progress);
+    }
+
+    private void print(Replay replay) {
+        int attacks = replay.attacks().size();
+        replay.attacks().forEach(attack -> print(attack, replay.first(), replay.last()));
+        if (replay.cutOff()) {
+            output.progress("warning: " + file + " ends in the middle of a frame");
+        }
+        if (attacks > 0 && !replay.seesAnswers()) {
+            output.progress("warning: no packet in " + file + " was seen answered. With one direction only, a crowd "
+                + "or a tunnel can look like a flood");
+        }
+        output.text(replay.frames() + " frames, " + attacks + (attacks == 1 ? " attack" : " attacks") + " at "
+            + threshold + " packets a second or more");
     }
 
     private void print(Attack attack, long first, long last) {
@@ -107,7 +114,8 @@ public final class AnalyseCommand implements Callable<Integer> {
             anatomy.peakBits(), attack.dropped(), attack.mitigations().stream().map(Stop::of).toList(),
             anatomy.sources(), anatomy.sourcePorts(), anatomy.ports());
         String headline = String.format(Locale.ROOT, "%.1f s to %.1f s: %s on %s, at up to %d packets and %.1f Mbit a "
-            + "second", found.start, found.end, String.join(", ", found.vectors), String.join(" ", found.victims),
+            + "second", found.start, found.end, String.join(", ", found.vectors),
+            String.join(" ", found.victims) + (found.victims.size() < Attack.MAX_VICTIMS ? "" : " and maybe more"),
             found.packetsPerSecond, found.bitsPerSecond / 1e6);
         output.report(found, headline + found.signatures.stream().map(Stop::lines).collect(Collectors.joining()));
     }

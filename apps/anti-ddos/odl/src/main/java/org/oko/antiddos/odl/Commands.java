@@ -76,7 +76,8 @@ record Commands(AntiDdosApp antiDdos) {
     }
 
     private void traffic(Invocation call) {
-        call.table("Service, In, Out, Top talkers", antiDdos.status().services(), one -> one.unwatched()
+        call.table("Service, In, Out, Top talkers without drops", antiDdos.status().services(),
+            one -> one.unwatched()
             ? row(one.name(), "unknown", "unknown", "") : row(one.name(), text(one.traffic().in()),
                 text(one.traffic().out()), one.traffic().talkers().stream().limit(3)
                     .map(talker -> talker.address() + " (" + text(talker.rate()) + ")")
@@ -91,7 +92,8 @@ record Commands(AntiDdosApp antiDdos) {
         Leaves mitigation = call.rpc("escalate-mitigation");
         String done = mitigation.has("escalation") ? "escalated" : "withdrew the route of";
         call.audit(done + " mitigation " + call.text("id"));
-        call.say(mitigation.has("escalation") ? "The BGP speaker is given " + call.text("id") + "."
+        call.say(mitigation.has("escalation") ? "The routers are asked to enforce " + call.text("id")
+            + "; ddos:mitigations shows whether it is announced."
             : "The route of " + call.text("id") + " is withdrawn.");
     }
 

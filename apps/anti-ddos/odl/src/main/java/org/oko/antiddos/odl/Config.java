@@ -78,6 +78,9 @@ record Config(List<Protected> service, Settings.Method method, List<Hook> webhoo
     private Network network() {
         Map<String, String> groups = new HashMap<>();
         failoverGroup.forEach(group -> group.switches.stream().map(Config::canonical).forEach(id -> {
+            if (mirror.stream().map(Config::canonical).anyMatch(id::equals)) {
+                throw new IllegalArgumentException(id + " is a mirror, and cannot be in a failover group");
+            }
             String other = groups.put(id, group.name);
             if (other != null && !other.equals(group.name)) {
                 throw new IllegalArgumentException(id + " is in both the failover groups '" + other + "' and '"

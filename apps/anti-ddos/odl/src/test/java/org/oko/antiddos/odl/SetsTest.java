@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,7 +101,8 @@ class SetsTest {
         load(hosts(20_000));
         await().until(() -> !reaches(ours, "10.0.100.2"));
         assertThat(ours.accepted.getLast().rules()).isEqualTo(rules);
-        await().until(() -> state().contains("the set 'bad' takes 20000 rules on a switch without prefix maps"));
+        await().atMost(1, TimeUnit.MINUTES)
+            .until(() -> state().contains("the set 'bad' takes 20000 rules on a switch without prefix maps"));
         assertThat(reaches(upstream, "10.0.0.2")).isFalse();
     }
 

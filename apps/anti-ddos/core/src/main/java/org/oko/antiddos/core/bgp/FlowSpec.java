@@ -34,8 +34,10 @@ public final class FlowSpec {
         }
         IpPrefix to = places.stream().reduce(Scope::around).orElseThrow();
         pattern = pattern.with(new Term.Prefix(Key.TO, to));
-        if (remedy.scope().ports().size() == 1) {
-            pattern = pattern.with(Term.Span.of(Key.PORT, remedy.scope().ports().getFirst()));
+        List<Integer> ports = remedy.scope().ports().isEmpty() && pattern.family().isPresent()
+            && !pattern.has(Key.FRAGMENT) ? service.ports() : remedy.scope().ports();
+        if (ports.size() == 1) {
+            pattern = pattern.with(Term.Span.of(Key.PORT, ports.getFirst()));
         }
         return remedy.isP0f() ? synLength(Signature.parse(remedy.signature()), to).map(pattern::with).orElse(pattern)
             : pattern;
@@ -57,10 +59,10 @@ public final class FlowSpec {
             && !(packet.isLaterFragment() && rule.needsTransport());
     }
 
-    /** Whether it would drop all that a TCP or UDP port gets, or all its SYNs, whatever the samples say. */
+    /** Whether it would drop all that a port gets, all its SYNs, or all ICMP, whatever the samples say. */
     public static boolean closesPort(Pattern rule) {
-        return rule.family().filter(family -> family == Family.ICMP || family == Family.OTHER).isEmpty()
-            && Stream.of(Key.SOURCE_PORT, Key.FROM, Key.LENGTH, Key.FRAGMENT).noneMatch(rule::has)
+        return rule.family().filter(family -> family == Family.OTHER).isEmpty()
+            && Stream.of(Key.SOURCE_PORT, Key.FROM, Key.LENGTH, Key.FRAGMENT, Key.TYPE).noneMatch(rule::has)
             && (rule.takesSyns() || !rule.has(Key.FLAGS));
     }
 }

@@ -33,9 +33,11 @@ public final class FloodWatch {
     /** The rest of a flood that is being dropped counts from a far lower rate. */
     private static final double LEAST_LOAD_OF_A_VARIANT = 1.0 / 200;
     private static final int MISJUDGED_CLIENTS = 3;
+    /** What {@code patterns.c} lets a known client send. */
+    private static final int KNOWN_CLIENT_RATE = 2000;
 
     private final long grace;
-    private final Predicate<IpAddress> isTwoWay;
+    private final TrafficMeter meter;
     private final Packets recent = new Packets(new ArrayList<>());
     private final Map<Long, Long> answeredAt = new HashMap<>();
     private final Reference reference = new Reference();
@@ -55,9 +57,9 @@ public final class FloodWatch {
     public record Finding(Remedy remedy, List<Sample> samples, double rate) {
     }
 
-    public FloodWatch(boolean outbound, Predicate<IpAddress> isTwoWay) {
+    FloodWatch(boolean outbound, TrafficMeter meter) {
         grace = outbound ? FAR_GRACE_MS : NEAR_GRACE_MS;
-        this.isTwoWay = isTwoWay;
+        this.meter = meter;
     }
 
     public void add(Sample sample, Facts facts) {
@@ -131,7 +133,7 @@ public final class FloodWatch {
         if (found.isEmpty() && !dropping.isEmpty()) {
             Verdicts verdicts = verdicts(LONGEST_SPAN_MS, threshold);
             found = findings(verdicts, verdicts.judge(verdicts.suspects().where(seen -> matchesAny(dropping, seen)
-                && isTwoWay.test(seen.host()) && !seen.facts().isEchoRequest()), LEAST_LOAD_OF_A_VARIANT).stream()
+                && meter.isTwoWay(seen.host()) && !seen.facts().isEchoRequest()), LEAST_LOAD_OF_A_VARIANT).stream()
                 .filter(variant -> variant.remedy().drops() && !variant.remedy().tactic().advisory()).toList());
         }
         return found;
@@ -163,8 +165,26 @@ public final class FloodWatch {
         long calm = surgeSince - Seen.LEAD_MS;
         Packets due = recent.where(seen -> seen.isCandidate() && !seen.isCovered())
             .where(seen -> seen.time() > end - span && seen.time() <= end);
-        return new Verdicts(due, span / 1000.0, recent.where(seen -> seen.time() >= calm),
-            honest(seen -> seen.time() < calm && isUsual(seen)).toList(), isTwoWay, threshold, surgeSince);
+        Packets lately = recent.where(seen -> seen.time() >= calm);
+        List<Reference.Example> before = honest(seen -> seen.time() < calm && isUsual(seen)).toList();
+        long most = KNOWN_CLIENT_RATE * span / 1000;
+        due.where(seen -> !seen.isAnswered() && !seen.sample().outbound() && seen.wasTalkingBefore(surgeSince))
+            .by(Seen::remote).forEach((remote, sent) -> {
+                if (sent.weight() > most && unexplained(remote, sent, before).weight() > most) {
+                    lately.where(seen -> !seen.isAnswered() && seen.remote().equals(remote)).list()
+                        .forEach(Seen::estrange);
+                }
+            });
+        return new Verdicts(due, span / 1000.0, lately, before, meter::isTwoWay, threshold, surgeSince);
+    }
+
+    /** What an old acquaintance sends that is neither its usual stream nor its half of a tunnel. */
+    private Packets unexplained(IpAddress remote, Packets sent, List<Reference.Example> before) {
+        List<Facts> usual = before.stream().map(Reference.Example::facts)
+            .filter(facts -> facts.source().equals(remote)).toList();
+        return sent.where(seen -> seen.facts().isEchoRequest() || meter.isTwoWay(seen.host())
+            && !meter.isSentTo(remote) && usual.stream().noneMatch(facts -> facts.protocol() == seen.facts().protocol()
+                && facts.destinationPort() == seen.facts().destinationPort()));
     }
 
     /** The learned examples, and the recent packets that pass a test. */
@@ -175,7 +195,7 @@ public final class FloodWatch {
     /** Whether a packet from a calm time is an example of honest ones. What a mitigation was about is not. */
     private boolean isUsual(Seen seen) {
         return seen.isAnswered() || !seen.isCovered() && !matchesAny(advised, seen)
-            && (seen.sample().age() > 0 || seen.facts().isEchoRequest() || !isTwoWay.test(seen.host()));
+            && (seen.sample().age() > 0 || seen.facts().isEchoRequest() || !meter.isTwoWay(seen.host()));
     }
 
     private void takeNews() {

@@ -12,6 +12,7 @@ final class Seen {
     private final Facts facts;
     private boolean answered;
     private boolean covered;
+    private boolean estranged;
 
     Seen(Sample sample, Facts facts) {
         this.sample = sample;
@@ -59,7 +60,12 @@ final class Seen {
     }
 
     boolean wasTalkingBefore(long surge) {
-        return sample.time() - sample.age() < surge - LEAD_MS;
+        return !estranged && sample.time() - sample.age() < surge - LEAD_MS;
+    }
+
+    /** From now on its sender counts as new. */
+    void estrange() {
+        estranged = true;
     }
 
     boolean isCovered() {

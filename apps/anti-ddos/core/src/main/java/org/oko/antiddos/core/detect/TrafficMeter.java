@@ -4,15 +4,18 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.antiddos.core.model.Traffic;
 import org.oko.antiddos.core.model.Traffic.Rate;
 import org.oko.antiddos.core.pattern.Facts;
 import org.oko.antiddos.core.pattern.Family;
+import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
 
 /** A service's rates and top talkers by its samples, and which of its hosts are seen in both directions. */
@@ -24,6 +27,7 @@ public final class TrafficMeter {
 
     private static final class Second {
         private final Map<IpAddress, Rate> remotes = new HashMap<>();
+        private final Set<IpAddress> addressed = new HashSet<>();
         private Rate in = Rate.NONE;
         private Rate out = Rate.NONE;
     }
@@ -45,6 +49,11 @@ public final class TrafficMeter {
         }
         if (second.remotes.size() < MAX_REMOTES || second.remotes.containsKey(remote)) {
             second.remotes.merge(remote, rate, Rate::plus);
+        }
+        boolean isRefusal = facts.family() == Family.ICMP
+            || facts.family() == Family.TCP && (facts.control() & Headers.RST) != 0;
+        if (!isRefusal && second.addressed.size() < MAX_HOSTS) {
+            second.addressed.add(facts.destination());
         }
         if (sample.isUnsolicited()) {
             putBounded(awaited, sample.flow(), host);
@@ -70,6 +79,11 @@ public final class TrafficMeter {
     /** Whether a packet to or from the host has been seen answered lately. */
     public boolean isTwoWay(IpAddress host) {
         return twoWay.containsKey(host);
+    }
+
+    /** Whether more than errors and pings has lately been sent to the address, as to the far end of a tunnel. */
+    boolean isSentTo(IpAddress remote) {
+        return seconds.stream().anyMatch(second -> second.addressed.contains(remote));
     }
 
     public boolean seesAnswers() {

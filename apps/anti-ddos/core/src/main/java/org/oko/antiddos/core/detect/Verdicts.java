@@ -90,8 +90,15 @@ record Verdicts(Packets due, double seconds, Packets lately, List<Example> befor
     private Found randomNames(Term.Zone zone, Packets flood) {
         Pattern place = Pattern.of(new Term.Of(Family.UDP), Clusters.around(Key.TO, flood),
             Term.Span.of(Key.PORT, flood.list().getFirst().facts().destinationPort()));
-        return new Found(Remedy.of(place.with(zone), 0, 0, "ever new names are asked for; those that have had a real "
-            + "answer are spared", tactic(answersAt(place) ? Sparing.ANSWERED : Sparing.HEARD, false, flood)), flood);
+        List<List<String>> usual = before.stream().map(Example::facts).filter(place.with(zone)::matches)
+            .map(Facts::name).toList();
+        // As in a blocklist's zone. The spared names are then not the ones that clients will ask for.
+        double collateral = usual.size() >= 2 * EXAMPLES && new HashSet<>(usual).size() >= (1 - FEW) * usual.size()
+            ? (double) usual.size() / before.size() : 0;
+        return new Found(Remedy.of(place.with(zone), 0, collateral, "ever new names are asked for" + (collateral > 0
+            ? ", but honest clients do that here too, so they may be sent to TCP and are not dropped"
+            : "; those that have had a real answer are spared"),
+            tactic(answersAt(place) ? Sparing.ANSWERED : Sparing.HEARD, false, flood)), flood);
     }
 
     private Optional<Remedy> judge(Packets flood) {
@@ -123,7 +130,7 @@ record Verdicts(Packets due, double seconds, Packets lately, List<Example> befor
         Facts example = flood.list().getFirst().facts();
         boolean sure = twoWay || isEvident(pattern, flood);
         Sparing sparing = (example.family() == Family.TCP ? twoWay : answersThere) ? Sparing.ANSWERED : Sparing.HEARD;
-        String reason = !sure ? "the host's own packets cross no switch, so this may be a transfer that it wants"
+        String reason = !sure ? "no answer of the host to anyone has been seen, so it may want this transfer"
             : (twoWay && !example.isEchoRequest() ? "nobody asked for it or answers it, and " : "")
                 + (honest.honest().isEmpty() ? "no honest packets have been seen to compare it with"
                     : hits(honest.collateral(pattern)));

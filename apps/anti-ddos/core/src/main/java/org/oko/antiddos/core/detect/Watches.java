@@ -22,8 +22,8 @@ import org.oko.packet.IpPrefix;
 public final class Watches {
     private final SynWatch syns;
     private final TrafficMeter meter = new TrafficMeter();
-    private final FloodWatch inbound = new FloodWatch(false, meter::isTwoWay);
-    private final FloodWatch outbound = new FloodWatch(true, meter::isTwoWay);
+    private final FloodWatch inbound = new FloodWatch(false, meter);
+    private final FloodWatch outbound = new FloodWatch(true, meter);
     private final List<Sample> idlers = new ArrayList<>();
 
     public Watches(Database systems, Baseline baseline) {

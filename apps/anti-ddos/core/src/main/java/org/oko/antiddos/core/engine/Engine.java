@@ -266,6 +266,10 @@ public final class Engine implements AutoCloseable {
             .forEach(attack -> store.save(attack.abandoned()));
     }
 
+    boolean seesAnswers() {
+        return guards.values().stream().anyMatch(guard -> guard.watches().meter().seesAnswers());
+    }
+
     private void noteAll() {
         for (Tracked tracked : mitigations.all()) {
             tracked.homeless(!switches.all().isEmpty() && switches.all().stream()

@@ -84,7 +84,8 @@ final class Escalator {
             + (method == Method.FLOWSPEC ? "FlowSpec: " : "a blackhole: ");
         if (remedy.isOutbound() || to == null || !policy.covers(to)) {
             throw new IllegalArgumentException(refusal + (remedy.isOutbound() ? "its flood is outbound"
-                : to == null ? "it has no one destination" : to + " is in no prefix under 'escalation'"));
+                : to == null ? "a route has one prefix, and it covers several; add a mitigation with 'to=PREFIX'"
+                : to + " is in no prefix under 'escalation'"));
         }
         Pattern rule = method == Method.FLOWSPEC ? expressed : Pattern.of(new Term.Prefix(Key.TO, to));
         double collateral = watches.of(false).collateral(packet -> FlowSpec.hits(rule, packet), true);

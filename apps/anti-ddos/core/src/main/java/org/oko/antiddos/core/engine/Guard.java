@@ -163,6 +163,10 @@ final class Guard {
             throw new IllegalArgumentException("Service '" + service.name() + "' has ports, so its outbound packets "
                 + "are not filtered; use a service without");
         }
+        if (!pattern.reaches(service.ports())) {
+            throw new IllegalArgumentException("Service '" + service.name() + "' has only the ports " + service.ports()
+                + ", where '" + pattern + "' can match nothing; use a service without ports");
+        }
         FloodWatch watch = watches.of(pattern.isOutbound());
         long began = incidents.of(pattern.isOutbound()).map(Incident::start).orElseGet(() -> watch.began(now));
         int frameBytes = (int) watch.passing(pattern, now).stream().mapToInt(Sample::wireBytes).average().orElse(0);

@@ -10,6 +10,7 @@ import org.oko.antiddos.core.model.Remedy;
 import org.oko.antiddos.core.model.Response;
 import org.oko.antiddos.core.model.Scope;
 import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.pattern.Term;
 import org.oko.antiddos.core.stage.Matcher;
 
 /** How a mitigation is proposed, decided and withdrawn. */
@@ -118,7 +119,9 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
     }
 
     private static Decision decisionOf(Response response, Remedy remedy) {
-        if (remedy.tactic().advisory() || !remedy.isP0f() && !response.allVectors()) {
+        boolean dropsHonestNames = !response.challenge() && remedy.collateral() > 0
+            && remedy.pattern().filter(pattern -> pattern.has(Term.Key.ZONE)).isPresent();
+        if (remedy.tactic().advisory() || dropsHonestNames || !remedy.isP0f() && !response.allVectors()) {
             return Decision.MONITORED;
         }
         return switch (response.mode()) {

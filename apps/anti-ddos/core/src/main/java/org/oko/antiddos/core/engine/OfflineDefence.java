@@ -75,6 +75,11 @@ public final class OfflineDefence implements AutoCloseable {
         return runner.process(frame);
     }
 
+    /** Whether some packet has lately been seen answered, as it takes both directions to see. */
+    public boolean seesAnswers() {
+        return engine.seesAnswers();
+    }
+
     /** Lets the last reports arrive, and gives the attacks in the order of their starts. */
     public List<Attack> finish() {
         advance(now + TimeUnit.SECONDS.toNanos(1));

@@ -23,8 +23,8 @@ public record MitigationReport(Mitigation mitigation, long installed, long dropp
             case MONITORED -> State.MONITORED;
             case AWAITING_APPROVAL -> withdrawn ? State.WITHDRAWN : State.AWAITING_APPROVAL;
             case REJECTED -> State.REJECTED;
-            case ENFORCED, APPROVED -> withdrawn ? State.WITHDRAWN : installed != 0 ? State.ACTIVE
-                : homeless ? State.MONITORED : State.INSTALLING;
+            case ENFORCED, APPROVED -> withdrawn ? State.WITHDRAWN : homeless ? State.MONITORED
+                : installed != 0 ? State.ACTIVE : State.INSTALLING;
         };
     }
 

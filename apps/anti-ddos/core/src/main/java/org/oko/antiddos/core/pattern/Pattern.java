@@ -68,6 +68,13 @@ public record Pattern(List<Term> terms) {
         return new Pattern(terms.stream().filter(term -> !List.of(keys).contains(term.key())).toList());
     }
 
+    /** Whether it can match a packet to one of the ports. None stands for all packets. */
+    public boolean reaches(List<Integer> ports) {
+        return ports.isEmpty() || family().filter(family -> family == Family.ICMP || family == Family.OTHER).isEmpty()
+            && terms.stream().noneMatch(term -> term instanceof Term.Span(Key key, int low, int high) && key == Key.PORT
+                && ports.stream().noneMatch(port -> port >= low && port <= high));
+    }
+
     public boolean isOutbound() {
         return has(Key.OUTBOUND);
     }

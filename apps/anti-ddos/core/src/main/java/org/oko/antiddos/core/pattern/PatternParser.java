@@ -16,7 +16,10 @@ import org.oko.packet.IpPrefix;
 final class PatternParser {
     private static final int LONGEST_TEXT = 1024;
     private static final int LONGEST_ZONE = 253;
+    private static final int SHORTEST_PACKET = 20;
     private static final int NOT_PAYLOAD_BYTES = 8;
+    private static final java.util.regex.Pattern LIST =
+        java.util.regex.Pattern.compile("(?i)= ?[\\w+-]+ ?, ?(\\d+|fin|syn|rst|psh|ack|urg)\\b");
     private static final String WORDS = "outbound, tcp, udp, icmp, other, and KEY=VALUE for " + Arrays.stream(
         Key.values()).skip(Key.PROTOCOL.ordinal()).map(Names::of).collect(Collectors.joining(", "));
 
@@ -25,14 +28,16 @@ final class PatternParser {
 
     static Pattern parse(String text) {
         require(text.length() <= LONGEST_TEXT, "A signature has at most " + LONGEST_TEXT + " characters");
+        require(!LIST.matcher(text).find(), "A term has one value: join flags with +, give numbers as a range such as "
+            + "80-443, or add a mitigation for each");
         String plain = text.toLowerCase(Locale.ROOT).replaceAll("[\\p{Z}\\p{Cf}\\s,]+", " ").replaceAll("\\p{Pd}", "-")
             .replaceAll(" ?= ?", "=").strip();
         require(!plain.isEmpty(), "A signature cannot be empty. It is made of " + WORDS);
         Pattern pattern = Pattern.of();
         for (String word : plain.split(" ")) {
             Term term = term(word);
-            require(!pattern.has(term.key()), "A signature has one " + Names.of(term.key()) + ", and '" + word
-                + "' is a second");
+            require(!pattern.has(term.key()), "A signature has one "
+                + (term.key() == Key.FAMILY ? "protocol" : Names.of(term.key())) + ", and '" + word + "' is a second");
             pattern = pattern.with(term);
         }
         return consistent(pattern);
@@ -125,7 +130,7 @@ final class PatternParser {
         if (pattern.has(Key.IDLE)) {
             require(!pattern.isOutbound() && (pattern.takesSyns() || !pattern.has(Key.FLAGS)),
                 "'idle' is for inbound SYNs");
-            pattern = pattern.with(new Term.Flags(Headers.SYN));
+            pattern = implying(pattern, Key.IDLE, Family.TCP).with(new Term.Flags(Headers.SYN));
         }
         pattern = implying(implying(implying(pattern, Key.FLAGS, Family.TCP), Key.TYPE, Family.ICMP), Key.ZONE,
             Family.UDP);
@@ -137,6 +142,8 @@ final class PatternParser {
             "A port needs 'tcp' or 'udp'");
         require(!pattern.terms().contains(new Term.Fragment(true)) || !pattern.needsTransport(),
             "A later fragment has no ports, flags, type or payload to match");
+        require(pattern.terms().stream().noneMatch(term -> term instanceof Term.Span span && span.key() == Key.LENGTH
+            && span.high() < SHORTEST_PACKET), "'length' is that of the IP packet, so at least " + SHORTEST_PACKET);
         require(Stream.of(Key.FROM, Key.TO).map(pattern::prefix).flatMap(Optional::stream).map(IpPrefix::isV4)
             .distinct().count() < 2, "'from' and 'to' are of different IP versions");
         return pattern;

@@ -1,6 +1,7 @@
 package org.oko.antiddos.core.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
@@ -8,9 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.oko.antiddos.core.engine.Operator;
 import org.oko.antiddos.core.model.Escalation;
 import org.oko.antiddos.core.model.EscalationPolicy;
 import org.oko.antiddos.core.model.Event;
+import org.oko.antiddos.core.model.Kind;
+import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Network;
 import org.oko.antiddos.core.model.Response;
 import org.oko.antiddos.core.model.Service;
@@ -96,6 +100,38 @@ class EscalationTest {
         assertThat(routes()).hasSize(2).allMatch(route -> route.startsWith("match"));
         world.run(8);
         assertThat(routes()).hasSize(2).filteredOn(route -> route.matches("192.0.2.1[01]/32")).hasSize(1);
+    }
+
+    @Test
+    void aRouteStaysWithinItsServicesPortAndNeverTakesAllIcmpUnforced() {
+        start(0, 0, true);
+        Operator operator = world.engine().operator();
+        String icmp = operator.add("web", Kind.SYN, "icmp to=192.0.2.10", 0, Duration.ofMinutes(1)).mitigation().id();
+        assertThatThrownBy(() -> operator.escalate(icmp, Escalation.Method.FLOWSPEC, false))
+            .hasMessageContaining("spares nobody");
+
+        Service dns = new Service("dns", WEB.prefixes(), List.of(53), List.of(), WEB.thresholds(), WEB.response());
+        world.engine().configure(Settings.of(dns).with(new Network(Set.of(), Map.of(), new EscalationPolicy(
+            WEB.prefixes(), 0, 0, 0, "65535:666", Duration.ofSeconds(60), Duration.ofSeconds(5)))));
+        for (String elsewhere : List.of("icmp type=8", "udp port=80")) {
+            assertThatThrownBy(() -> operator.add("dns", Kind.SYN, elsewhere, 0, Duration.ofMinutes(1)))
+                .hasMessageContaining("can match nothing");
+        }
+        operator.escalate(operator.add("dns", Kind.SYN, "udp length=900", 0, Duration.ofMinutes(1)).mitigation().id(),
+            Escalation.Method.FLOWSPEC, false);
+        assertThat(routes()).singleElement().asString().contains("destination-port ==53");
+    }
+
+    @Test
+    void aMitigationIsNoLongerActiveOnceItsOnlySwitchIsAMirror() {
+        start(0, 0, true);
+        amplify(Senders.VICTIM);
+        world.run(2);
+        assertThat(world.mitigations().getFirst().state()).isEqualTo(MitigationReport.State.ACTIVE);
+        world.engine().configure(Settings.of(WEB)
+            .with(new Network(Set.of(world.device().id()), Map.of(), EscalationPolicy.NONE)));
+        world.run(2);
+        assertThat(world.mitigations().getFirst().state()).isEqualTo(MitigationReport.State.MONITORED);
     }
 
     @Test

@@ -114,6 +114,10 @@ class PatternsTest {
         udp length=500-400                     | '400' is no number from 500
         udp flags=ack                          | needs tcp
         udp tcp                                | 'tcp' is a second
+        udp idle=5                             | 'idle' here needs tcp
+        udp port=80,443                        | as a range
+        tcp flags=syn, ack                     | join flags with +
+        udp length=5                           | at least 20
         udp payload=abc                        | hexadecimal
         zone=a..b                              | In 'zone=a..b'
         udp port=53 fragment=later             | later fragment has no ports
