@@ -10,13 +10,13 @@ spec('the search by address and time', (test) => {
     await sees(tab.rows('Connections'), SLOW_SENDER, '▲ Sender');
     await sees(tab.rows('Connections'), LOSSY_PATH, '◆ Network');
     await sees(tab.rows('Denials'), `${CLIENT}:41000`, '10.77.0.2:23', given('SWITCH'));
-    await sees(tab.rows('Attacks'), 'SYN on shop', FLOODED, FLOOD_SIGNATURE);
+    await sees(tab.rows('Attacks'), 'SYN flood on shop', FLOODED, FLOOD_SIGNATURE);
     assert.equal(await tab.page.getByText('No service with this address').count(), 0);
 
     const period = { from: new Date(Date.now() - 3000).toISOString(), to: new Date().toISOString() };
     await tab.open('search', { address: CLIENT, ...period });
     await tab.says('No service with this address was attacked');
-    await sees(tab.rows('Attacks'), 'SYN on shop');
+    await sees(tab.rows('Attacks'), 'SYN flood on shop');
     await tab.rows('Connections').getByRole('link', { name: LOSSY_PATH }).click();
     await tab.button('Show all the time').waitFor();
   });

@@ -82,7 +82,7 @@ export class Tab {
   }
 
   field(label: string): Locator {
-    return this.page.getByRole('search').locator('label', { hasText: new RegExp(`^${label}`) })
+    return this.page.locator('form').locator('label', { hasText: new RegExp(`^${label}`) })
       .locator('input, select');
   }
 

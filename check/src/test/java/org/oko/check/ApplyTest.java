@@ -141,7 +141,7 @@ class ApplyTest extends FolderTestBase {
         assertThat(kept.out()).isEqualTo("No changes.\n");
         assertThat(kept.err()).contains("../hook is missing or empty, so the controller's value stays");
         assertThat(missing.status()).isEqualTo(2);
-        assertThat(missing.err()).contains("oko-anti-ddos.yaml:8: the secret's file ../hook is missing");
+        assertThat(missing.err()).contains("oko-anti-ddos.yaml:9: the secret's file ../hook is missing");
     }
 
     @Test

@@ -31,8 +31,8 @@ class CheckTest extends FolderTestBase {
         oko-firewall.yaml  | set: administrators   | set: admins          | 15 | admins
         oko-firewall.yaml  | source-set: administrators | source-shared-set: bda | 15 | has no 'bda' in oko-sets:sets
         oko-anti-ddos.yaml | 192.0.2.0/24          | 192.0.2.0            | 4  | its type is ip-prefix
-        oko-anti-ddos.yaml | {$secret-file: ../hook} | T0PSECRET | 8 | is a secret
-        oko-anti-ddos.yaml | $secret-file          | $secret              | 8  | is no reference
+        oko-anti-ddos.yaml | {$secret-file: ../hook} | T0PSECRET | 9 | is a secret
+        oko-anti-ddos.yaml | $secret-file          | $secret              | 9  | is no reference
         oko.yaml           | files/program/short-frames-1.c | ../hook     | 5  | there is no file ../hook inside
         oko.yaml           | program: short-frames | owner: me            | 7  | 'deployment' needs 'program'
         oko.yaml           | program: short-frames | program: long-frames | 7  | to be in the library

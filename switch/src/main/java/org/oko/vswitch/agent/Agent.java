@@ -193,7 +193,7 @@ public final class Agent implements AutoCloseable {
                 if (System.nanoTime() - lastTick >= TimeUnit.MILLISECONDS.toNanos(TICK_MILLISECONDS)) {
                     lastTick = System.nanoTime();
                     guard.run(this::tick);
-                    connectors.forEach(Connector::keepAlive);
+                    connectors.forEach(Connector::dropIfSilent);
                 }
             } catch (InterruptedException | Refusal e) {
                 LOG.debug("The timers stop");

@@ -29,7 +29,6 @@ final class Connection {
 
     private final Socket transport;
     private final Session session;
-    private volatile boolean probed;
 
     /** The transport is the TCP socket, which unlike a TLS socket can be closed while a write is stuck. */
     Connection(Socket transport, String name) {
@@ -41,6 +40,7 @@ final class Connection {
     void run(Socket channel, Agent agent, Runnable greeted) throws IOException, InterruptedException {
         DataInputStream in = new DataInputStream(new BufferedInputStream(channel.getInputStream(), BUFFER_BYTES));
         Thread writer = Thread.ofVirtual().name("oko-write").start(() -> write(channel));
+        Thread prober = Thread.ofVirtual().name("oko-probe").start(this::probe);
         try {
             session.send(Out.message(OpenFlow.HELLO, 1).u16(VERSION_BITMAP).u16(8).u32(1 << OpenFlow.VERSION).finish());
             greet(read(in));
@@ -49,10 +49,10 @@ final class Connection {
             while (!session.outbox().isClosed()) {
                 agent.handle(session, read(in));
                 session.alive();
-                probed = false;
                 session.outbox().awaitRoom();
             }
         } finally {
+            prober.interrupt();
             agent.detach(session);
             session.outbox().close();
             writer.join(LAST_WORDS);
@@ -110,15 +110,26 @@ final class Connection {
         return hello.version() >= OpenFlow.VERSION;
     }
 
-    /** Probes a silent controller, and drops one that stays silent or has stopped reading. */
-    void keepAlive() {
-        long silence = session.silentNanos();
-        if (silence > GIVE_UP_AFTER.toNanos()) {
+    /** Needs no lock, so the controller hears of the switch even while the kernel verifies its programs. */
+    private void probe() {
+        try {
+            while (true) {
+                Duration left = PROBE_AFTER.minusNanos(session.silentNanos());
+                if (!left.isPositive()) {
+                    session.send(Out.message(OpenFlow.ECHO_REQUEST, 0).finish());
+                }
+                Thread.sleep(left.isPositive() ? left : PROBE_AFTER);
+            }
+        } catch (InterruptedException e) {
+            LOG.trace("The probes of {} end", session);
+        }
+    }
+
+    /** Drops a controller that stays silent or has stopped reading. */
+    void dropIfSilent() {
+        if (session.silentNanos() > GIVE_UP_AFTER.toNanos()) {
             LOG.warn("Controller {} has not answered for {} s", session, GIVE_UP_AFTER.toSeconds());
             close();
-        } else if (silence > PROBE_AFTER.toNanos() && !probed) {
-            probed = true;
-            session.send(Out.message(OpenFlow.ECHO_REQUEST, 0).finish());
         }
     }
 

@@ -98,10 +98,10 @@ final class Connector {
         return channel;
     }
 
-    void keepAlive() {
+    void dropIfSilent() {
         Connection current = connection;
         if (current != null) {
-            current.keepAlive();
+            current.dropIfSilent();
         }
     }
 

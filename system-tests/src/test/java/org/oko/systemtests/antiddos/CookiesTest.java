@@ -165,7 +165,9 @@ class CookiesTest extends AntiDdosTestBase {
             + "drop");
         assertThat(Internet.echoes(behindNat, 2_000_000)).isTrue();
         assertThat(counter(net.server, "TcpExtTCPSackRecovery")).isPositive();
-        assertThat(counter(net.server, "TcpExtTCPSACKDiscard") + counter(net.server, "TcpExtPAWSEstab")).isZero();
+        assertThat(counter(net.server, "TcpExtTCPSACKDiscard")).isZero();
+        // Linux also counts an ACK here that another core has overtaken. A wrong timestamp would fail thousands.
+        assertThat(counter(net.server, "TcpExtPAWSEstab")).isLessThan(10);
         net.client.check("sh", "-ec",
             "nft flush chain ip home strict; ip route change 192.168.0.0/16 via 192.168.0.2 mtu lock 1200");
         assertThat(Internet.echoes(behindNat, 100_000)).isTrue();

@@ -57,7 +57,9 @@ class EscalationTest {
             flood.close();
             eventually(() -> copies.packets() >= flood.sent() * 0.99);
 
-            String id = mitigations(restconf).findParent("announced").path("id").asText();
+            String id = mitigations(restconf).findParents("signature").stream()
+                .filter(one -> one.path("signature").asText().contains("length=468")).findFirst().orElseThrow()
+                .path("id").asText();
             String everything = add(restconf, "udp to=10.0.0.2 port=53");
             assertThat(escalate(restconf, everything, "").body()).contains("shut out every client");
             assertThat(escalate(restconf, add(restconf, "udp source-port=19 to=fd00::2"), "").body())
@@ -69,7 +71,9 @@ class EscalationTest {
 
             controller.karaf().kill();
             controller.start();
-            eventually(() -> mitigations(restconf).findValuesAsText("announced").equals(List.of("true", "true")));
+            eventually(() -> mitigations(restconf).findParents("id").stream()
+                .filter(one -> one.path("announced").asBoolean()).map(one -> one.path("id").asText()).toList()
+                .containsAll(List.of(id, everything)));
             assertThat(birdc("show protocols all oko")).as("never withdrawn meanwhile").contains("Established");
             assertThat(routes()).contains(NTP, BLACKHOLE);
             assertThat(controller.console("ddos:escalate --lift " + id)).contains("is withdrawn");
@@ -113,7 +117,8 @@ class EscalationTest {
             + "':{'escalation':{'prefix':['fd00::/64']}}}"));
         eventually(() -> escalate(restconf, six, "").ok());
         eventually(() -> restconf.get(AppStates.ANTI_DDOS).toString().contains("no session carries ipv6-flowspec"));
-        assertThat(mitigations(restconf).findValuesAsText("announced")).containsOnlyOnce("false");
+        assertThat(mitigations(restconf).findParents("id")).filteredOn(one -> one.path("id").asText().equals(six))
+            .singleElement().matches(one -> !one.path("announced").asBoolean(true));
         restconf.rpc("oko-anti-ddos:withdraw-mitigation", AntiDdosTestBase.json("{'id':'%s'}", six));
     }
 
