@@ -16,15 +16,14 @@ u64 entry(void *frame, u64 length)
     const u8 *ports = oko_transport(&quoted);
     struct tuple tuple = { quoted.destination, quoted.source, oko_u16(ports, 2), oko_u16(ports, 0) };
     const struct proxied *connection = find_proxied(&tuple, oko_now());
-    u64 before = oko_opaque(quoted.transport), between = oko_opaque(quoted.transport - error.transport);
-    if (!connection || !connection->is_open || before > HEADROOM || between > HEADROOM) {
+    u64 before = oko_opaque(quoted.transport), start = oko_opaque(error.transport);
+    if (!connection || !connection->is_open || before > HEADROOM || start > HEADROOM) {
         return OKO_NO_MATCH;
     }
-    u8 *segment = copy_headers(&error, before, 8);
-    u8 *icmp = segment - between;
+    u8 *copy = copy_headers(before + 8), *segment = copy + before, *icmp = copy + start;
     u32 old = oko_raw32(segment, 4);
     shift32(segment, 4, -connection->sequence_shift);
     oko_put_raw16(icmp, 2, oko_checksum_change(oko_raw16(icmp, 2), old, oko_raw32(segment, 4)));
-    oko_rewrite(segment - before, before + 8);
+    oko_rewrite(copy, before + 8);
     return OKO_MATCH;
 }

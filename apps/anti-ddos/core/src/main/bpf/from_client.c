@@ -55,13 +55,13 @@ OKO_INLINE u64 ask_server(const struct oko_packet *packet, const struct oko_tcp 
     connection->mss = exact ? exact : mss_at(offers >> 5);
     tag_put(proven, handshake_tag(endpoint_tag(packet->source, tcp->source_port)
         + endpoint_tag(packet->destination, tcp->destination_port), connection->first_sequence));
-    u8 *header = copy_headers(packet, before, 4);
+    u8 *copy = copy_headers(before + 4), *header = copy + before;
     oko_put32(header, 4, connection->first_sequence);
     oko_put16(header, 12, OPENING_SIZE << 10 | OKO_SYN);
     oko_put16(header, 14, rescaled(tcp->window, scale_in(offers), NO_SCALE));
     put_opening_options(header, connection->mss, scale_in(offers), offers & 1, connection->has_stamps,
         options.timestamp, 0);
-    replace_segment(packet, header, before, OPENING_SIZE);
+    replace_segment(packet, copy, before, OPENING_SIZE);
     return OKO_MATCH;
 }
 
@@ -75,7 +75,7 @@ OKO_INLINE u64 translate(const struct oko_packet *packet, const struct oko_tcp *
             : HALF_CLOSED_LIFETIME);
     }
     u64 size = oko_opaque(tcp->header_length) & 60;
-    u8 *header = copy_headers(packet, before, size);
+    u8 *copy = copy_headers(before + size), *header = copy + before;
     u64 sum = oko_sum(header, size, 0);
     if (tcp->flags & OKO_ACK) {
         shift32(header, 8, -connection->sequence_shift);
@@ -84,7 +84,7 @@ OKO_INLINE u64 translate(const struct oko_packet *packet, const struct oko_tcp *
         oko_put16(header, 14, rescaled(tcp->window, scale_in(connection->cookie), NO_SCALE));
     }
     shift_options(packet, tcp, header, 0, -connection->stamp_shift, -connection->sequence_shift);
-    rewrite_segment(header, before, size, sum);
+    rewrite_segment(copy, before, size, sum);
     return OKO_MATCH;
 }
 

@@ -78,22 +78,23 @@ OKO_INLINE void renew(struct proxied *connection, u64 now)
         : connection->closed == (CLIENT_CLOSED | SERVER_CLOSED) ? CLOSED_LIFETIME : HALF_CLOSED_LIFETIME);
 }
 
-/* Copies the packet's headers to scratch memory, with `size` parsed bytes of its transport, and returns those. */
-OKO_INLINE u8 *copy_headers(const struct oko_packet *packet, u64 before, u64 size)
+/* Copies the packet's first bytes to scratch memory. Go forward from there: stock kernels take no negative offset. */
+OKO_INLINE u8 *copy_headers(u64 size)
 {
-    u8 *header = (u8 *)oko_scratch(2 * HEADROOM + 128) + HEADROOM;
-    oko_copy(header - before, 0, before + size);
-    return header;
+    u8 *copy = oko_scratch(2 * HEADROOM + 128);
+    oko_copy(copy, 0, size);
+    return copy;
 }
 
 /* After copy_headers(): sends, in the packet's place, a segment of `size` bytes whose checksum is still 0. */
-OKO_INLINE void replace_segment(const struct oko_packet *packet, u8 *header, u64 before, u64 size)
+OKO_INLINE void replace_segment(const struct oko_packet *packet, u8 *copy, u64 before, u64 size)
 {
-    u64 ip_size = oko_opaque(before - packet->ip), sum = (u64)oko_htons(OKO_TCP) + oko_htons(size);
-    if (ip_size < 20 || ip_size > HEADROOM) {
+    u64 start = oko_opaque(packet->ip), ip_size = oko_opaque(before - start);
+    u64 sum = (u64)oko_htons(OKO_TCP) + oko_htons(size);
+    if (start > HEADROOM || ip_size > HEADROOM) {
         return;
     }
-    u8 *ip = header - ip_size;
+    u8 *ip = copy + start, *header = copy + before;
     if (packet->version == 4) {
         oko_put16(ip, 2, ip_size + size);
         oko_put_raw16(ip, 6, oko_raw16(ip, 6) & oko_htons(0x4000));
@@ -105,7 +106,7 @@ OKO_INLINE void replace_segment(const struct oko_packet *packet, u8 *header, u64
         sum = oko_sum(ip + 8, 32, sum);
     }
     oko_put_raw16(header, 16, ~oko_sum(header, size, sum));
-    oko_replace(header - before, before + size);
+    oko_replace(copy, before + size);
 }
 
 #define shift32(header, at, shift) oko_put32(header, at, oko_u32(header, at) + (shift))
@@ -130,10 +131,11 @@ OKO_INLINE void shift_options(const struct oko_packet *packet, const struct oko_
 }
 
 /* Sends the copied headers in the packet's own, and mends the checksum, given the header's sum before the changes. */
-OKO_INLINE void rewrite_segment(u8 *header, u64 before, u64 size, u64 sum_before)
+OKO_INLINE void rewrite_segment(u8 *copy, u64 before, u64 size, u64 sum_before)
 {
+    u8 *header = copy + before;
     oko_put_raw16(header, 16, oko_checksum_change(oko_raw16(header, 16), sum_before, oko_sum(header, size, 0)));
-    oko_rewrite(header - before, before + size);
+    oko_rewrite(copy, before + size);
 }
 
 OKO_INLINE u64 rescaled(u64 window, u64 from, u64 to)

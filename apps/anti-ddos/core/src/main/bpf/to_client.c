@@ -27,7 +27,7 @@ OKO_INLINE u64 greet(const struct oko_packet *packet, const struct oko_tcp *tcp,
     if (listener && connection->has_stamps && !options.has_timestamp) {
         listener->declines_stamps = 1;
     }
-    u8 *header = copy_headers(packet, before, 12);
+    u8 *copy = copy_headers(before + 12), *header = copy + before;
     oko_put32(header, 4, connection->cookie);
     oko_put16(header, 12, GREETING_HEADER << 10 | OKO_ACK);
     oko_put16(header, 14, rescaled(tcp->window, NO_SCALE, connection->shown_scale));
@@ -36,7 +36,7 @@ OKO_INLINE u64 greet(const struct oko_packet *packet, const struct oko_tcp *tcp,
         oko_put32(header, 24, options.timestamp + connection->stamp_shift);
         oko_put32(header, 28, options.timestamp_echo);
     }
-    replace_segment(packet, header, before, GREETING_HEADER + 1);
+    replace_segment(packet, copy, before, GREETING_HEADER + 1);
     return OKO_MATCH;
 }
 
@@ -50,13 +50,13 @@ OKO_INLINE u64 translate(const struct oko_packet *packet, const struct oko_tcp *
     }
     renew(connection, now);
     u64 size = oko_opaque(tcp->header_length) & 60;
-    u8 *header = copy_headers(packet, before, size);
+    u8 *copy = copy_headers(before + size), *header = copy + before;
     u64 sum = oko_sum(header, size, 0);
     /* A reset that refuses the SYN has no number of its own. */
     oko_put32(header, 4, connection->is_open ? tcp->sequence + connection->sequence_shift : connection->cookie + 1);
     oko_put16(header, 14, rescaled(tcp->window, connection->server_scale, connection->shown_scale));
     shift_options(packet, tcp, header, connection->stamp_shift, 0, 0);
-    rewrite_segment(header, before, size, sum);
+    rewrite_segment(copy, before, size, sum);
     return OKO_MATCH;
 }
 

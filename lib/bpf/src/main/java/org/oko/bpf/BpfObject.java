@@ -117,7 +117,8 @@ public final class BpfObject implements Contents {
 
     /** What our verifier proved of the program, worked out once. Throws a {@link RefusedException} if it is unsafe. */
     public Proof proof() {
-        return proof.updateAndGet(known -> known == null ? Analysis.prove(this, LengthPrologue.entryOf(code)) : known);
+        return proof.updateAndGet(known -> known != null ? known
+            : RecentProofs.of(this, () -> Analysis.prove(this, LengthPrologue.entryOf(code))));
     }
 
     /** Whether the program is safe: it ends, and touches only memory that is its own. */
