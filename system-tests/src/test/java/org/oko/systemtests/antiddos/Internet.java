@@ -171,7 +171,8 @@ final class Internet implements AutoCloseable {
     PacketCounter arrivals(boolean outbound, boolean six) {
         String network = (six ? "ip6 " : "ip ") + (outbound ? "daddr " : "saddr ") + (six ? Flood.FORGED_V6
             : Flood.FORGED);
-        return PacketCounter.at(outbound ? attacker : server, network);
+        // The server goes on repeating its SYN+ACKs to the senders of an earlier flood, and those are no flood.
+        return outbound ? PacketCounter.at(attacker, network + " udp dport 80") : PacketCounter.at(server, network);
     }
 
     /** Waits until at most this share of the next 2,000 packets of the floods arrives. */
