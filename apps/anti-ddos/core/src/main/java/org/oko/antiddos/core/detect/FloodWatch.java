@@ -62,9 +62,9 @@ public final class FloodWatch {
         this.meter = meter;
     }
 
-    public void add(Sample sample, Facts facts) {
+    void add(Seen seen) {
+        Sample sample = seen.sample();
         newest = Math.max(newest, sample.time());
-        Seen seen = new Seen(sample, facts);
         if (matchesAny(covering, seen)) {
             seen.cover();
         }
@@ -129,7 +129,7 @@ public final class FloodWatch {
         }
         judgedAt = newest;
         takeNews();
-        List<Finding> found = surging ? judgeSurge(verdicts(span, threshold), threshold) : List.of();
+        List<Finding> found = surging ? judgeSurge(verdicts(span, threshold)) : List.of();
         if (found.isEmpty() && !dropping.isEmpty()) {
             Verdicts verdicts = verdicts(LONGEST_SPAN_MS, threshold);
             found = findings(verdicts, verdicts.judge(verdicts.suspects().where(seen -> matchesAny(dropping, seen)
@@ -139,7 +139,8 @@ public final class FloodWatch {
         return found;
     }
 
-    private List<Finding> judgeSurge(Verdicts verdicts, Verdicts.Threshold threshold) {
+    private List<Finding> judgeSurge(Verdicts verdicts) {
+        Verdicts.Threshold threshold = verdicts.threshold();
         Packets suspects = verdicts.suspects();
         double needed = covering.isEmpty() ? 0.75 : 2 * LEAST_LOAD;
         if (threshold.load(suspects, verdicts.seconds()) >= needed) {

@@ -37,9 +37,11 @@ public final class TrafficMeter {
     private final LinkedHashMap<Long, IpAddress> awaited = new LinkedHashMap<>();
     private Traffic traffic = Traffic.NONE;
 
-    public void add(Sample sample, Facts facts) {
-        IpAddress host = sample.outbound() ? facts.source() : facts.destination();
-        IpAddress remote = sample.outbound() ? facts.destination() : facts.source();
+    void add(Seen seen) {
+        Sample sample = seen.sample();
+        Facts facts = seen.facts();
+        IpAddress host = seen.host();
+        IpAddress remote = seen.remote();
         Second second = seconds.getLast();
         Rate rate = Rate.of(sample.weight(), sample.wireBytes());
         if (sample.outbound()) {

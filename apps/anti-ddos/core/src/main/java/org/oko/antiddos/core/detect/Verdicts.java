@@ -110,10 +110,11 @@ record Verdicts(Packets due, double seconds, Packets lately, List<Example> befor
         Pattern place = new Pattern(alike.terms().stream()
             .filter(term -> Set.of(Key.FAMILY, Key.TO, Key.PORT, Key.FLAGS).contains(term.key())).toList());
         boolean twoWay = flood.share(seen -> isTwoWay.test(seen.host())) > 0;
-        Narrowing everyone = honest(seen -> seen.isAnswered() || isExcused(seen) && (!twoWay || !answersAt(place)));
+        boolean answersThere = answersAt(place);
+        Narrowing everyone = honest(seen -> seen.isAnswered() || isExcused(seen) && (!twoWay || !answersThere));
         Optional<Pattern> safe = everyone.apply(alike, flood);
         if (safe.isPresent()) {
-            return Optional.of(unanswered(safe.get(), everyone, flood, twoWay, answersAt(place)));
+            return Optional.of(unanswered(safe.get(), everyone, flood, twoWay, answersThere));
         }
         double answered = due.matching(alike).share(Seen::isAnswered);
         Narrowing earlier = honest(seen -> seen.wasTalkingBefore(began));

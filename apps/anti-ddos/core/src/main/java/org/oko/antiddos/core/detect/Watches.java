@@ -50,9 +50,9 @@ public final class Watches {
         if (sample.kind() == Kind.SYN && !sample.outbound()) {
             syns.add(sample);
         }
-        Facts.of(sample.frame()).ifPresent(facts -> {
-            meter.add(sample, facts);
-            of(sample.outbound()).add(sample, facts);
+        Facts.of(sample.frame()).map(facts -> new Seen(sample, facts)).ifPresent(seen -> {
+            meter.add(seen);
+            of(sample.outbound()).add(seen);
         });
     }
 
