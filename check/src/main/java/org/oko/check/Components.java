@@ -29,10 +29,10 @@ final class Components {
     private Components() {
     }
 
-    /** An app's constructor may ask for the host, the compiler and other apps. */
+    /** An app's constructor may ask for the host, the state of access control, the compiler and other apps. */
     static void start(TestNode node, CompilerClient compiler) {
         EventService events = new EventService();
-        List<Object> services = new ArrayList<>(List.of(node.host, compiler, events));
+        List<Object> services = new ArrayList<>(List.of(node.host, node.host.accessControl(), compiler, events));
         List<Constructor<?>> waiting = constructors(Thread.currentThread().getContextClassLoader());
         while (!waiting.isEmpty()) {
             Constructor<?> next = waiting.stream().filter(app -> arguments(app, services).isPresent()).findFirst()

@@ -36,6 +36,7 @@ import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
+import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.AddressSets;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.BulkStore;
@@ -120,6 +121,19 @@ public final class App implements AutoCloseable {
 
     public Audit audit() {
         return host.audit;
+    }
+
+    /** As it is now. While the controller starts, access control may come on after the app. */
+    public AccessControlState accessControl() {
+        return host.accessControl();
+    }
+
+    /** Reports on {@link #thread} whether access control is enforced: at the start, and when that may have changed. */
+    public void followAccessControl(Consumer<Boolean> listener) {
+        Runnable report = () -> thread.execute(() -> listener.accept(accessControl().enforced()));
+        host.accessControlWatchers.add(report);
+        onClose(() -> host.accessControlWatchers.remove(report));
+        report.run();
     }
 
     /** Declares the app's kinds of event. When it closes, its alarms stand until some node says more of them. */

@@ -4,12 +4,16 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.karaf.shell.api.console.Registry;
 import org.apache.karaf.shell.api.console.SessionFactory;
+import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.BulkStore;
 import org.oko.plugin.api.Datastore;
@@ -33,6 +37,8 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Where an app starts. An OSGi service. */
 @Component(service = AppHost.class)
@@ -49,10 +55,12 @@ public final class AppHost {
     final Map<HostedStage.Place, String> stageFailures = new ConcurrentHashMap<>();
     final Map<QName, FolderForm> folderForms = new ConcurrentHashMap<>();
     final ConfigStorage storage;
+    final List<Runnable> accessControlWatchers = new CopyOnWriteArrayList<>();
 
     private final SetDirectory sets = new SetDirectory();
     private final Registration followingBulk;
     private final AppThread upkeep = new AppThread("oko-bulk-upkeep");
+    private final AtomicReference<AccessControlState> accessControl = new AtomicReference<>(AccessControlState.OFF);
 
     /** The services of MD-SAL that the host uses. The barrier makes a commit outlive a crash. */
     public record Mdsal(DOMDataBroker broker, DOMSchemaService schemas, DOMRpcProviderService rpcs,
@@ -94,6 +102,22 @@ public final class AppHost {
         upkeep.close();
         followingBulk.close();
         storage.close();
+    }
+
+    /** For Declarative Services, and for tests. */
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    public void setAccessControl(AccessControlState state) {
+        accessControl.set(state);
+        accessControlWatchers.forEach(Runnable::run);
+    }
+
+    public void unsetAccessControl(AccessControlState state) {
+        accessControl.compareAndSet(state, AccessControlState.OFF);
+        accessControlWatchers.forEach(Runnable::run);
+    }
+
+    public AccessControlState accessControl() {
+        return accessControl.get();
     }
 
     public BulkStore bulk() {

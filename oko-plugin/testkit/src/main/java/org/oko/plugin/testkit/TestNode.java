@@ -24,6 +24,7 @@ import org.apache.karaf.shell.api.console.Registry;
 import org.apache.karaf.shell.api.console.Session;
 import org.apache.karaf.shell.support.parsing.DefaultParser;
 import org.oko.app.Futures;
+import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.SwitchId;
@@ -74,6 +75,7 @@ public final class TestNode implements Members, Audit {
                 () -> CompletableFuture.completedFuture(null), cluster.journal, cluster::now),
             fake(Registry.class, (method, argument) -> enrol(method.equals("register"), (Command) argument)),
                 dataFolder);
+        host.setAccessControl(new AccessControlState.Fixed(true, List.of()));
     }
 
     /** Has the app stopped with the node. */

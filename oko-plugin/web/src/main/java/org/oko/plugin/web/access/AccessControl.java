@@ -12,10 +12,14 @@ import org.apache.shiro.web.filter.mgt.DefaultFilterChainManager;
 import org.apache.shiro.web.filter.mgt.NamedFilterList;
 import org.apache.shiro.web.filter.mgt.PathMatchingFilterChainResolver;
 import org.apache.shiro.web.filter.mgt.SimpleNamedFilterList;
+import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
+import org.oko.plugin.api.User;
 import org.opendaylight.aaa.shiro.web.env.AAAShiroWebEnvironment;
 import org.opendaylight.mdsal.dom.api.DOMSchemaService;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
@@ -33,10 +37,24 @@ public final class AccessControl {
     private final DefaultFilterChainManager chains;
     private final Collection<Realm> formerRealms;
     private final Map<String, NamedFilterList> formerChains;
+    private final ServiceRegistration<AccessControlState> announced;
+
+    private record Enforced(PasswordFiles files) implements AccessControlState {
+        @Override
+        public boolean enforced() {
+            return true;
+        }
+
+        @Override
+        public List<User> fileUsers() {
+            return files.users();
+        }
+    }
 
     @Activate
     public AccessControl(@Reference AAAShiroWebEnvironment shiro, @Reference Audit audit,
-            @Reference Datastore datastore, @Reference DOMSchemaService models, Map<String, Object> config) {
+            @Reference Datastore datastore, @Reference DOMSchemaService models, BundleContext context,
+            Map<String, Object> config) {
         if (!(config.get("secrets") instanceof String secrets)) {
             throw new IllegalArgumentException("org.oko.security needs 'secrets', the folder of password files");
         }
@@ -60,10 +78,14 @@ public final class AccessControl {
         });
         chains.setFilterChains(guarded);
         security.setRealm(new PasswordFileRealm(Path.of(secrets)));
+        // By hand, so that it is there only while the guard is, and the app host waits for no component.
+        announced = context.registerService(AccessControlState.class,
+            new Enforced(new PasswordFiles(Path.of(secrets))), null);
     }
 
     @Deactivate
     void close() {
+        announced.unregister();
         security.setRealms(formerRealms);
         chains.setFilterChains(formerChains);
     }
