@@ -60,6 +60,7 @@ class ClusterTest {
             startFirewallAndTransfer();
             floodUntilMitigated(protectNextPort(cluster.nodes().getFirst()));
             cluster.nodes().forEach(this::assertAnswersForTheSwitch);
+            assertThatAUserCountsOnEveryNodeAtOnce();
 
             List<Controller> victims = new ArrayList<>(cluster.nodes());
             victims.addFirst(victims.remove(victims.indexOf(owner())));
@@ -73,6 +74,22 @@ class ClusterTest {
             assertThatEachAttackWasSentOnceAndNoneEnded(syslog);
             assertThatAMinorityChangesNothing();
         }
+    }
+
+    private void assertThatAUserCountsOnEveryNodeAtOnce() {
+        Restconf first = cluster.nodes().getFirst().restconf();
+        String password = first.rpc("oko-users:add-user", json("{'name':'alice','role':'viewer'}")).path("password")
+            .asText();
+        assertThat(loginsOfAlice(password)).containsOnly(200);
+        String token = first.rpc("oko-users:create-token", json("{'name':'alice','id':'vm'}")).path("token").asText();
+        assertThat(loginsOfAlice(token)).containsOnly(200);
+        cluster.nodes().getLast().restconf().rpc("oko-users:revoke-token", json("{'name':'alice','id':'vm'}"));
+        assertThat(loginsOfAlice(token)).containsOnly(401);
+    }
+
+    private List<Integer> loginsOfAlice(String secret) {
+        return cluster.nodes().stream().map(node -> node.restconf().as("alice", secret).send("GET", "/whoami/", ""))
+            .map(Restconf.Answer::status).toList();
     }
 
     private void assertThatEachAttackWasSentOnceAndNoneEnded(DatagramChannel syslog) throws IOException {

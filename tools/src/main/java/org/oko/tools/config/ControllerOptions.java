@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** Which controller a command is for, as a picocli mixin: the one of a state folder, or any by its URL. */
-final class ControllerOptions {
+public final class ControllerOptions {
     @Mixin
     private final StateOption state = new StateOption();
 
@@ -49,12 +49,16 @@ final class ControllerOptions {
     private CommandSpec command;
 
     ConfigRpcs connect() throws IOException {
+        return new RestconfRpcs(restconf());
+    }
+
+    public Restconf restconf() throws IOException {
         for (String option : url == null ? List.of("--user", "--password-file", "--ca-file") : List.of("--state")) {
             if (command.commandLine().getParseResult().hasMatchedOption(option)) {
                 throw new BadInputException(option + (url == null ? " needs --url" : " does not go with --url"));
             }
         }
-        return new RestconfRpcs(url == null ? state.runningController().restconf() : remote());
+        return url == null ? state.runningController().restconf() : remote();
     }
 
     private Restconf remote() throws IOException {

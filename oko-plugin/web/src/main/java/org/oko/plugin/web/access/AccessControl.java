@@ -6,15 +6,18 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.shiro.mgt.RealmSecurityManager;
 import org.apache.shiro.realm.Realm;
 import org.apache.shiro.web.filter.mgt.DefaultFilterChainManager;
 import org.apache.shiro.web.filter.mgt.NamedFilterList;
 import org.apache.shiro.web.filter.mgt.PathMatchingFilterChainResolver;
 import org.apache.shiro.web.filter.mgt.SimpleNamedFilterList;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
+import org.oko.plugin.api.Logins;
 import org.oko.plugin.api.User;
 import org.opendaylight.aaa.shiro.web.env.AAAShiroWebEnvironment;
 import org.opendaylight.mdsal.dom.api.DOMSchemaService;
@@ -25,6 +28,8 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.ConfigurationPolicy;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /**
  * Puts our users and our {@link RequestGuard} into AAA's Shiro, through which every secured route passes. It runs only
@@ -38,6 +43,9 @@ public final class AccessControl {
     private final Collection<Realm> formerRealms;
     private final Map<String, NamedFilterList> formerChains;
     private final ServiceRegistration<AccessControlState> announced;
+    /** Optional, so that the password files work without it. */
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    private volatile @Nullable Logins logins;
 
     private record Enforced(PasswordFiles files) implements AccessControlState {
         @Override
@@ -69,18 +77,20 @@ public final class AccessControl {
         formerChains = chains.getFilterChains();
 
         // The guard goes in before any user can log in, and comes out after none can.
+        var files = new PasswordFiles(Path.of(secrets));
+        var login = new LoginFilter(files, () -> Optional.ofNullable(logins));
         var guard = new RequestGuard(audit, datastore, models::getGlobalContext);
         var guarded = new LinkedHashMap<String, NamedFilterList>();
         formerChains.forEach((pattern, filters) -> {
             var extended = new SimpleNamedFilterList(pattern, new ArrayList<>(filters));
+            extended.add(0, login);
             extended.add(guard);
             guarded.put(pattern, extended);
         });
         chains.setFilterChains(guarded);
-        security.setRealm(new PasswordFileRealm(Path.of(secrets)));
+        security.setRealm(new LoginRealm());
         // By hand, so that it is there only while the guard is, and the app host waits for no component.
-        announced = context.registerService(AccessControlState.class,
-            new Enforced(new PasswordFiles(Path.of(secrets))), null);
+        announced = context.registerService(AccessControlState.class, new Enforced(files), null);
     }
 
     @Deactivate

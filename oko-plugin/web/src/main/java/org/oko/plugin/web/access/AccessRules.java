@@ -10,7 +10,7 @@ final class AccessRules {
     private static final Pattern READ_RPC =
         Pattern.compile("/rests/operations/oko(-[a-z-]+)?(:|%3[aA])(get|list|search)-[a-z0-9-]+");
     /** The rest of the datastore holds AAA's keys and the passwords of key stores. */
-    private static final Pattern VIEWABLE = Pattern.compile("/(oko|metrics|openapi|\\.well-known)(/.*)?"
+    private static final Pattern VIEWABLE = Pattern.compile("/(oko|whoami|metrics|openapi|\\.well-known)(/.*)?"
         + "|/rests(/|/yang-library-version|/(operations|modules|streams)(/.*)?)?"
         + "|/rests/data/(oko(-[a-z-]+)?|opendaylight-inventory|network-topology|ietf-yang-library"
         + "|ietf-restconf-monitoring)(:|%3[aA]).*");
@@ -20,13 +20,14 @@ final class AccessRules {
     /** So do those of anti-DDoS's webhooks. The rest of its config is read part by part, by plainly spelled names. */
     private static final Pattern WEBHOOKS = Pattern.compile(
         "/rests/data/oko-anti-ddos(:|%3[aA])(?!anti-ddos-state(/|$)|anti-ddos/(?!webhook)[a-z-]+([=/]|$)).*");
+    /** The users have hashes, and the bulk store holds pieces of any config, secret or not. */
+    private static final Pattern CLOSED_MODULES =
+        Pattern.compile("/rests/(data|operations)/oko-(users|bulk)(:|%3[aA]).*");
+    private static final Pattern TENANT_PAGE = Pattern.compile("/whoami/|/oko(/([a-z0-9-]+\\.[a-z0-9]+)?)?");
+    private static final Pattern TENANT_RPC = Pattern.compile("/rests/operations/oko-tenant:[a-z][a-z0-9-]*");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)/(\\.|%2e){1,2}(/|;|$)");
 
     private AccessRules() {
-    }
-
-    static boolean readOnlyUser(String user) {
-        return user.equals("viewer") || user.startsWith("viewer-");
     }
 
     static boolean safeMethod(String method) {
@@ -39,7 +40,17 @@ final class AccessRules {
 
     static boolean viewerMay(String method, String path) {
         return !changes(method, path) && VIEWABLE.matcher(path).matches() && !SECRET_CONFIG.matcher(path).matches()
-            && !WEBHOOKS.matcher(path).matches() && !DOT_SEGMENT.matcher(path).find();
+            && !WEBHOOKS.matcher(path).matches() && !CLOSED_MODULES.matcher(path).matches()
+            && !DOT_SEGMENT.matcher(path).find();
+    }
+
+    /** Each of the few things has one spelling. */
+    static boolean tenantMay(String method, String path, @Nullable String query) {
+        return switch (method) {
+            case "GET", "HEAD" -> TENANT_PAGE.matcher(path).matches();
+            case "POST" -> query == null && TENANT_RPC.matcher(path).matches();
+            default -> false;
+        };
     }
 
     /** Whether a browser sent the request for a page of another origin. Other clients send neither header. */

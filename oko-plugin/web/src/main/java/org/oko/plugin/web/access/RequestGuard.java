@@ -5,6 +5,7 @@ import static org.oko.plugin.odl.restconf.Refusal.refuse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import javax.servlet.AsyncEvent;
 import javax.servlet.AsyncListener;
 import javax.servlet.FilterChain;
@@ -13,11 +14,11 @@ import javax.servlet.ServletRequest;
 import javax.servlet.ServletResponse;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
-import org.apache.shiro.SecurityUtils;
 import org.apache.shiro.web.servlet.AbstractFilter;
 import org.apache.shiro.web.util.WebUtils;
 import org.oko.plugin.api.Audit;
 import org.oko.plugin.api.Datastore;
+import org.oko.plugin.api.User;
 import org.oko.plugin.odl.restconf.BufferedRequest;
 import org.oko.plugin.odl.restconf.DeleteAsPatch;
 import org.oko.plugin.odl.restconf.DurableAnswer;
@@ -29,10 +30,12 @@ import org.opendaylight.yangtools.yang.model.api.EffectiveModelContext;
 final class RequestGuard extends AbstractFilter {
     private static final int MAX_BODY_BYTES = 48 << 20;
     private static final int MAX_DEPTH = 64;
+    private static final Pattern JSON_TYPE = Pattern.compile("(?i)application/(yang-data\\+)?json\\s*(;.*)?");
 
-    /** Of Jetty's 200 threads, half are out of the viewers' reach. */
+    /** Of Jetty's 200 threads, viewers can hold 96, tenants 64 and passwords that wait to be checked 16. */
     private final Room viewers = new Room(96, 32, MAX_BODY_BYTES);
     private final Room administrators = new Room(Integer.MAX_VALUE, Integer.MAX_VALUE, 112 << 20);
+    private final TenantRooms tenants = new TenantRooms(System::nanoTime);
     private final Audit audit;
     private final Datastore datastore;
     private final Supplier<EffectiveModelContext> models;
@@ -48,43 +51,94 @@ final class RequestGuard extends AbstractFilter {
             throws IOException, ServletException {
         HttpServletRequest request = WebUtils.toHttp(anyRequest);
         HttpServletResponse response = WebUtils.toHttp(anyResponse);
-        String user = String.valueOf(SecurityUtils.getSubject().getPrincipal());
+        User user = LoginFilter.caller(request).orElse(null);
         String method = request.getMethod();
-        response.setHeader("X-Content-Type-Options", "nosniff");
-        response.setHeader("X-Frame-Options", "DENY");
 
-        if (AccessRules.readOnlyUser(user) && !AccessRules.viewerMay(method, request.getRequestURI())) {
-            refuse(response, 403, "access-denied", "This needs an administrator, and " + user + " is read-only");
+        if (user == null) {
+            response.setHeader("WWW-Authenticate", "Basic realm=\"Oko\"");
+            refuse(response, 401, "access-denied", "This needs a login");
+        } else if (user.role() == User.Role.VIEWER && !AccessRules.viewerMay(method, request.getRequestURI())) {
+            refuse(response, 403, "access-denied",
+                "This needs an administrator, and " + user.name() + " is read-only");
         } else if (!AccessRules.safeMethod(method) && AccessRules.crossSite(request.getHeader("Sec-Fetch-Site"),
                 request.getHeader("Origin"), request.getHeader("Host"))) {
             refuse(response, 403, "access-denied", "Requests from another site's pages are refused");
-        } else if (request.getContentLengthLong() > MAX_BODY_BYTES) {
-            refuseAsTooBig(response);
+        } else if (request.getContentLengthLong() > maxBody(user)) {
+            refuseAsTooBig(user, response);
+        } else if (user.role() == User.Role.TENANT) {
+            admitTenant(user, request, response, chain);
         } else {
             admit(user, request, response, chain);
         }
     }
 
-    private void admit(String user, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+    private void admit(User user, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Optional<Room.Stay> entered = (AccessRules.readOnlyUser(user) ? viewers : administrators).enter(user);
+        Optional<Room.Stay> entered = (user.role() == User.Role.VIEWER ? viewers : administrators).enter(user.name());
         if (entered.isEmpty()) {
             refuseForNow(response, "Read-only users have too many requests in progress; try again");
             return;
         }
         try (Room.Stay stay = entered.get()) {
-            if (AccessRules.safeMethod(request.getMethod())) {
-                chain.doFilter(request, response);
-                return;
-            }
-            Optional<byte[]> body = stay.read(request.getInputStream(), MAX_BODY_BYTES);
-            if (body.isEmpty()) {
-                refuseForNow(response, "Too many large requests at once; try again");
-            } else if (body.get().length > MAX_BODY_BYTES) {
-                refuseAsTooBig(response);
-            } else {
-                passWithBody(user, new BufferedRequest(request, body.get()), response, chain);
-            }
+            pass(user, stay, request, response, chain);
+        }
+    }
+
+    /** A tenant keeps its place until it has its answer, since each RPC under way has a thread of the app's. */
+    private void admitTenant(User user, HttpServletRequest request, HttpServletResponse response,
+            FilterChain chain) throws IOException, ServletException {
+        TenantRooms.Visit visit;
+        try {
+            visit = tenants.enter(user.tenant());
+        } catch (TenantRooms.Full e) {
+            refuseForNow(response, e.getMessage());
+            return;
+        }
+        try {
+            pass(user, visit.own(), request, response, chain);
+        } finally {
+            whenAnswered(request, visit::end);
+        }
+    }
+
+    private void pass(User user, Room.Stay stay, HttpServletRequest request, HttpServletResponse response,
+            FilterChain chain) throws IOException, ServletException {
+        if (AccessRules.safeMethod(request.getMethod())) {
+            chain.doFilter(request, response);
+            return;
+        }
+        Optional<byte[]> body = stay.read(request.getInputStream(), maxBody(user));
+        if (body.isEmpty()) {
+            refuseForNow(response, "Too many large requests at once; try again");
+        } else if (body.get().length > maxBody(user)) {
+            refuseAsTooBig(user, response);
+        } else if (user.role() == User.Role.TENANT) {
+            passAsTenant(user, new BufferedRequest(request, body.get()), response, chain);
+        } else {
+            passWithBody(user.name(), new BufferedRequest(request, body.get()), response, chain);
+        }
+    }
+
+    private void passAsTenant(User user, BufferedRequest request, HttpServletResponse response,
+            FilterChain chain) throws IOException, ServletException {
+        String type = request.getContentType();
+        if (request.body().length > 0 && type != null && !JSON_TYPE.matcher(type).matches()) {
+            refuse(response, 415, "invalid-value",
+                "A tenant sends JSON, not XML or a form: use Content-Type application/yang-data+json");
+            return;
+        }
+        byte[] input;
+        try {
+            input = TenantInput.of(user.tenant(), request.body()).orElse(null);
+        } catch (IllegalArgumentException e) {
+            refuse(response, 400, "malformed-message", e.getMessage());
+            return;
+        }
+        if (input == null) {
+            refuseTenant(response);
+        } else {
+            passWithBody(user.name(), new BufferedRequest(new JsonRequest(request, input.length), input), response,
+                chain);
         }
     }
 
@@ -109,23 +163,35 @@ final class RequestGuard extends AbstractFilter {
         } finally {
             if (changes) {
                 String excerpt = Excerpt.of(request.getRequestURI(), request.body());
-                Runnable record = () -> audit.record(user, what + " -> " + response.getStatus() + " " + excerpt);
-                if (request.isAsyncStarted()) {
-                    request.getAsyncContext().addListener(new OnComplete(record));
-                } else {
-                    record.run();
-                }
+                whenAnswered(request, () -> audit.record(user, what + " -> " + response.getStatus() + " " + excerpt));
             }
         }
     }
 
-    private static void refuseForNow(HttpServletResponse response, String why) throws IOException {
+    private static void whenAnswered(HttpServletRequest request, Runnable action) {
+        if (request.isAsyncStarted()) {
+            request.getAsyncContext().addListener(new OnComplete(action));
+        } else {
+            action.run();
+        }
+    }
+
+    private static int maxBody(User user) {
+        return user.role() == User.Role.TENANT ? TenantRooms.MAX_BODY_BYTES : MAX_BODY_BYTES;
+    }
+
+    /** The one answer to all that is not a tenant's own, so that it learns nothing from it. */
+    static void refuseTenant(HttpServletResponse response) throws IOException {
+        refuse(response, 403, "access-denied", "A tenant's user may only call the RPCs of oko-tenant, for its tenant");
+    }
+
+    static void refuseForNow(HttpServletResponse response, String why) throws IOException {
         response.setHeader("Retry-After", "1");
         refuse(response, 429, "resource-denied", why);
     }
 
-    private static void refuseAsTooBig(HttpServletResponse response) throws IOException {
-        refuse(response, 413, "too-big", "The body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB");
+    private static void refuseAsTooBig(User user, HttpServletResponse response) throws IOException {
+        refuse(response, 413, "too-big", "The body is larger than " + (maxBody(user) >> 20) + " MiB");
     }
 
     /** RESTCONF answers after the filter has returned. Errors and timeouts end in completion too. */

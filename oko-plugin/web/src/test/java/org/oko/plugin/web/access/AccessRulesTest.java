@@ -32,10 +32,41 @@ class AccessRulesTest {
         GET, /rests/data/oko-anti-ddos:anti-ddos/oko-anti-ddos:webhook=pager, false
         GET, /rests/data/oko-anti-ddos:anti-ddos/service=web, true
         GET, /rests/data/oko-anti-ddos:anti-ddos-state, true
+        GET, /whoami/, true
+        GET, /rests/data/oko-users:users, false
+        GET, /rests/data/oko-%75sers:users, false
+        GET, /rests/data/oko-bulk%3Abulk, false
+        POST, /rests/operations/oko-users:list-users, false
+        POST, /rests/operations/oko-tenant:get-usage, true
+        POST, /rests/operations/oko-tenant:load-program, false
         GET, /oko/..;/auth/v1/users, false
         """)
     void theViewerOnlyReadsWhatHoldsNoSecret(String method, String path, boolean allowed) {
         assertThat(AccessRules.viewerMay(method, path)).isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+        GET, /oko/, , true
+        HEAD, /oko/main.js, v=2, true
+        GET, /whoami/, , true
+        POST, /rests/operations/oko-tenant:load-program, , true
+        POST, /rests/operations/oko-tenant:load-program, depth=1, false
+        POST, /rests/operations/oko-tenant%3Aload-program, , false
+        POST, /rests/operations/oko-tenant:load-program/, , false
+        POST, /rests/operations/oko-tenant:x/../oko:list-programs, , false
+        POST, /rests/operations/oko-tenant:x/yang-ext:mount/oko:list-programs, , false
+        POST, /rests/operations/oko-tenants:list-tenants, , false
+        POST, /oko/, , false
+        GET, /rests/operations/oko-tenant:get-usage, , false
+        OPTIONS, /rests/operations/oko-tenant:get-usage, , false
+        GET, /rests/data/oko-tenant:tenants, , false
+        GET, /oko/../metrics/, , false
+        GET, /oko/.., , false
+        """)
+    void aTenantReachesOnlyTheDashboardAndItsRpcsInOneSpelling(String method, String path, String query,
+            boolean allowed) {
+        assertThat(AccessRules.tenantMay(method, path, query)).isEqualTo(allowed);
     }
 
     @ParameterizedTest
