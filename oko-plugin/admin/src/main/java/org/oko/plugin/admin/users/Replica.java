@@ -29,7 +29,15 @@ final class Replica {
             version = new Version(users.orElse(Directory.EMPTY), true, new CompletableFuture<>());
             old.replaced.complete(true);
         });
-        caughtUp = app.query("oko-users:caught-up", Json.FIELDS, String.class, Boolean.class, none -> catchUp());
+        caughtUp = app.query("oko-users:caught-up", Json.FIELDS, String.class, Boolean.class, none -> {
+            try {
+                return catchUp();
+            } catch (RuntimeException e) {
+                // The change is stored by now, and a failure would lose the secret that its answer holds.
+                app.log().warn("This node cannot tell whether it knows the latest users", e);
+                return false;
+            }
+        });
     }
 
     boolean loaded() {
