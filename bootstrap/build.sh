@@ -6,7 +6,8 @@ lab_packages=(ip:iproute2 nsenter:util-linux sysctl:procps ethtool:ethtool socat
     tcpdump:tcpdump tcpreplay:tcpreplay nft:nftables ping:iputils-ping iperf3:iperf3 p0f:p0f '/usr/lib/*/libbpf.so.1:libbpf1')
 peer_packages=(tshark:tshark conntrack:conntrack nmap:nmap chromium:chromium jq:jq
     dnsmasq:dnsmasq-base dig:bind9-dnsutils tcptrace:tcptrace
-    ovs-vswitchd:openvswitch-switch llvm-objdump:llvm bpftool:bpftool python3:python3 openssl:openssl)
+    ovs-vswitchd:openvswitch-switch llvm-objdump:llvm bpftool:bpftool python3:python3 openssl:openssl
+    lz4:lz4 bzip2:bzip2 xz:xz-utils zstd:zstd)
 guest_packages=(qemu-system-x86_64:qemu-system-x86 /var/lib/dpkg/info/busybox-static.list:busybox-static cpio:cpio depmod:kmod
     xz:xz-utils zstd:zstd)
 bench_packages=(fastnetmon:fastnetmon)

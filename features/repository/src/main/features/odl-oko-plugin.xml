@@ -15,6 +15,12 @@
     <bundle dependency="true">mvn:com.h2database/h2/2.3.232</bundle>
     <bundle dependency="true">mvn:org.apache.httpcomponents/httpcore-osgi/4.4.16</bundle>
     <bundle dependency="true">mvn:org.apache.httpcomponents/httpclient-osgi/4.5.14</bundle>
+    <bundle>mvn:commons-codec/commons-codec/1.19.0</bundle>
+    <bundle>mvn:commons-io/commons-io/2.20.0</bundle>
+    <bundle>mvn:org.apache.commons/commons-lang3/3.18.0</bundle>
+    <bundle>mvn:org.apache.commons/commons-compress/1.28.0</bundle>
+    <bundle>mvn:org.tukaani/xz/1.12</bundle>
+    <bundle>mvn:com.github.luben/zstd-jni/1.5.7-28</bundle>
     <bundle>mvn:org.oko/oko-bpf/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-packet/${project.version}</bundle>
     <bundle>mvn:org.oko/oko-p0f/${project.version}</bundle>

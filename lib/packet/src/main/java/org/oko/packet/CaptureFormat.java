@@ -8,6 +8,7 @@ abstract sealed class CaptureFormat permits PcapFormat, PcapngFormat {
 
     final Input input;
     Link link = Link.UNSUPPORTED;
+    int source;
     long timeNanos;
     int offset;
     int captured;

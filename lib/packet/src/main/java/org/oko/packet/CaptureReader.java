@@ -1,19 +1,15 @@
 package org.oko.packet;
 
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
 
 /**
- * Streams the frames of a pcap or pcapng file, gzipped or not, without allocating. Each frame is presented as Ethernet
- * at its wire length, with zeros for what a snap length cut. A cut-off last record ends the stream quietly.
+ * Streams the frames of a pcap or pcapng file, compressed or not, without allocating. Each frame is presented as
+ * Ethernet at its wire length, with zeros for what a snap length cut. A cut-off last record ends the stream quietly.
  *
  * <pre>
  * try (CaptureReader capture = CaptureReader.open(file)) {
@@ -26,8 +22,6 @@ import java.util.zip.ZipException;
 public final class CaptureReader implements Closeable {
     /** Twice the largest segment that Linux's offloads make. */
     public static final int MAX_FRAME_LENGTH = 1 << 20;
-
-    private static final int GZIP_MAGIC = 0x1f8b;
 
     private final InputStream stream;
     private final Input input;
@@ -57,32 +51,19 @@ public final class CaptureReader implements Closeable {
 
     /** Takes the stream over, and closes it on failure too. */
     public static CaptureReader open(InputStream source) throws IOException {
+        return open(source, Long.MAX_VALUE);
+    }
+
+    /** Ends after about that many bytes, counted after decompression. */
+    public static CaptureReader open(InputStream source, long maxBytes) throws IOException {
         InputStream stream = source;
         try {
-            stream = unzipped(source);
-            Input input = new Input(stream);
+            stream = Unpacked.of(source);
+            Input input = new Input(stream, maxBytes);
             return new CaptureReader(stream, input, detect(input));
         } catch (IOException e) {
             stream.close();
             throw e;
-        }
-    }
-
-    private static InputStream unzipped(InputStream source) throws IOException {
-        PushbackInputStream stream = new PushbackInputStream(source, 2) {
-            // GZIPInputStream asks this to find further members, and a pipe may say 0 or fail.
-            @Override
-            public int available() {
-                return 1;
-            }
-        };
-        byte[] start = stream.readNBytes(2);
-        stream.unread(start);
-        try {
-            return start.length == 2 && Bytes.u16(start, 0) == GZIP_MAGIC ? new GZIPInputStream(stream, 1 << 16)
-                : stream;
-        } catch (EOFException | ZipException e) {
-            throw new CaptureFormatException("the gzip header is damaged", e);
         }
     }
 
@@ -119,7 +100,7 @@ public final class CaptureReader implements Closeable {
 
     private void rebuild() {
         Link link = format.link;
-        int dropped = link == Link.ETHERNET ? 0 : Math.min(link.headerLength, format.captured);
+        int dropped = link == Link.ETHERNET ? 0 : link.headerLength(input, format.offset, format.captured);
         int added = link == Link.ETHERNET ? 0 : Headers.ETHERNET_LENGTH;
         length = format.wire - dropped + added;
         capturedLength = format.captured - dropped + added;
@@ -133,7 +114,7 @@ public final class CaptureReader implements Closeable {
         if (added > 0) {
             Bytes.put64(scratch, 0, 0);
             Bytes.put32(scratch, 8, 0);
-            Bytes.put16(scratch, 12, link.etherType(input.buffer, format.offset, format.captured));
+            Bytes.put16(scratch, 12, link.etherType(input.buffer, format.offset, dropped, format.captured));
         }
         buffer = scratch;
         offset = 0;
@@ -173,14 +154,33 @@ public final class CaptureReader implements Closeable {
         return number;
     }
 
-    /** Bytes of the file read so far, after unzipping. */
+    /** Whether the frame's link type is known. If not, it has no EtherType. */
+    public boolean isReadable() {
+        return format.link != Link.UNSUPPORTED;
+    }
+
+    /** A hash of where the frame was recorded: the file's interface, and what a Linux cooked header says of it. */
+    public int place() {
+        int hash = format.source;
+        for (int at = Math.min(format.link.placeLength(), format.captured) - 1; at >= 0; at--) {
+            hash = 31 * hash + input.buffer[format.offset + at];
+        }
+        return hash;
+    }
+
+    /** Bytes of the file read so far, after decompression. */
     public long bytesRead() {
         return input.consumed();
     }
 
     /** After the last frame: whether the file ended inside a record. */
     public boolean wasCutOff() {
-        return input.cutOff;
+        return input.cutOff && !input.stopped;
+    }
+
+    /** After the last frame: whether the limit of bytes ended the reading. */
+    public boolean wasStopped() {
+        return input.stopped;
     }
 
     @Override

@@ -4,11 +4,11 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.zip.ZipException;
 
 /** A sliding window over a stream, so that records are read in place. */
 final class Input {
     private final InputStream stream;
+    private final long maxBytes;
     private int limit;
     private long discarded;
     private boolean ended;
@@ -17,9 +17,11 @@ final class Input {
     int position;
     boolean littleEndian;
     boolean cutOff;
+    boolean stopped;
 
-    Input(InputStream stream) {
+    Input(InputStream stream, long maxBytes) {
         this.stream = stream;
+        this.maxBytes = maxBytes;
     }
 
     /** Makes {@code count} bytes available at {@link #position}, or returns false at the end of the stream. */
@@ -35,6 +37,8 @@ final class Input {
         if (count > buffer.length) {
             buffer = Arrays.copyOf(buffer, 2 * count);
         }
+        stopped |= !ended && discarded > maxBytes;
+        ended |= stopped;
         while (limit < count && !ended) {
             try {
                 int read = stream.read(buffer, limit, buffer.length - limit);
@@ -43,8 +47,6 @@ final class Input {
             } catch (EOFException e) {
                 ended = true;
                 cutOff = true;
-            } catch (ZipException e) {
-                throw new CaptureFormatException("the gzip data is damaged: " + e.getMessage(), e);
             }
         }
         cutOff |= limit < count && limit > 0;

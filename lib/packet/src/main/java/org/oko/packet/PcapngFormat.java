@@ -135,22 +135,24 @@ final class PcapngFormat extends CaptureFormat {
     }
 
     private void readPacket(long interfaceId, int length) throws CaptureFormatException {
-        Interface source = source(interfaceId);
+        Interface from = source(interfaceId);
         setLengths(input.u32(20), input.u32(24));
         if (captured > length - 32) {
             throw input.damaged("a packet is longer than its block");
         }
-        link = source.link;
-        timeNanos = source.nanos(input.u32(12) << 32 | input.u32(16));
+        link = from.link;
+        source = (int) interfaceId;
+        timeNanos = from.nanos(input.u32(12) << 32 | input.u32(16));
         offset = input.position + 28;
     }
 
     /** Such a block has no time stamp, so it keeps that of the packet before. */
     private void readSimplePacket(int length) throws CaptureFormatException {
-        Interface source = source(0);
+        Interface from = source(0);
         long present = Math.min(input.u32(8), length - 16);
-        setLengths(source.snapLength == 0 ? present : Math.min(present, source.snapLength), input.u32(8));
-        link = source.link;
+        setLengths(from.snapLength == 0 ? present : Math.min(present, from.snapLength), input.u32(8));
+        link = from.link;
+        source = 0;
         offset = input.position + 12;
     }
 

@@ -1,2 +1,2 @@
-/** Addresses, packet headers and capture files. Imports only the JDK. */
+/** Addresses, packet headers and capture files. Imports only the JDK and the libraries that decompress captures. */
 package org.oko.packet;

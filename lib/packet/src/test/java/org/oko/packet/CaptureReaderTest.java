@@ -71,6 +71,18 @@ class CaptureReaderTest {
     }
 
     @Test
+    void nflogYieldsThePacketBehindItsAttributesInEitherByteOrder() throws IOException {
+        byte[] packet = Arrays.copyOfRange(FRAME, 14, FRAME.length);
+        for (ByteOrder order : ORDERS) {
+            byte[] record = ByteBuffer.allocate(16 + packet.length).order(order).put(new byte[] {10, 0, 0, 1})
+                .putShort((short) 5).putShort((short) 10).putInt(0).putShort((short) (4 + packet.length))
+                .putShort((short) 9).put(packet).array();
+            assertThat(frames(pcap(order, 239, record))).containsExactly(FRAME);
+            assertThat(frames(pcapng(order, 239, record))).containsExactly(FRAME);
+        }
+    }
+
+    @Test
     void aSnappedFrameIsPaddedWithZerosAndNotWithTheFrameBefore() throws IOException {
         byte[] ones = new byte[3000];
         Arrays.fill(ones, (byte) 1);

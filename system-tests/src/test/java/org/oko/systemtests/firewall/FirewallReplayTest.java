@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.Bytes;
 import org.oko.packet.Headers;
+import org.oko.packet.IpAddress;
 import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
 import org.oko.tools.cli.Main;
@@ -106,7 +107,7 @@ class FirewallReplayTest {
         Bytes.put16(v4, 16, 0);
         Bytes.put16(v6, 18, 0);
         assertThat(verdicts(v4, v6)).containsExactly("allow", "allow");
-        assertThat(err.toString()).contains("2 TCP packets with an IP length of 0");
+        assertThat(err.toString()).contains("\"reason\":\"length-zero\",\"action\":\"mended\",\"frames\":2,");
     }
 
     @Test
@@ -114,6 +115,18 @@ class FirewallReplayTest {
         PacketBuilder datagram = PacketBuilder.udp("10.0.0.1", 4000, "10.0.0.2", 53).payload(24);
         assertThat(verdicts(datagram.id(1).fragment(32, false).build(), datagram.id(2).build(),
             datagram.fragment(0, true).build())).containsExactly("deny", "allow", "allow");
+    }
+
+    @Test
+    void aTunnelIsJudgedByItsOuterHeadersAsOnASwitchUnlessAMirrorMadeIt() throws IOException {
+        byte[] inner = PacketBuilder.udp("10.0.0.1", 4000, "10.0.0.2", 53).build();
+        byte[] wrapped = PacketBuilder.ip(IpAddress.parse("198.51.100.1"), IpAddress.parse("198.51.100.2"), 4)
+            .payload(Arrays.copyOfRange(inner, Headers.ETHERNET_LENGTH, inner.length)).build();
+        assertThat(verdicts(wrapped, wrapped)).containsExactly("deny", "deny");
+        assertThat(err.toString()).contains("--mirrored looks inside");
+        out.getBuffer().setLength(0);
+        assertThat(replay(STATEFUL, folder.resolve("frames.pcap"), "--mirrored")).isZero();
+        assertThat(out.toString()).isEqualTo("{\"frame\":1,\"verdict\":\"allow\",\"reason\":\"rule udp\"}\n");
     }
 
     private List<String> verdicts(byte[]... frames) throws IOException {

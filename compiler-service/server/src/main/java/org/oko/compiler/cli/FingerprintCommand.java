@@ -21,7 +21,7 @@ public final class FingerprintCommand implements Callable<Integer> {
 
     @Mixin
     private final Output output = new Output();
-    @Parameters(paramLabel = "CAPTURE", description = "A pcap or pcapng file, which may be gzipped.")
+    @Parameters(paramLabel = "CAPTURE", description = "A pcap or pcapng file, compressed or not.")
     private Path capture = Path.of("");
     @Option(names = "--synack", description = "Look at SYN+ACKs instead of SYNs.")
     private boolean synAck;
@@ -34,7 +34,7 @@ public final class FingerprintCommand implements Callable<Integer> {
         if (database.entries().isEmpty()) {
             output.progress("warning: no p0f.fp found, so no system is named; install p0f or give --database");
         }
-        Inputs.eachFrame(capture, output, frame -> Fingerprint.of(frame.buffer(), frame.offset(), frame.length())
+        Inputs.eachFrame(capture, output, frame -> Fingerprint.of(frame.buffer(), 0, frame.length())
             .filter(packet -> packet.synAck() == synAck).ifPresent(packet -> report(frame.number(), packet, database)));
         return 0;
     }

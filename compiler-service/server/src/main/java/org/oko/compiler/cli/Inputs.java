@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.oko.bpf.BpfObject;
 import org.oko.cli.BadInputException;
@@ -15,6 +16,9 @@ import org.oko.p0f.Signature;
 import org.oko.p0f.SignatureException;
 import org.oko.packet.CaptureFormatException;
 import org.oko.packet.CaptureReader;
+import org.oko.packet.mend.MendedCapture;
+import org.oko.packet.mend.Mending;
+import org.oko.packet.mend.Reason;
 
 /** Reads what the commands are given, and turns each fault in it into the right exit status. */
 final class Inputs {
@@ -58,17 +62,21 @@ final class Inputs {
         }
     }
 
-    static void eachFrame(Path capture, Output output, Consumer<CaptureReader> action) throws IOException {
+    /** Every frame in the file's order, out of its tunnels. A header that is cut would give a false signature. */
+    static void eachFrame(Path capture, Output output, Consumer<MendedCapture> action) throws IOException {
         try (CaptureReader reader = CaptureReader.open(file(capture))) {
-            while (reader.next()) {
-                action.accept(reader);
-                if (reader.number() % PROGRESS_FRAMES == 0) {
-                    output.progress(reader.number() + " frames read");
+            MendedCapture frames = new MendedCapture(reader, Set.of(Mending.TUNNELS));
+            while (frames.next()) {
+                if (frames.isTcpHeaderCut()) {
+                    frames.skip(Reason.CUT_SHORT);
+                } else {
+                    action.accept(frames);
+                }
+                if (frames.number() % PROGRESS_FRAMES == 0) {
+                    output.progress(frames.number() + " frames read");
                 }
             }
-            if (reader.wasCutOff()) {
-                output.progress("warning: the last record of " + capture + " is cut off");
-            }
+            frames.notes().lines(output.json()).forEach(output::progress);
         } catch (CaptureFormatException e) {
             throw new BadInputException(capture + ": " + e.getMessage());
         }

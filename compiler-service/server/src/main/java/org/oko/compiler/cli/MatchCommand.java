@@ -28,7 +28,7 @@ public final class MatchCommand implements Callable<Integer> {
     private final Output output = new Output();
     @Parameters(index = "0", paramLabel = "SIG", description = "A p0f signature or raw_sig.")
     private String signature = "";
-    @Parameters(index = "1", paramLabel = "CAPTURE", description = "A pcap or pcapng file, which may be gzipped.")
+    @Parameters(index = "1", paramLabel = "CAPTURE", description = "A pcap or pcapng file, compressed or not.")
     private Path capture = Path.of("");
     @Option(names = "--synack", description = "Match SYN+ACKs instead of SYNs.")
     private boolean synAck;
@@ -49,7 +49,7 @@ public final class MatchCommand implements Callable<Integer> {
         compiled.warnings().forEach(warning -> output.progress(warning.toString()));
         Program program = Program.compile(compiled.object(), Program.createMaps(compiled.object(), NO_CLOCK), NO_CLOCK);
         Inputs.eachFrame(capture, output, frame -> {
-            if (program.run(frame.buffer(), frame.offset(), frame.length()) == 1) {
+            if (program.run(frame.buffer(), 0, frame.length()) == 1) {
                 output.report(Map.of("frame", frame.number()), Long.toString(frame.number()));
             }
         });

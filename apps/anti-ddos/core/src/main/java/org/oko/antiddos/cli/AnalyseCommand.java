@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 /** Runs the detector over a capture, as if a switch had seen it. */
 @Command(description = "Name the attacks in a capture, with their vectors and the signatures that would stop them.")
 public final class AnalyseCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "CAPTURE", description = "A pcap or pcapng file, gzipped or not.")
+    @Parameters(paramLabel = "CAPTURE", description = "A pcap or pcapng file, compressed or not.")
     private Path file;
     @Option(names = "--threshold", paramLabel = "PACKETS",
         description = "The packets a second from which any vector is a flood. Default: 1000.")
@@ -34,6 +34,8 @@ public final class AnalyseCommand implements Callable<Integer> {
     @Option(names = "--protect", paramLabel = "PREFIX", split = ",",
         description = "The addresses of your own side. Default: all.")
     private List<String> protect = new ArrayList<>();
+    @Option(names = "--mirrored", description = "A mirror made the capture: look inside tunnels, and skip copies.")
+    private boolean mirrored;
     @Mixin
     private Output output;
 
@@ -88,21 +90,19 @@ public final class AnalyseCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw new BadInputException("--protect: " + e.getMessage());
         }
-        return Replay.of(file, service.with(Thresholds.DEFAULT.withAll(threshold))
+        return Replay.of(file, mirrored, service.with(Thresholds.DEFAULT.withAll(threshold))
             .with(Response.DEFAULT.withAllVectors(false)), output::progress);
     }
 
     private void print(Replay replay) {
         int attacks = replay.attacks().size();
         replay.attacks().forEach(attack -> print(attack, replay.first(), replay.last()));
-        if (replay.cutOff()) {
-            output.progress("warning: " + file + " ends in the middle of a frame");
-        }
+        replay.notes().lines(output.json()).forEach(output::progress);
         if (attacks > 0 && !replay.seesAnswers()) {
             output.progress("warning: no packet in " + file + " was seen answered. With one direction only, a crowd "
                 + "or a tunnel can look like a flood");
         }
-        output.text(replay.frames() + " frames, " + attacks + (attacks == 1 ? " attack" : " attacks") + " at "
+        output.text(replay.notes().frames() + " frames, " + attacks + (attacks == 1 ? " attack" : " attacks") + " at "
             + threshold + " packets a second or more");
     }
 

@@ -12,15 +12,18 @@ import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.pattern.Term.Key;
 import org.oko.p0f.Database;
 import org.oko.packet.CaptureReader;
+import org.oko.packet.mend.CaptureNotes;
+import org.oko.packet.mend.MendedCapture;
 
 /** What the detector made of one pass over a capture. The times are milliseconds on its clock. */
-record Replay(List<Attack> attacks, long frames, long first, long last, boolean seesAnswers, boolean cutOff) {
+record Replay(List<Attack> attacks, long first, long last, boolean seesAnswers, CaptureNotes notes) {
     private static final long FRAMES_A_PROGRESS_LINE = 1_000_000;
 
-    static Replay of(Path file, Service service, Consumer<String> progress) throws IOException {
-        try (CaptureReader capture = CaptureReader.open(file)) {
+    static Replay of(Path file, boolean mirrored, Service service, Consumer<String> progress) throws IOException {
+        try (CaptureReader reader = CaptureReader.open(file)) {
+            MendedCapture capture = MendedCapture.forSwitch(reader, mirrored);
             if (!capture.next()) {
-                return new Replay(List.of(), 0, 0, 0, false, capture.wasCutOff());
+                return new Replay(List.of(), 0, 0, false, capture.notes());
             }
             long start = capture.timeNanos();
             try (var defence = new OfflineDefence(service, Database.installed(), start)) {
@@ -29,13 +32,13 @@ record Replay(List<Attack> attacks, long frames, long first, long last, boolean 
                 do {
                     defence.passes(capture.timeNanos() - start + origin, capture.frame());
                     answers = answers || defence.seesAnswers();
-                    if (capture.number() % FRAMES_A_PROGRESS_LINE == 0) {
-                        progress.accept(capture.number() + " frames");
+                    if (capture.frames() % FRAMES_A_PROGRESS_LINE == 0) {
+                        progress.accept(capture.frames() + " frames");
                     }
                 } while (capture.next());
                 long last = TimeUnit.NANOSECONDS.toMillis(defence.nanos());
-                return new Replay(defence.finish(), capture.number(), TimeUnit.NANOSECONDS.toMillis(origin), last,
-                    answers, capture.wasCutOff());
+                return new Replay(defence.finish(), TimeUnit.NANOSECONDS.toMillis(origin), last, answers,
+                    capture.notes());
             }
         }
     }

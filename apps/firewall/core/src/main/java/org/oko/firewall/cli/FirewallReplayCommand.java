@@ -22,6 +22,7 @@ import org.oko.packet.CaptureFormatException;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.PrefixSet;
 import org.oko.packet.list.AddressList;
+import org.oko.packet.mend.MendedCapture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,7 +36,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "POLICY.json", description = "The policy, as RESTCONF takes it.")
     private Path policyFile;
 
-    @Parameters(index = "1", paramLabel = "CAPTURE", description = "A pcap or pcapng file, gzipped or not.")
+    @Parameters(index = "1", paramLabel = "CAPTURE", description = "A pcap or pcapng file, compressed or not.")
     private Path captureFile;
 
     @Option(names = "--ingress-port", paramLabel = "N", description = "The port that all frames enter by (default 1).")
@@ -44,6 +45,9 @@ public final class FirewallReplayCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "NAME=FILE", description = "A list of addresses for a shared set that the "
         + "policy names. Repeat it for each.")
     private List<String> setFiles = new ArrayList<>();
+
+    @Option(names = "--mirrored", description = "A mirror made the capture: look inside tunnels, and skip copies.")
+    private boolean mirrored;
 
     @Mixin
     private Output output;
@@ -64,7 +68,7 @@ public final class FirewallReplayCommand implements Callable<Integer> {
                 ? "it matches no packet" : "it is shadowed by " + String.join(", ", shadow.shadowedBy())));
         }
         try (CaptureReader capture = CaptureReader.open(captureFile)) {
-            replay(new OfflineFirewall(policy, () -> now), new MendedCapture(capture));
+            replay(new OfflineFirewall(policy, () -> now), MendedCapture.forSwitch(capture, mirrored));
         } catch (IOException e) {
             throw unreadable(captureFile, e);
         }
@@ -113,16 +117,15 @@ public final class FirewallReplayCommand implements Callable<Integer> {
     private void replay(OfflineFirewall firewall, MendedCapture capture) throws IOException {
         Replay replay = new Replay(firewall, () -> now, this::report);
         try {
-            for (Optional<MendedCapture.Frame> next = capture.next(); next.isPresent(); next = capture.next()) {
-                MendedCapture.Frame frame = next.get();
-                // Merged captures step back in time, which no switch's clock does. To the tracker, 0 means never.
-                now = Math.max(Math.max(now, 1), frame.timeNanos());
-                replay.judge(frame.number(), ingressPort, frame.bytes(), 0, frame.bytes().length);
+            while (capture.next()) {
+                // To the tracker, 0 means never.
+                now = Math.max(1, capture.timeNanos());
+                replay.judge(capture.number(), ingressPort, capture.buffer(), 0, capture.length());
             }
         } finally {
             replay.finish();
+            capture.notes().lines(output.json()).forEach(output::progress);
         }
-        capture.warnings().forEach(warning -> output.progress("warning: " + captureFile + " " + warning));
         output.text(frames + " frames: " + allowed + " allowed, " + (frames - allowed) + " denied");
     }
 
