@@ -46,9 +46,10 @@ class DemoTest {
     }
 
     @Test
-    void theArchiveRunsTheDemoOfflineForAnOrdinaryUser() throws IOException {
+    void theArchiveHoldsWhatItsManualLinksToAndRunsTheDemoOfflineForAnOrdinaryUser() throws IOException {
         SharedController.assumeRoot();
         Child.check("tar", "xzf", Packages.archive(folder).toString(), "-C", folder.toString());
+        ManualLinks.assertAllLeadSomewhere(folder.resolve("oko"));
         Child.Result result = demo(List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh",
             "unshare", "--map-user=1000", "--map-group=1000", "env", "HOME=" + folder,
             "JAVA_HOME=" + System.getProperty("java.home"), folder + "/oko/oko", "demo", "--exit", "--json"))

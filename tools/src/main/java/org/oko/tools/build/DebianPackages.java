@@ -48,7 +48,7 @@ public final class DebianPackages {
         for (String name : Packages.SCRIPTS) {
             tree.copy(Installation.root().resolve(name), "usr/lib/oko/" + name);
         }
-        for (String name : Packages.MANUAL) {
+        for (String name : Manual.paths()) {
             tree.copy(Installation.root().resolve(name), "usr/share/doc/oko-controller/" + name);
         }
         tree.copy(Installation.karafHome(), "usr/lib/oko/controller");

@@ -20,10 +20,11 @@ import org.oko.tools.run.Installation;
 /** The offline archive and the KAR. */
 public final class Packages {
     static final List<String> SCRIPTS = List.of("oko", "bootstrap/toolchain.sh");
-    static final List<String> MANUAL =
-        List.of("README.md", "LICENSE", "docs", "examples", "apps/firewall/examples", "packaging/monitoring");
 
     private static final String NAME = "oko";
+    /** Our bundles, and those that they need and OpenDaylight does not bring. */
+    private static final List<String> KAR_FOLDERS =
+        List.of("org/oko", "org/apache/commons/commons-compress", "org/tukaani/xz", "com/github/luben/zstd-jni");
 
     private Packages() {
     }
@@ -34,7 +35,8 @@ public final class Packages {
         Map<String, Path> jars = withCheck(jars("lab"));
         Path staging = Folders.temporary("oko-package");
         Path top = staging.resolve(NAME);
-        for (String name : Stream.of(SCRIPTS, MANUAL, List.of("packaging/systemd")).flatMap(List::stream).toList()) {
+        for (String name : Stream.of(SCRIPTS, Manual.paths(), List.of("packaging/systemd")).flatMap(List::stream)
+                .toList()) {
             link(root.resolve(name), top.resolve(name));
         }
         link(Installation.karafHome(), top.resolve("controller"));
@@ -57,9 +59,11 @@ public final class Packages {
         manifest.getMainAttributes().putValue("Karaf-Feature-Start", "false");
         Path kar = Files.createDirectories(folder).resolve(NAME + ".kar").toAbsolutePath();
         try (var out = new JarOutputStream(Files.newOutputStream(kar), manifest)) {
-            for (Path file : Folders.files(repository.resolve("org/oko"))) {
-                out.putNextEntry(new JarEntry("repository/" + repository.relativize(file)));
-                Files.copy(file, out);
+            for (String group : KAR_FOLDERS) {
+                for (Path file : Folders.files(repository.resolve(group))) {
+                    out.putNextEntry(new JarEntry("repository/" + repository.relativize(file)));
+                    Files.copy(file, out);
+                }
             }
         }
         return kar;
