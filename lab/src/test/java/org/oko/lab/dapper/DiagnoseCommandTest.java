@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,8 +22,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.lab.dapper.TcpSimulator.Trouble;
+import org.oko.packet.CaptureReader;
+import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
+import org.oko.packet.PacketBuilder;
 import org.oko.packet.PcapWriter;
 import org.oko.tools.cli.Main;
 import org.oko.tools.run.Child;
@@ -92,6 +97,53 @@ class DiagnoseCommandTest {
         assertThat(result.err).contains("ends inside a record");
     }
 
+    /** What a mirror in a cloud makes of a capture: each frame twice, in VXLAN, and only one direction tagged. */
+    private Path mirror(Path capture) throws IOException {
+        Path file = folder.resolve("mirrored.pcap");
+        try (CaptureReader in = CaptureReader.open(capture); PcapWriter out = PcapWriter.create(file)) {
+            while (in.next()) {
+                String frame = HexFormat.of().formatHex(in.frame());
+                String tag = new Headers().parse(in.frame()).sourcePort() == 80 ? "8100000a" : "";
+                PacketBuilder wrapped = PacketBuilder.udp("198.51.100.1", 50_000, "198.51.100.2", 4789).payload(
+                    HexFormat.of().parseHex("0800000000000100" + frame.substring(0, 24) + tag + frame.substring(24)));
+                out.write(in.timeNanos(), wrapped.id(1).build());
+                out.write(in.timeNanos(), wrapped.id(2).build());
+            }
+        }
+        return file;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"192.0.2.1", "2001:db8::1"})
+    void aMirroredLossyDownloadHasEveryFigureOfThePlainOneAndSaysWhatWasMended(String client) throws IOException {
+        Path plain = simulate(Trouble.LOSSY_PATH, client, 1);
+        Result clean = diagnose(plain, "--json");
+        Result mirrored = diagnose(mirror(plain), "--json");
+        assertThat(clean.json().getFirst().get("retransmissions").asInt()).isPositive();
+        assertThat(clean.err).isEmpty();
+        assertThat(mirrored.out).isEqualTo(clean.out);
+        JsonNode notes = new ObjectMapper().readTree(mirrored.err);
+        assertThat(notes.findValuesAsText("reason")).containsExactly("copy", "vxlan", "one-way-tag");
+        assertThat(notes.get("frames").asLong()).isEqualTo(2 * notes.get("skipped").asLong())
+            .isEqualTo(2 * notes.get("mended").asLong());
+    }
+
+    @Test
+    void theReportSaysTheVerdictInWordsAndNeedsNothingOutsideItself() throws IOException {
+        Path capture = Files.move(mirror(simulate(Trouble.SLOW_READER, "192.0.2.1", 1)),
+            folder.resolve("<script>.pcap"));
+        Path page = folder.resolve("report.html");
+        assertThat(diagnose(capture, "--html", page.toString()).out).contains(": receiver");
+        assertThat(Files.readString(page)).contains("&lt;script&gt;.pcap", "1 connection was recorded, and 1 was slow",
+            "The receiver held it back", "<rect class=\"receiver\"", "taken out of VXLAN")
+            .doesNotContain("<script", "href", "src=", "url(", "http:", "https:");
+
+        long size = Files.size(capture);
+        assertThat(diagnose(folder.resolve("simulated.pcap"), "--html", capture.toString()).err)
+            .contains("is a capture");
+        assertThat(capture).hasSize(size);
+    }
+
     @Test
     void whatIsNoCaptureIsBadInput() throws IOException {
         assertThat(diagnose(Files.writeString(folder.resolve("notes.txt"), "some notes"))).satisfies(result -> {
@@ -114,6 +166,8 @@ class DiagnoseCommandTest {
         }
         assertThat(differences).containsOnly(
             Map.entry("tcptrace-dsack.pcap.gz 1024>5001", new Counts(-5792, 4)),
+            Map.entry("zeek-tcp-ssh-dups.pcap 22>53206", new Counts(0, -92)),
+            Map.entry("zeek-tcp-ssh-dups.pcap 53206>22", new Counts(0, -74)),
             Map.entry("zeek-smtp.pcap 1470>25", new Counts(-32, 1)),
             Map.entry("zeek-ipv6-http-atomic-frag.pcap 36951>80", new Counts(15, -1)),
             Map.entry("zeek-vlan-collisions.pcap 59856>80", new Counts(2 * 136, -6)),

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,13 +22,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.oko.lab.dapper.TcpSimulator;
 import org.oko.lab.dapper.TcpSimulator.Frame;
 import org.oko.lab.dapper.TcpSimulator.Trouble;
+import org.oko.packet.Compression;
 import org.oko.packet.IpAddress;
 import org.oko.packet.PcapWriter;
 import org.oko.systemtests.DocRunner;
 import org.oko.systemtests.SharedController;
+import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
@@ -118,7 +123,7 @@ class DapperTest {
     }
 
     @Test
-    void anUploadedCaptureIsDiagnosedWithItsTimeSeries() throws IOException {
+    void anUploadedCaptureIsDiagnosedWithItsTimeSeries(@TempDir Path folder) throws IOException {
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         try (PcapWriter out = PcapWriter.create(file, 128)) {
             for (Frame frame : threeDownloads()) {
@@ -131,6 +136,13 @@ class DapperTest {
             assertThat(flow.get("limit").asText()).isEqualTo(LIMITS.get(flow.get("sport").asInt()));
             assertThat(flow.get("sample").size()).isGreaterThan(10);
         });
+        // Each library must find its classes and its native code among the bundles.
+        for (Compression compression : Compression.values()) {
+            Path packed = Files.write(folder.resolve(compression.label()), file.toByteArray());
+            Child.check("sh", "-c", compression.label() + " -1 < \"$0\" > \"$0.packed\"", packed.toString());
+            assertThat(dapper.rpc("get-capture-diagnosis", "{\"capture\": \"" + Base64.getEncoder()
+                .encodeToString(Files.readAllBytes(Path.of(packed + ".packed"))) + "\"}").get("flow")).isEqualTo(flows);
+        }
     }
 
     @Test

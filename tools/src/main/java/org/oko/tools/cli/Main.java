@@ -27,6 +27,7 @@ public final class Main {
         new Entry("analyse", "antiddos.cli.AnalyseCommand", "Name the floods of a capture, with their signatures"),
         new Entry("firewall-replay", "firewall.cli.FirewallReplayCommand", "Try a firewall policy on a capture"),
         new Entry("diagnose", "dapper.cli.DiagnoseCommand", "Say what limits each TCP connection of a capture"),
+        new Entry("report", "tools.report.ReportCommand", "Write a report for a customer or an address as HTML"),
         new Entry("set", "tools.sets.SetCommand", "Check a list of addresses, or upload it to a named set"),
         new Entry("export", "tools.config.ExportCommand", "Write the config to a folder of YAML or JSON"),
         new Entry("check", "tools.config.CheckCommand", "Validate such a folder, without a controller"),

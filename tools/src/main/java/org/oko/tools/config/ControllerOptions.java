@@ -34,7 +34,7 @@ public final class ControllerOptions {
         description = "A controller elsewhere, such as https://oko.example.org:8181. It needs a password.")
     private String url;
 
-    @Option(names = "--user", paramLabel = "NAME", description = "With --url: an administrator. Default: admin.")
+    @Option(names = "--user", paramLabel = "NAME", description = "With --url: who logs in. Default: admin.")
     private String user = Secrets.ADMIN;
 
     @Option(names = "--password-file", paramLabel = "FILE",

@@ -92,6 +92,8 @@ public final class App implements AutoCloseable {
         onClose(workers::shutdown);
         own(model);
         thread = newThread("main");
+        host.apps.put(name, this);
+        onClose(() -> host.apps.remove(name, this));
     }
 
     public AppThread thread() {
@@ -140,6 +142,11 @@ public final class App implements AutoCloseable {
     public Events events(Event.Kind... kinds) {
         List.of(kinds).forEach(kind -> own(host.events.declare(kind)));
         return host.events;
+    }
+
+    /** The app of that name, if it runs on this node. */
+    public Optional<OtherApp> other(String otherName) {
+        return Optional.ofNullable(host.apps.get(otherName)).map(OtherApp::new);
     }
 
     public Members members() {

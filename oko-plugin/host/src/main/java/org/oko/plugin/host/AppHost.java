@@ -54,6 +54,7 @@ public final class AppHost {
     final Path dataFolder;
     final Map<HostedStage.Place, String> stageFailures = new ConcurrentHashMap<>();
     final Map<QName, FolderForm> folderForms = new ConcurrentHashMap<>();
+    final Map<String, App> apps = new ConcurrentHashMap<>();
     final ConfigStorage storage;
     final List<Runnable> accessControlWatchers = new CopyOnWriteArrayList<>();
 

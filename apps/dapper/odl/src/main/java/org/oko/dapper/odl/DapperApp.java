@@ -43,7 +43,9 @@ public final class DapperApp extends HostedApp {
                 }
             });
         }, dapper::detach);
-        new Commands(new FlowQueries(app, dapper)).addTo(app);
+        FlowQueries queries = new FlowQueries(app, dapper);
+        new Commands(queries).addTo(app);
+        new Reports(app, dapper, queries).addToApp();
         Tracker tracker = new Tracker(app.config("dapper", Inputs.Stored.class));
         app.rpc("track-address", Tracker.Order.class, order -> Leaves.of("until", tracker.track(order))
             .with("warning", IpPrefix.hostBitsWarning(order.address()).map(List::of).orElse(null)));

@@ -125,7 +125,7 @@ final class FlowQueries {
             "Other captures are being diagnosed; try again in a moment", () -> Upload.diagnose(file, slowBelowBps()));
         return new Found<>(upload.flows(), upload.largest(), upload.incomplete())
             .output("flow", flow -> Outputs.flow(flow.summary()).with("sample", Outputs.samples(flow)))
-            .with("frames", upload.frames());
+            .and(Outputs.notes(upload.notes()));
     }
 
     private long slowBelowBps() {

@@ -11,6 +11,7 @@ import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.live.SwitchState;
 import org.oko.dapper.core.query.Rollups;
+import org.oko.packet.mend.CaptureNotes;
 
 /** The core's values as the model has them. */
 final class Outputs {
@@ -49,6 +50,13 @@ final class Outputs {
             .with("receive-window-bytes", sample.receiveWindow() < 0 ? null : sample.receiveWindow())
             .withKnown("rtt-us", sample.rtt()).with("goodput-bps", sample.goodputBps())
             .with("retransmissions", sample.retransmissions()).with("zero-windows", sample.zeroWindows())).toList();
+    }
+
+    static Leaves notes(CaptureNotes notes) {
+        return Leaves.of("frames", notes.frames()).with("skipped-frames", notes.skipped())
+            .with("mended-frames", notes.mended()).with("note", notes.notes().stream()
+                .map(note -> Leaves.of("reason", note.reason().label()).with("action", note.reason().action().label())
+                    .with("frames", note.frames()).with("text", note.sentence())).toList());
     }
 
     static Leaves rollup(Rollups.Group group) {

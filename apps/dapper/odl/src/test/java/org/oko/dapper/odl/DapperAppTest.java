@@ -5,15 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.oko.dapper.core.offline.Upload;
+import org.oko.packet.Bytes;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
+import org.oko.packet.PcapWriter;
 import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
 import org.oko.plugin.testkit.TestNode;
@@ -88,6 +95,56 @@ class DapperAppTest {
         assertThat(node.console("dapper:show", id)).contains("Goodput");
         await().until(() -> node.metrics().get("oko_dapper_records_total") > 0);
         assertThatThrownBy(() -> node.console("dapper:flows", "--limit", "nobody")).hasMessageContaining("sender");
+    }
+
+    @Test
+    void aReportHoldsEachOfItsAddressesConnectionsOnceAndSaysWhatIsNotKnown() {
+        OfflineSwitch device = node.switches.attach(1);
+        awaitActive("openflow:1");
+        download(device, 80);
+        await().until(() -> node.rpc("oko-dapper:list-flows", "{}").path("total").asInt() == 1);
+        assertThat(report("'address':['192.0.2.0/24','192.0.2.1','198.51.100.1'],'customer':'<b>Bakery'"))
+            .contains("Network report for &lt;b&gt;Bakery", "1 connection was recorded", "192.0.2.1:80 to", "<rect",
+                "Anti-DDoS is not installed", "The firewall is not installed")
+            .doesNotContain("No attack", "Dapper is off");
+        assertThat(report("'address':['203.0.113.0/24']")).contains("No connection was recorded")
+            .doesNotContain("192.0.2.1");
+        assertThat(report("'address':['192.0.2.1'],'to':'2020-01-01T00:00:00Z'"))
+            .contains("No connection was recorded", "kept for 7 days");
+        cluster.delete(LogicalDatastoreType.CONFIGURATION, CONFIG);
+        await().untilAsserted(() -> assertThat(report("'address':['192.0.2.1']")).contains("Dapper is off"));
+        assertThatThrownBy(() -> report("")).hasMessageContaining("1 to 32 addresses");
+        assertThatThrownBy(() -> report("'address':['192.0.2.1'],'from':'2999-01-01T00:00:00Z'"))
+            .hasMessageContaining("in the future");
+    }
+
+    private String report(String input) {
+        return node.rpc("oko-dapper:get-report", "{" + input + "}").path("content").asText();
+    }
+
+    @Test
+    void anUploadSaysHowManyFramesWereSkippedAndWhy() throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        byte[] syn = PacketBuilder.tcp("192.0.2.1", 4000, "192.0.2.2", 80).flags(Headers.SYN).build();
+        try (PcapWriter out = PcapWriter.create(file)) {
+            out.write(0, syn);
+            out.write(1000, syn);
+            out.write(2000, PacketBuilder.udp("192.0.2.1", 4000, "192.0.2.2", 53).build());
+        }
+        JsonNode answer = node.rpc("oko-dapper:get-capture-diagnosis",
+            "{'capture':'" + Base64.getEncoder().encodeToString(file.toByteArray()) + "'}");
+        assertThat(Stream.of("frames", "skipped-frames", "mended-frames").map(leaf -> answer.get(leaf).asInt()))
+            .containsExactly(3, 2, 0);
+        assertThat(answer.path("note").findValuesAsText("reason")).containsExactly("copy", "not-tcp");
+    }
+
+    @Test
+    void anOversizedUploadIsToldToCompressOnlyIfItIsNotCompressed() {
+        byte[] file = new byte[Upload.MAX_BYTES + 1];
+        assertThatThrownBy(() -> Upload.diagnose(file, 0)).hasMessageContaining("gzip it");
+        Bytes.put16(file, 0, 0x1f8b);
+        assertThatThrownBy(() -> Upload.diagnose(file, 0)).hasMessageContaining("split it")
+            .hasMessageNotContaining("gzip");
     }
 
     @Test

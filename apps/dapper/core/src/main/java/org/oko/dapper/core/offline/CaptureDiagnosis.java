@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.oko.bpf.Program;
@@ -17,6 +18,8 @@ import org.oko.dapper.core.program.DapperProgram;
 import org.oko.dapper.core.program.Settings;
 import org.oko.dapper.core.program.Snapshot;
 import org.oko.packet.CaptureReader;
+import org.oko.packet.mend.MendedCapture;
+import org.oko.packet.mend.Mending;
 
 /** Diagnoses frames on their own clock, tracking everything in full. A flow is reported once it is over. */
 public final class CaptureDiagnosis {
@@ -56,7 +59,12 @@ public final class CaptureDiagnosis {
             entries.forEach(entry -> program.map(map).update(entry.key(), entry.value())));
     }
 
-    /** Reads up to that many more frames, and says whether it stopped before the end. */
+    /** The frames of a capture as a diagnosis needs them. */
+    public static MendedCapture mend(CaptureReader capture) {
+        return new MendedCapture(capture, Set.of(Mending.TIME, Mending.TUNNELS, Mending.COPIES, Mending.HEADERS_ONLY));
+    }
+
+    /** Reads up to that many more frames as they are in the file, and says whether it stopped before the end. */
     public boolean read(CaptureReader capture, long frames) throws IOException {
         for (long read = 0; read < frames; read++) {
             if (!capture.next()) {
