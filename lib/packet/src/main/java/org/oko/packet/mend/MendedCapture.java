@@ -122,7 +122,8 @@ public final class MendedCapture {
         List<CaptureNotes.Note> notes = new ArrayList<>();
         for (Reason reason : REASONS) {
             long count = reason == Reason.CUT_OFF ? cutOff : counts[reason.ordinal()];
-            if (count > 0) {
+            // Floods and chatty protocols repeat a few packets by themselves, which is no sign of a mirror.
+            if (count > (reason == Reason.REPEATED ? frames / 10 : 0)) {
                 notes.add(new CaptureNotes.Note(reason, count));
             }
         }
