@@ -4,6 +4,7 @@
  *
  *   from_port ─► receive ─► tables ─► send
  *                             └─► run_stages ─► a stage's tables ─► filter programs ─► take_draft
+ *                                     └─► serve_tenants ─┘
  */
 #include "edit.h"
 #include "hold.h"
@@ -11,6 +12,7 @@
 #include "send.h"
 #include "siphash.h"
 #include "stages.h"
+#include "tenants.h"
 
 INLINE void enter(void *context, u32 port, u64 origin, u64 now)
 {

@@ -85,6 +85,7 @@ FUNCTION take_draft(void *context)
     if (!cpu || !draft) {
         return 0;
     }
+    cpu->drafted = 1;
     if (!cpu->edit) {
         cpu->buffer_transport = cpu->transport;
     }

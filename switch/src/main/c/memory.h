@@ -13,12 +13,16 @@ enum {
     COUNTER_SLOTS = 1 << 18,
     STATION_BITS = 12,
     AWAITED_BITS = 12,
+    VLANS = 4096, OWNER_STEP_BITS = 14, OWNER_STEPS = 1 << OWNER_STEP_BITS,
     /* The ports whose counters an agent of format 1 kept. */
     EARLY_PORTS = 32,
     /* As in Draft.java. */
     MAX_SCRATCH = 4096, SCRATCH_LINE = 64, MAX_SENT = 2048, MIN_FRAME = 60,
-    /* The array of programs has the editor, the filter programs by their ids, the tables of each plan, and stages. */
-    EDITOR_SLOT = 0, TABLES_SLOT = 1 << 16, FIRST_STAGE_SLOT = TABLES_SLOT + 2,
+    /*
+     * The array of programs has the editor, the filter programs by their ids, the tables of each plan, the dispatcher
+     * for a switch with tenants, and stages.
+     */
+    EDITOR_SLOT = 0, TABLES_SLOT = 1 << 16, TENANTS_SLOT = TABLES_SLOT + 2, FIRST_STAGE_SLOT,
 };
 
 /* Frames from the agent go nowhere: it is told which ports they are for. */
@@ -75,6 +79,8 @@ struct scratch {
             u64 selected[STAGE_WORDS];
             u64 outputs[PORT_WORDS];
             struct port_counters ports[MAX_PORTS];
+            /* Set whenever a program has something sent. */
+            u64 drafted;
         };
     };
     /* For each of a program's maps, a sketch's answer or a key. */
@@ -89,6 +95,44 @@ struct draft {
     u8 answer[2 * MAX_SCRATCH];
 };
 
+/* A tenant goes by the id of its stage, from 1. Its slot is 0 while the stage is skipped. */
+struct tenant { u32 slot, reach, home_port; u16 guaranteed, greatest; u64 bytes_a_second; };
+
+/* Whose each port, VLAN and address is, or 0. */
+struct owners {
+    /* Half the number of steps, which is a power of 2. */
+    u32 stride;
+    u16 of_port[MAX_PORTS], of_vlan[VLANS];
+    struct tenant tenants[MAX_STAGES];
+    /* The addresses at which the owner changes, ascending from ::, with IPv4 mapped. */
+    struct step { u64 high, low, tenant; } steps[OWNER_STEPS];
+};
+
+/* What a tenant has used of one CPU, and what it may still use. */
+struct share {
+    u64 packets;
+    /* Whether a bucket is empty, and for how many more packets each one is timed. */
+    u32 overdrawn, watched;
+    /* In nanoseconds: the buckets of the guarantee and of the greatest share, and when each was last filled. */
+    long tokens, allowance;
+    u64 tokens_filled, allowance_filled;
+    u64 nanos, over_share, sent_bytes, over_send_rate, out_of_bounds;
+};
+
+/* Each CPU's accounts of tenants. */
+struct meter {
+    u64 dice;
+    /* The packet that is being timed: its tenant or 0, how many packets it stands for, and its times. */
+    u32 payer, weight;
+    u64 started, ended;
+    /* The bucket of all tenants together, and how far its surplus has put the guarantees' clock ahead. */
+    long spare;
+    u64 spare_filled, advance;
+    /* The packet as it was when it entered a tenant's stage. */
+    struct { u64 key[10], tags; u32 length, answer_length; } before;
+    struct share shares[MAX_STAGES];
+};
+
 /* Which stages a packet meets. A commit writes the plan that is not in use, and then makes it the current one. */
 struct plan {
     /* How many bytes of a frame the programs can read. */
@@ -96,9 +140,11 @@ struct plan {
     u32 words;
     /* The slot of the program that adds the stages that see only some packets, or 0. */
     u32 selector;
+    u32 has_tenants;
     /* A bit for each stage that sees all packets, and each stage's slot, by its place in the order. */
     u64 always[STAGE_WORDS];
     u32 slots[MAX_STAGES];
+    struct owners owners;
 };
 
 /* The agent's connection to a controller. An IPv4 address is in the second word. */
@@ -126,10 +172,12 @@ struct control {
     /* For hold.h: what first and later fragments have used of their rates; by their addresses, how long some wait. */
     u64 hold_turns[2];
     u32 awaited_until[1 << AWAITED_BITS];
+    /* For each tenant, the time by which what its programs have sent is paid for. */
+    u64 sent_until[MAX_STAGES];
 };
 
 extern struct control control;
-extern char cpus, drafts, programs, ring, groups;
+extern char cpus, drafts, meters, programs, ring, groups;
 
 #define AT_XDP SETTING(at_xdp)
 #define HOST_MODE SETTING(host_mode)

@@ -18,6 +18,12 @@ FUNCTION run_slot(void *context, u64 slot)
     return 0;
 }
 
+FUNCTION run_tenants(void *context)
+{
+    JUMP(context, TENANTS_SLOT);
+    return 0;
+}
+
 INLINE u64 run(void *context, struct scratch *cpu, u64 slot)
 {
     SHARED(cpu->verdict) = NOT_RUN;
@@ -34,7 +40,7 @@ INLINE u64 lowest_bit(u64 bits)
 }
 
 /* Returns MATCHED if every stage passed the packet, and NOT_RUN if it met too many programs. */
-FUNCTION run_stages(void *context, struct scratch *cpu)
+INLINE long run_in_order(void *context, struct scratch *cpu)
 {
     const struct plan *plan = plan_of(cpu);
     cpu->selected[0] = plan->always[0];
@@ -65,6 +71,16 @@ FUNCTION run_stages(void *context, struct scratch *cpu)
         }
     }
     return NOT_RUN;
+}
+
+FUNCTION run_stages(void *context, struct scratch *cpu)
+{
+    if (!plan_of(cpu)->has_tenants) {
+        return run_in_order(context, cpu);
+    }
+    SHARED(cpu->verdict) = NOT_RUN;
+    run_tenants(context);
+    return SHARED(cpu->verdict);
 }
 
 /* Called by the selector for each stage whose traffic the packet is. */

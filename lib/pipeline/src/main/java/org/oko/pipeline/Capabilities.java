@@ -51,7 +51,9 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         /** The port {@link Action.Output#HOLD}. */
         HOLD_FRAGMENTS,
         /** The fields {@link Field#IP_LENGTH} and {@link Field#IP_TTL}. */
-        LENGTH_AND_TTL
+        LENGTH_AND_TTL,
+        /** Stages with a {@link Tenancy}. */
+        TENANTS
     }
 
     public Capabilities {

@@ -46,6 +46,17 @@ public final class Edits {
         return true;
     }
 
+    /** Makes the answer the changed packet, which then has none. */
+    public void replaceByAnswer() {
+        System.arraycopy(answer, 0, frame, START, answerLength);
+        frameLength = answerLength;
+        dropAnswer();
+    }
+
+    public void dropAnswer() {
+        answerLength = 0;
+    }
+
     private static int padded(Draft draft, int start, int size, byte[] to, int offset) {
         int length = Math.max(size, Draft.MIN_FRAME);
         System.arraycopy(draft.memory(), start, to, offset, size);

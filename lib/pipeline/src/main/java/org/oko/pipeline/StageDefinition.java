@@ -2,6 +2,7 @@ package org.oko.pipeline;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A stage of the pipeline, apart from what it holds.
@@ -13,9 +14,10 @@ import java.util.List;
  * @param traffic a packet meets the stage if one of these matches it
  * @param failsClosed whether the stage drops its traffic while it has no rules on a switch, rather than passing it
  * @param skippable whether bypasses and exemptions apply to it
+ * @param tenancy on a switch with {@link Capabilities.Feature#TENANTS} it takes the place of the order and the traffic
  */
 public record StageDefinition(StageId id, int order, String owner, List<Match> traffic, Budget budget,
-        boolean failsClosed, boolean skippable) {
+        boolean failsClosed, boolean skippable, Optional<Tenancy> tenancy) {
     public static final Comparator<StageDefinition> IN_ORDER =
         Comparator.comparingInt(StageDefinition::order).thenComparing(StageDefinition::id);
     public static final int MAX_MATCHES = 256;
@@ -60,7 +62,7 @@ public record StageDefinition(StageId id, int order, String owner, List<Match> t
 
     public StageDefinition(StageId id, int order, String owner, List<Match> traffic, Budget budget,
             boolean failsClosed) {
-        this(id, order, owner, traffic, budget, failsClosed, true);
+        this(id, order, owner, traffic, budget, failsClosed, true, Optional.empty());
     }
 
     /** A stage that sees all traffic, has no budget and fails open. */
@@ -69,20 +71,24 @@ public record StageDefinition(StageId id, int order, String owner, List<Match> t
     }
 
     public StageDefinition seeing(Match... matches) {
-        return new StageDefinition(id, order, owner, List.of(matches), budget, failsClosed, skippable);
+        return new StageDefinition(id, order, owner, List.of(matches), budget, failsClosed, skippable, tenancy);
     }
 
     public StageDefinition within(Budget limits) {
-        return new StageDefinition(id, order, owner, traffic, limits, failsClosed, skippable);
+        return new StageDefinition(id, order, owner, traffic, limits, failsClosed, skippable, tenancy);
     }
 
     public StageDefinition failingClosed() {
-        return new StageDefinition(id, order, owner, traffic, budget, true, skippable);
+        return new StageDefinition(id, order, owner, traffic, budget, true, skippable, tenancy);
     }
 
     /** For a stage that translates connections, which would break without it. */
     public StageDefinition neverSkipped() {
-        return new StageDefinition(id, order, owner, traffic, budget, failsClosed, false);
+        return new StageDefinition(id, order, owner, traffic, budget, failsClosed, false, tenancy);
+    }
+
+    public StageDefinition forTenant(Tenancy terms) {
+        return new StageDefinition(id, order, owner, traffic, budget, failsClosed, skippable, Optional.of(terms));
     }
 
     private static IllegalArgumentException refuse(StageId id, String why) {

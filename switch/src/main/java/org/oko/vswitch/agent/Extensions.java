@@ -30,6 +30,7 @@ import org.oko.vswitch.wire.Parts;
 import org.oko.vswitch.wire.Refusal;
 import org.oko.vswitch.wire.Request;
 import org.oko.vswitch.wire.StageCodec;
+import org.oko.vswitch.wire.TenancyCodec;
 
 /** Answers the messages of the extensions. */
 final class Extensions {
@@ -57,6 +58,8 @@ final class Extensions {
     private static final int PREFIX_SET = 21;
     private static final int PREFIX_LIST_REQUEST = 22;
     private static final int PREFIX_LIST_REPLY = 23;
+    private static final int USAGE_REQUEST = 24;
+    private static final int USAGE_REPLY = 25;
     private static final Set<Integer> CHANGES = Set.of(LOAD, UNLOAD, MAP_DELETE, BATCH, STAGE_SET, PREFIX_SET);
     private static final int HASH_BYTES = 32;
     private static final int VERSION = 1;
@@ -107,6 +110,9 @@ final class Extensions {
             case PREFIX_SET -> setPrefixes(session.payload(PREFIX_SET).add(in, Limits.PREFIX_BYTES));
             case PREFIX_LIST_REQUEST ->
                 list(session, request, PREFIX_LIST_REPLY, PrefixMessages.list(state.programs()));
+            case USAGE_REQUEST -> list(session, request, USAGE_REPLY,
+                state.stages().inOrder().stream().filter(stage -> stage.tenancy().isPresent())
+                    .map(stage -> TenancyCodec.write(stage.name(), datapath.usage(stage.id()))));
             case MAP_DUMP -> {
                 return Optional.of(dump(session, request, in));
             }

@@ -11,6 +11,7 @@ import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
 import org.oko.packet.PrefixTable;
 import org.oko.pipeline.RuleStats;
+import org.oko.pipeline.TenantUsage;
 import org.oko.vswitch.flow.Flow;
 import org.oko.vswitch.flow.FlowAction;
 
@@ -121,6 +122,9 @@ public interface Datapath extends AutoCloseable {
     void forget(long flowId);
 
     long runs(int program);
+
+    /** What the tenant of a committed stage has used. */
+    TenantUsage usage(int stage);
 
     /** What the kernel's verifier spent on a program, or for 0 on the costliest set of tables. 0 if there is none. */
     default int verifiedInstructions(int program) {

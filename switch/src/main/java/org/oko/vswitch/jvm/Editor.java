@@ -15,6 +15,8 @@ final class Editor {
 
     private final Edits edits = new Edits();
     private final Headers headers = new Headers();
+    private long editsTaken;
+    private long answersTaken;
 
     void clear() {
         edits.clear();
@@ -27,9 +29,11 @@ final class Editor {
         int addresses = headers.sourceOffset() - frame.offset();
         int withoutAddresses = field == 0 ? 0 : Bytes.u16(frame.data(), frame.offset() + field) + 0xffff
             - sumOfAddresses(frame.data(), frame.offset() + addresses);
+        answersTaken += draft.answerSize() > 0 ? 1 : 0;
         if (!edits.take(draft, frame.data(), frame.offset(), frame.length())) {
             return false;
         }
+        editsTaken++;
         if (offloaded) {
             System.arraycopy(frame.data(), frame.offset() - Frame.OFFLOAD_HEADER, edits.frame(),
                 Edits.START - Frame.OFFLOAD_HEADER, Frame.OFFLOAD_HEADER);
@@ -40,6 +44,25 @@ final class Editor {
         }
         frame.set(frame.inPort(), edits.frame(), Edits.START, edits.frameLength(), offloaded);
         return true;
+    }
+
+    /** How many changes there have been, of all packets. */
+    long edits() {
+        return editsTaken;
+    }
+
+    long answers() {
+        return answersTaken;
+    }
+
+    /** Makes the answer the packet, which further programs may change and answer in turn. */
+    void replaceByAnswer(Frame frame) {
+        edits.replaceByAnswer();
+        frame.set(frame.inPort(), edits.frame(), Edits.START, edits.frameLength(), false);
+    }
+
+    void dropAnswer() {
+        edits.dropAnswer();
     }
 
     /** Makes the frame its answer, if it has one. */

@@ -2,6 +2,8 @@ package org.oko.vswitch.jvm;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.function.LongSupplier;
 import org.eclipse.jdt.annotation.Nullable;
@@ -30,11 +32,14 @@ final class Forwarder {
     private final long[] key = FlowKey.create();
     private final long[] keyBeforeEdits = FlowKey.create();
     private final Editor editor = new Editor();
+    private final TenantPath tenantPath = new TenantPath(this, editor, key);
     /** The key by which stages are chosen. */
     private long[] selecting = key;
     private final EarlyFragments early;
     private final Queue<EarlyFragments.Held> released = new ArrayDeque<>();
+    private final Map<Integer, String> portNames = new HashMap<>();
     private long fragmentsGivenUp;
+    private int unflushed;
     private Tables tables = Tables.EMPTY;
     private Datapath.Listener listener;
 
@@ -58,7 +63,15 @@ final class Forwarder {
     }
 
     void replace(Tables newTables) {
+        newTables.tenants().namePorts(portNames);
         tables = newTables;
+    }
+
+    void name(int port, String name) {
+        portNames.put(port, name);
+        if (!tables.tenants().isEmpty()) {
+            tables.tenants().namePorts(portNames);
+        }
     }
 
     void forget(int port) {
@@ -112,8 +125,12 @@ final class Forwarder {
         }
     }
 
-    /** The packet meets the stages that are for it as it is now, whatever one of them makes of it. */
     private boolean passesStages(Frame frame) {
+        return tables.tenants().isEmpty() ? passesInOrder(frame) : tenantPath.passes(tables.tenants(), frame);
+    }
+
+    /** The packet meets the stages that are for it as it is now, whatever one of them makes of it. */
+    boolean passesInOrder(Frame frame) {
         Classifier stages = tables.traffic();
         selecting = key;
         Tables.Stage last = null;
@@ -127,7 +144,7 @@ final class Forwarder {
         return true;
     }
 
-    private boolean passes(Tables.Stage stage, Frame frame) {
+    boolean passes(Tables.Stage stage, Frame frame) {
         FlowKey.writeMetadata(key, 0, stage.clearedMetadata());
         int table = 0;
         while (table != Instructions.STOP && table != Instructions.PASS) {
@@ -212,8 +229,29 @@ final class Forwarder {
     private void send(Frame frame, int port) {
         if (ports.has(port)) {
             sent[port].count(frame.length());
+            unflushed++;
             ports.send(port, frame);
         }
+    }
+
+    void sendBack(Frame frame) {
+        send(frame, frame.inPort());
+    }
+
+    /** Sends what the batch has left waiting. Tenants pay for that too. */
+    void flush() {
+        int frames = tables.tenants().isEmpty() ? 0 : unflushed;
+        long started = frames == 0 ? 0 : System.nanoTime();
+        unflushed = 0;
+        ports.flush();
+        if (frames > 0) {
+            tenantPath.shares().sent(frames, System.nanoTime() - started);
+        }
+    }
+
+    boolean isOverGuarantee(int port) {
+        Tenants.Tenant tenant = tables.tenants().ofPort(port);
+        return tenant != null && tenantPath.shares().isOverGuarantee(tenant.account());
     }
 
     long fragmentsGivenUp() {

@@ -20,6 +20,10 @@ public final class Frame {
         return this;
     }
 
+    void cameFrom(int port) {
+        inPort = port;
+    }
+
     public int inPort() {
         return inPort;
     }

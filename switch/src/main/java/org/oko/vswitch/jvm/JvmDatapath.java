@@ -18,6 +18,7 @@ import org.oko.bpf.verify.Kind;
 import org.oko.packet.PrefixTable;
 import org.oko.pipeline.PrefixContents;
 import org.oko.pipeline.RuleStats;
+import org.oko.pipeline.TenantUsage;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.Normal;
@@ -72,10 +73,20 @@ public final class JvmDatapath implements Datapath {
         public void endBatch() {
             stateLock.unlock();
             try {
-                ports.flush();
+                forwarder.flush();
             } finally {
                 portLock.unlock();
             }
+        }
+
+        @Override
+        public void name(int port, String name) {
+            forwarder.name(port, name);
+        }
+
+        @Override
+        public boolean canWait(int port) {
+            return forwarder.isOverGuarantee(port);
         }
 
         @Override
@@ -230,6 +241,11 @@ public final class JvmDatapath implements Datapath {
     @Override
     public long runs(int program) {
         return filters.get(program).runs();
+    }
+
+    @Override
+    public TenantUsage usage(int stage) {
+        return forwarder.tables().tenants().usage(stage);
     }
 
     @Override

@@ -71,6 +71,9 @@ public final class MemoryPorts implements PortGroup {
 
     @Override
     public void start(Receiver target) {
+        target.beginBatch();
+        describe().forEach(port -> target.name(port.number(), port.name()));
+        target.endBatch();
         receiver = target;
     }
 

@@ -18,6 +18,16 @@ public interface PortGroup extends AutoCloseable {
 
         void endBatch();
 
+        /** Comes inside a batch, before the port's first frame. */
+        default void name(int port, String name) {
+            // Only a receiver that has tenants needs names.
+        }
+
+        /** Whether the port is that of a tenant who is over its guarantee, so that other ports go first. */
+        default boolean canWait(int port) {
+            return false;
+        }
+
         /** A port's number is next another interface's. */
         default void forget(int port) {
             // Only a receiver that counts has anything to forget.

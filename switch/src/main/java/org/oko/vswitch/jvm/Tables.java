@@ -10,6 +10,7 @@ import java.util.function.BiFunction;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Match;
 import org.oko.pipeline.classify.Classifier;
+import org.oko.vswitch.datapath.Owners;
 import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.datapath.StageRules;
 import org.oko.vswitch.flow.Flow;
@@ -28,6 +29,7 @@ final class Tables {
     private final Classifier traffic;
     /** The stage of each of the classifier's matches. */
     private final Stage[] selected;
+    private final Tenants tenants;
 
     /** The builder is given the table that was there before. */
     Tables(Pipeline pipeline, @Nullable Tables before, BiFunction<Table, List<Flow>, Table> builder) {
@@ -36,14 +38,15 @@ final class Tables {
         List<Stage> owners = new ArrayList<>();
         for (StageRules rules : pipeline.stages()) {
             Stage old = before == null ? null : before.byId.get(rules.id());
-            Stage stage = new Stage(rules.header().clearedMetadata(),
+            Stage stage = new Stage(rules.header().clearedOnEntry(),
                 build(rules.tables(), old == null ? new Table[0] : old.tables(), builder));
             byId.put(rules.id(), stage);
-            if (!rules.skipped()) {
-                matches.addAll(rules.seesAll() ? List.of(Match.ANY) : rules.header().traffic());
-                owners.addAll(Collections.nCopies(matches.size() - owners.size(), stage));
-            }
         }
+        for (StageRules rules : pipeline.inOrder()) {
+            matches.addAll(rules.seesAll() ? List.of(Match.ANY) : rules.header().traffic());
+            owners.addAll(Collections.nCopies(matches.size() - owners.size(), byId.get(rules.id())));
+        }
+        tenants = new Tenants(new Owners(pipeline), byId::get, before == null ? null : before.tenants);
         traffic = new Classifier(matches);
         selected = owners.toArray(Stage[]::new);
     }
@@ -58,6 +61,10 @@ final class Tables {
 
     Classifier traffic() {
         return traffic;
+    }
+
+    Tenants tenants() {
+        return tenants;
     }
 
     Stage stageOf(int rank) {

@@ -20,6 +20,7 @@ final class Control implements AutoCloseable {
     static final int MAX_STAGES = number("MAX_STAGES");
     static final int EDITOR_SLOT = number("EDITOR_SLOT");
     static final int TABLES_SLOT = number("TABLES_SLOT");
+    static final int TENANTS_SLOT = number("TENANTS_SLOT");
     static final int FIRST_STAGE_SLOT = number("FIRST_STAGE_SLOT");
 
     /**
@@ -45,15 +46,20 @@ final class Control implements AutoCloseable {
         return 1 - memory.getInt(number("control.current_plan"));
     }
 
+    /** The memory of that plan. */
+    ByteBuffer idleMemory() {
+        return memory.slice(number("control.plans") + idlePlan() * number("sizeof.plan"), number("sizeof.plan"))
+            .order(memory.order());
+    }
+
     /** Writes the idle plan, and has the next packet follow it. */
     void follow(Plan plan) {
         int idle = idlePlan();
-        int at = number("control.plans") + idle * number("sizeof.plan");
-        memory.putInt(at + number("plan.reach"), Math.min(plan.reach(), Scratch.MAX_FRAME))
-            .putInt(at + number("plan.selector"), plan.selector())
-            .putInt(at + number("plan.words"), Math.ceilDiv(plan.slots().length, Long.SIZE))
-            .put(at + number("plan.always"), Arrays.copyOf(plan.always().toByteArray(), MAX_STAGES / Byte.SIZE))
-            .put(at + number("plan.slots"), MapHandle.ints(plan.slots()));
+        idleMemory().putInt(number("plan.reach"), Math.min(plan.reach(), Scratch.MAX_FRAME))
+            .putInt(number("plan.selector"), plan.selector())
+            .putInt(number("plan.words"), Math.ceilDiv(plan.slots().length, Long.SIZE))
+            .put(number("plan.always"), Arrays.copyOf(plan.always().toByteArray(), MAX_STAGES / Byte.SIZE))
+            .put(number("plan.slots"), MapHandle.ints(plan.slots()));
         Words.INTS.setVolatile(memory, number("control.current_plan"), idle);
     }
 

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Match;
+import org.oko.vswitch.datapath.Owners;
 import org.oko.vswitch.datapath.Pipeline;
 import org.oko.vswitch.datapath.StageRules;
 import org.oko.vswitch.flow.Flow;
@@ -71,16 +72,17 @@ final class Dispatcher implements AutoCloseable {
 
     /** If it throws, nothing has changed. */
     void commit(Pipeline pipeline) {
-        List<StageRules> met = pipeline.stages().stream().filter(stage -> !stage.skipped()).toList();
+        List<StageRules> met = pipeline.inOrder();
         Map<Integer, Unit> next = new HashMap<>();
         try {
             next.put(OPENFLOW, compile(OPENFLOW, pipeline.tables(), 0));
             pipeline.stages().forEach(stage ->
-                next.put(stage.id(), compile(stage.id(), stage.tables(), stage.header().clearedMetadata())));
+                next.put(stage.id(), compile(stage.id(), stage.tables(), stage.header().clearedOnEntry())));
             List<Flow> selection = selection(met);
             if (!selection.isEmpty()) {
                 next.put(SELECTOR, compile(SELECTOR, Map.of(0, selection), 0));
             }
+            seat(new Owners(pipeline), next);
             publish(next, met);
         } catch (RuntimeException e) {
             retire(next, units);
@@ -141,6 +143,15 @@ final class Dispatcher implements AutoCloseable {
             }
         }
         return byMask.values().stream().flatMap(List::stream).toList();
+    }
+
+    private void seat(Owners owners, Map<Integer, Unit> next) {
+        if (!owners.tenants().isEmpty()) {
+            shared.requireTenants();
+        }
+        shared.tenants().write(shared.control(), owners, owners.tenants().stream().map(tenant ->
+            new KernelTenants.Placed(tenant, tenant.stage().skipped() ? 0 : next.get(tenant.id()).slot(),
+                next.get(tenant.id()).reach())).toList());
     }
 
     private void publish(Map<Integer, Unit> next, List<StageRules> met) {

@@ -26,6 +26,7 @@ import org.oko.bpf.MapDef;
 import org.oko.bpf.verify.Kind;
 import org.oko.packet.PrefixTable;
 import org.oko.pipeline.RuleStats;
+import org.oko.pipeline.TenantUsage;
 import org.oko.vswitch.datapath.Datapath;
 import org.oko.vswitch.datapath.DatapathException;
 import org.oko.vswitch.datapath.DatapathProvider;
@@ -295,6 +296,11 @@ public final class KernelDatapath implements Datapath {
     @Override
     public long runs(int program) {
         return counters.read(Counters.ownerOfProgram(program)).packets();
+    }
+
+    @Override
+    public TenantUsage usage(int stage) {
+        return shared.tenants().usage(stage);
     }
 
     @Override

@@ -34,8 +34,10 @@ final class KernelPorts implements PortTaker {
         if (shared.hook() == Hook.XDP) {
             shared.groups().add(port, device.index());
         }
+        shared.tenants().name(port, device.name());
         shared.control().setPort(port, device.index());
         if (hostMode) {
+            shared.tenants().name(Normal.HOST_PORT, "host");
             shared.control().setPort(Normal.HOST_PORT, device.index());
         }
     }

@@ -56,6 +56,7 @@ final class Shared implements AutoCloseable {
     private final MapHandle cpus;
     private final MapHandle drafts;
     private final MapHandle marks;
+    private final KernelTenants tenants = new KernelTenants(possibleCpus());
     private final MapHandle programs;
     private final MapHandle ring;
     private final Control control = new Control();
@@ -63,7 +64,7 @@ final class Shared implements AutoCloseable {
     private final ByteBuffer cpuMemory;
     private final ByteBuffer marksMemory;
     private final Map<String, Binding> bindings;
-    private boolean hasEditor;
+    private final Map<Integer, Integer> fixedPrograms = new HashMap<>();
 
     Shared(DatapathProvider.Config config, Pins pins) throws IOException {
         hook = config.xdp() ? Hook.XDP : Hook.TC;
@@ -79,7 +80,7 @@ final class Shared implements AutoCloseable {
         bindings = Map.of("cpus", Binding.map(cpus), "drafts", Binding.map(drafts), "programs", Binding.map(programs),
             "ring", Binding.map(ring), "groups", Binding.map(groups.map()), "control", Binding.memory(control.map()),
             "at_xdp", Binding.flag(config.xdp()), "learns", Binding.flag(config.normal() == Normal.LEARNING),
-            "host_mode", Binding.flag(config.normal() == Normal.HOST));
+            "host_mode", Binding.flag(config.normal() == Normal.HOST), "meters", Binding.map(tenants.meters()));
     }
 
     static int possibleCpus() throws IOException {
@@ -106,6 +107,10 @@ final class Shared implements AutoCloseable {
         return control;
     }
 
+    KernelTenants tenants() {
+        return tenants;
+    }
+
     DeviceGroups groups() {
         return groups;
     }
@@ -120,15 +125,24 @@ final class Shared implements AutoCloseable {
     }
 
     /** Most switches have no program that answers, and are spared the editor's load. */
-    synchronized void requireEditor() {
-        if (!hasEditor) {
+    void requireEditor() {
+        require(Control.EDITOR_SLOT, "take_draft", "oko_editor");
+    }
+
+    /** Returns how many instructions the verifier went through. */
+    int requireTenants() {
+        return require(Control.TENANTS_SLOT, "serve_tenants", "oko_tenants");
+    }
+
+    private synchronized int require(int slot, String function, String name) {
+        return fixedPrograms.computeIfAbsent(slot, absent -> {
             Code code = code();
-            code.call("take_draft").exit();
-            try (ProgramHandle editor = ProgramHandle.load(hook, "oko_editor", code)) {
-                install(Control.EDITOR_SLOT, editor);
+            code.call(function).exit();
+            try (ProgramHandle program = ProgramHandle.load(hook, name, code)) {
+                install(slot, program);
+                return program.verifiedInstructions();
             }
-            hasEditor = true;
-        }
+        });
     }
 
     void uninstall(int slot) {
@@ -210,6 +224,7 @@ final class Shared implements AutoCloseable {
     @Override
     public void close() {
         List.of(cpus, drafts, marks, programs, ring).forEach(MapHandle::close);
+        tenants.close();
         control.close();
         groups.close();
     }

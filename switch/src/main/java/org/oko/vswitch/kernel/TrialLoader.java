@@ -39,7 +39,7 @@ public final class TrialLoader implements AutoCloseable {
         try (Counters counters = new Counters(shared, pins);
                 Dispatcher dispatcher = new Dispatcher(shared, counters, program -> 0)) {
             dispatcher.commit(new Pipeline(Map.of(0, List.of(rule)), List.of()));
-            return dispatcher.verifiedInstructions();
+            return Math.max(dispatcher.verifiedInstructions(), shared.requireTenants());
         } catch (KernelException e) {
             throw new DatapathException(e.getMessage(), e);
         }

@@ -22,6 +22,8 @@ final class PacketPorts implements AutoCloseable {
     static final int FEW_SLOTS = 512;
 
     private static final int BATCH = 64;
+    /** While others are busy, a port that can wait gets one round in this many. */
+    private static final int WAITING_ROUNDS = 4;
     private static final int CLOSE_ON_EXEC = 0x80000;
     // The size of struct pollfd, offsets in it, and its bits.
     private static final int POLL_ENTRY = 8;
@@ -74,6 +76,12 @@ final class PacketPorts implements AutoCloseable {
     /** The port's frames wait in its ring until {@link #listen}. */
     void open(int number, NetworkDevice device, int slots) throws IOException {
         set(number, Open.on(number, device, slots));
+        receiver.beginBatch();
+        try {
+            receiver.name(number, device.name());
+        } finally {
+            receiver.endBatch();
+        }
     }
 
     void listen(int number) {
@@ -175,10 +183,10 @@ final class PacketPorts implements AutoCloseable {
                 polled.putInt(index * POLL_ENTRY, index < ports.length ? ports[index].socket().descriptor() : wakeUp)
                     .putShort(index * POLL_ENTRY + POLL_EVENTS, READABLE);
             }
-            while (!closed && ports == all) {
-                boolean busy = false;
-                for (Open port : ports) {
-                    busy |= serve(port, frame);
+            for (long round = 0; !closed && ports == all; round++) {
+                boolean busy = serve(ports, false, frame);
+                if (!busy || round % WAITING_ROUNDS == 0) {
+                    busy |= serve(ports, true, frame);
                 }
                 if (!busy && Libc.poll(polledAddress, ports.length + 1, -1) > 0) {
                     clearEvents(ports, polled);
@@ -198,10 +206,18 @@ final class PacketPorts implements AutoCloseable {
         }
     }
 
-    private boolean serve(Open port, Frame frame) {
-        if (!port.ring().hasFrame()) {
-            return false;
+    private boolean serve(Open[] ports, boolean evenThoseThatCanWait, Frame frame) {
+        boolean busy = false;
+        for (Open port : ports) {
+            if (port.ring().hasFrame() && (evenThoseThatCanWait || !receiver.canWait(port.number()))) {
+                serve(port, frame);
+                busy = true;
+            }
         }
+        return busy;
+    }
+
+    private void serve(Open port, Frame frame) {
         receiver.beginBatch();
         try {
             for (int count = 0; count < BATCH && port.ring().next(port.number(), frame); count++) {
@@ -210,6 +226,5 @@ final class PacketPorts implements AutoCloseable {
         } finally {
             receiver.endBatch();
         }
-        return true;
     }
 }

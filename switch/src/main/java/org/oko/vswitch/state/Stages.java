@@ -3,8 +3,10 @@ package org.oko.vswitch.state;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.pipeline.Field;
+import org.oko.pipeline.Tenancy;
 import org.oko.vswitch.flow.StageHeader;
 import org.oko.vswitch.wire.ErrorCode;
 import org.oko.vswitch.wire.Refusal;
@@ -29,7 +31,21 @@ public final class Stages {
         if (!byId.containsKey(header.id()) && byId.size() >= Limits.STAGES) {
             throw ErrorCode.LIMIT.because("The switch holds its limit of " + Limits.STAGES + " stages");
         }
+        if (header.tenancy().isPresent()) {
+            requireRoomForTenant(header);
+        }
         changing().put(header.id(), header);
+    }
+
+    private void requireRoomForTenant(StageHeader header) throws Refusal {
+        if (header.id() > Limits.STAGES) {
+            throw ErrorCode.BAD_STAGE.because("A tenant's stage needs an id of at most " + Limits.STAGES);
+        }
+        if (Stream.concat(Stream.of(header), byId.values().stream().filter(other -> other.id() != header.id()))
+                .flatMap(stage -> stage.tenancy().stream()).mapToInt(tenancy -> tenancy.prefixes().size())
+                .sum() > Tenancy.MAX_PREFIXES) {
+            throw ErrorCode.LIMIT.because("A switch's tenants have at most " + Tenancy.MAX_PREFIXES + " prefixes");
+        }
     }
 
     void remove(int id) {

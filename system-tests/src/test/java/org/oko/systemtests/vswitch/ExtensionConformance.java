@@ -40,7 +40,7 @@ abstract class ExtensionConformance extends DialectConformance {
 
     @BeforeEach
     void exchangeCapabilities() {
-        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0x3ffff);
+        assertThat(controller.ask(Requests.capabilities()).u32(20)).isEqualTo(0x7ffff);
     }
 
     @Test

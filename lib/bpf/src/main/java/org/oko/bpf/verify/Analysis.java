@@ -35,7 +35,10 @@ public final class Analysis {
     private final Branching branching;
     private final TreeMap<Integer, List<State>> waiting = new TreeMap<>();
     private final Map<Integer, Integer> rounds = new HashMap<>();
+    /** The most instructions that a run has taken when it gets to each place that waits. */
+    private final Map<Integer, Integer> taken = new HashMap<>();
     private int pc;
+    private int run;
 
     private Analysis(Contents object, Flow flow, Context context, int width) {
         this.object = object;
@@ -76,7 +79,9 @@ public final class Analysis {
                 throw new Refusal("this loop may not end within " + MAX_ROUNDS + " rounds",
                     "count the rounds, and leave the loop at a small constant");
             }
+            int before = taken.remove(next.getKey());
             for (State state : next.getValue()) {
+                run = before;
                 if (at < 0) {
                     enqueue(flow.placeOf(~at), state);
                 } else {
@@ -96,7 +101,7 @@ public final class Analysis {
                 throw new Refusal("the program is too complex to verify in " + BUDGET + " steps",
                     "lower the bounds of its loops, or split it");
             }
-            proof.reach(pc);
+            proof.reach(pc, ++run);
             Insn insn = object.code().get(pc);
             if (insn.form() == Insn.Form.GOTO) {
                 go(insn.target(pc), state);
@@ -139,6 +144,7 @@ public final class Analysis {
     }
 
     private void enqueue(int place, State state) {
+        taken.merge(place, run, Math::max);
         List<State> states = waiting.computeIfAbsent(place, key -> new ArrayList<>());
         int at = flow.at(place);
         int nearest = 0;

@@ -56,6 +56,7 @@ public final class Proof {
     private final BitSet guarded = new BitSet();
     private long stackFloor;
     private long packetReach;
+    private int longestRun;
 
     Proof(Flow flow, int size) {
         this.flow = flow;
@@ -144,7 +145,13 @@ public final class Proof {
             one.slots() & other.slots()));
     }
 
-    void reach(int pc) {
+    /** No run takes more instructions than this. Each round of a loop counts, and a call of a helper counts as one. */
+    public int longestRun() {
+        return longestRun;
+    }
+
+    void reach(int pc, int run) {
+        longestRun = Math.max(longestRun, run);
         reached.set(pc);
     }
 

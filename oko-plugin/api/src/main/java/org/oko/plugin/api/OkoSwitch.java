@@ -14,6 +14,7 @@ import org.oko.pipeline.RuleStats;
 import org.oko.pipeline.Stage;
 import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
+import org.oko.pipeline.TenantUsage;
 
 /**
  * One Oko switch, from {@link SwitchListener#attached} to {@link SwitchListener#detached}. No method blocks, and any
@@ -37,6 +38,11 @@ public interface OkoSwitch {
     default CompletableFuture<List<SwitchPort>> ports() {
         return CompletableFuture.failedFuture(
             new SwitchException(SwitchException.Reason.UNSUPPORTED, getClass().getName() + " does not list its ports"));
+    }
+
+    /** Asks the switch for the tenants' stages that it holds, defined or not, and for what each has used. */
+    default CompletableFuture<Map<StageId, TenantUsage>> tenants() {
+        return CompletableFuture.completedFuture(Map.of());
     }
 
     /** Short for {@link SwitchStage#declare} on a built-in stage, as the methods below are for theirs. */

@@ -45,6 +45,7 @@ import org.oko.plugin.api.Events;
 import org.oko.plugin.api.Members;
 import org.oko.plugin.api.Metrics;
 import org.oko.plugin.api.OkoService;
+import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.Rpcs;
 import org.oko.plugin.api.Stages;
 import org.oko.plugin.api.SwitchId;
@@ -350,6 +351,11 @@ public final class App implements AutoCloseable {
     public void follow(StageDefinition stage, Consumer<HostedStage> attach, Consumer<String> detach) {
         require(stage);
         own(host.oko.watch(own(new StageFollower(this, stage.id(), attach, detach))));
+    }
+
+    /** A stage that a {@link org.oko.plugin.api.StageSource} defines. The app itself ends what it subscribes to. */
+    public HostedStage stageOn(OkoSwitch device, StageId stage) {
+        return new HostedStage(this, device, stage);
     }
 
     /** Registers a stage, unless it is built in or this app has done so. It stays until the app closes. */

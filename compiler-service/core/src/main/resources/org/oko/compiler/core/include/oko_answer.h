@@ -44,6 +44,9 @@ static void (*const oko_replace)(const void *frame, u64 length) = (void *)15;
 /* The packet's metadata, as the rules before this program's have left it. */
 static u64 (*const oko_metadata)(void) = (void *)16;
 
+/* In a tenant's program: whether the packet comes from the tenant, rather than goes to it. */
+#define oko_is_outbound() (oko_metadata() & 1)
+
 /* Stores at a constant distance from a pointer: as they are, or converted to network byte order. */
 #define OKO_STORE_(type, pointer, at) (*(type __attribute__((may_alias)) *)((u8 *)(pointer) + (at)))
 #define oko_put8(pointer, at, value) (OKO_STORE_(u8, pointer, at) = (value))

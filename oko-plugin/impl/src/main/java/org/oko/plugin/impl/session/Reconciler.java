@@ -158,6 +158,10 @@ final class Reconciler {
             return Changes.NONE;
         }
         Placement place = frame.layout().placeFor(stage, spec);
+        if (stage.tenancy().isPresent() && profile.has(Feature.TENANTS) && !place.hasOwnTables() && !spec.isEmpty()) {
+            throw new SwitchException(SwitchException.Reason.UNSUPPORTED, "the switch cannot confine a tenant while "
+                + "its pipeline lies in plain tables, as it does until every node of the cluster runs this release");
+        }
         Set<Integer> loaded = new HashSet<>();
         try {
             return bring(frame, place, Declaration.of(stage, spec, profile),

@@ -22,6 +22,7 @@ import org.oko.pipeline.Stage;
 import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
+import org.oko.pipeline.TenantUsage;
 import org.oko.plugin.api.Changes;
 import org.oko.plugin.api.LoadedProgram;
 import org.oko.plugin.api.OkoSwitch;
@@ -93,6 +94,11 @@ final class Session implements OkoSwitch {
     @Override
     public CompletableFuture<List<SwitchPort>> ports() {
         return read(reader::ports);
+    }
+
+    @Override
+    public CompletableFuture<Map<StageId, TenantUsage>> tenants() {
+        return read(reader::tenants);
     }
 
     Agenda agenda() {

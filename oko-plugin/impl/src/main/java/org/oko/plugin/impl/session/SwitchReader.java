@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.oko.pipeline.Capabilities.Feature;
+import org.oko.pipeline.StageId;
+import org.oko.pipeline.TenantUsage;
 import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.impl.reconcile.Cookie;
 import org.oko.plugin.impl.reconcile.Placement;
@@ -68,6 +70,16 @@ record SwitchReader(Channel channel, Profile profile) {
                 .outcome(reply -> counters.putAll(channel.expect(Reply.Counters.class, reply).values()));
         }
         return counters;
+    }
+
+    Map<StageId, TenantUsage> tenants() {
+        Map<StageId, TenantUsage> tenants = new HashMap<>();
+        if (profile.has(Feature.TENANTS)) {
+            channel.send(Batch.of("a request for its tenants' usage", Extension.usage()))
+                .await(reply -> channel.expect(Reply.Usage.class, reply).stages()
+                    .forEach((stage, usage) -> tenants.put(new StageId(stage), usage)));
+        }
+        return tenants;
     }
 
     private static Request slot(Placement place) {

@@ -22,6 +22,7 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     static final int STAGE_LIST_REPLY = 17;
     static final int STAGE_RULES_REPLY = 19;
     static final int PREFIX_LIST_REPLY = 23;
+    static final int USAGE_REPLY = 25;
 
     private static final int CAPABILITIES_REQUEST = 1;
     private static final int LOAD = 3;
@@ -38,6 +39,7 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
     private static final int CHECK_MAPS = 20;
     private static final int PREFIX_SET = 21;
     private static final int PREFIX_LIST_REQUEST = 22;
+    private static final int USAGE_REQUEST = 24;
     private static final int ROOM = Wire.MAX_MESSAGE - Wire.EXPERIMENTER_HEADER;
     private static final int PART = ROOM - 8;
 
@@ -114,6 +116,10 @@ public record Extension(int subtype, byte[] payload, boolean hasReply) implement
 
     public static Extension listPrefixes() {
         return new Extension(PREFIX_LIST_REQUEST, new byte[0], true);
+    }
+
+    public static Extension usage() {
+        return new Extension(USAGE_REQUEST, new byte[0], true);
     }
 
     public static Extension setStage(StageHeader stage) {

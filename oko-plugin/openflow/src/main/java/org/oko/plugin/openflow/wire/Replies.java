@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.oko.pipeline.Field;
+import org.oko.pipeline.TenantUsage;
 
 /** Reads the messages that a switch sends to the plugin. */
 public final class Replies {
@@ -81,6 +82,7 @@ public final class Replies {
             case Extension.CAPABILITIES_REPLY -> features(in);
             case Extension.LIST_REPLY -> programs(in);
             case Extension.PREFIX_LIST_REPLY -> prefixes(in);
+            case Extension.USAGE_REPLY -> usage(in);
             case Extension.STAGE_LIST_REPLY -> stages(in);
             case Extension.STAGE_RULES_REPLY -> stageRules(in);
             case Extension.COUNTERS_REPLY -> counters(in);
@@ -151,6 +153,16 @@ public final class Replies {
             maps.add(new Reply.PrefixDigest(in.readUnsignedShort(), in.readUnsignedShort(), in.readLong()));
         }
         return new Reply.PrefixList(maps, more);
+    }
+
+    private static Reply usage(ByteBuf in) {
+        boolean more = readMore(in);
+        Map<String, TenantUsage> stages = new HashMap<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            stages.put(Wire.readString(in), new TenantUsage(in.readLong(), in.readLong(), in.readLong(), in.readLong(),
+                in.readLong(), in.readLong()));
+        }
+        return new Reply.Usage(stages, more);
     }
 
     private static Reply stages(ByteBuf in) {

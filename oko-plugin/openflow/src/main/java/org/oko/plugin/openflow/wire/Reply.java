@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.TenantUsage;
 
 /** One message from a switch to the plugin. {@link Replies} reads them. */
 public sealed interface Reply {
@@ -99,6 +100,9 @@ public sealed interface Reply {
 
     /** One map of a listed program. The shared name is empty if it has none. */
     record ProgramMap(int type, int keySize, int valueSize, int capacity, String sharedName) { }
+
+    /** USAGE_REPLY, by the names of the tenants' stages. */
+    record Usage(Map<String, TenantUsage> stages, boolean more) implements Reply { }
 
     /** PREFIX_LIST_REPLY. */
     record PrefixList(List<PrefixDigest> maps, boolean more) implements Reply { }

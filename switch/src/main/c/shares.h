@@ -1,0 +1,100 @@
+/*
+ * Divides each CPU among the tenants, to the same effect as Shares does in the other datapath.
+ *
+ * A tenant's bucket fills at its guaranteed share, by a clock of the CPU's own. When a bucket is empty while the CPU
+ * has time to spare, that clock is put forward until it is not. That fills every bucket in proportion to its guarantee,
+ * and full ones take nothing, so unused time is handed on in one step however many tenants there are.
+ */
+#pragma once
+#include "output.h"
+
+enum {
+    WHOLE_CORE = 10000, FOR_TENANTS = 9000,
+    /* Reading the clock costs a tenth of a cheap packet, so one in 16 is timed, and all that follow a costly one. */
+    SAMPLE_BITS = 4, COSTLY = 2000, WATCHED = 16,
+    /* A packet that comes this soon after another was waiting, and the time in between went into moving them. */
+    BACK_TO_BACK = 4000,
+    /* An interrupt or a hypervisor can make any packet look slow. */
+    MAX_CHARGE = 1000000,
+    BURST = 2000000, SPARE_BURST = 200000,
+};
+
+#define LONGEST_WAIT (1UL << 44)
+
+INLINE u64 seat_of(u64 tenant)
+{
+    return hide(tenant - 1) % MAX_STAGES;
+}
+
+INLINE long filled(long level, u64 *last, u64 now, u64 share, long most)
+{
+    u64 passed = hide(now - *last);
+    level += hide(passed < LONGEST_WAIT ? passed : LONGEST_WAIT) * share / WHOLE_CORE;
+    /* A small share earns less than a nanosecond from one packet to the next. */
+    if (hide(passed * share >= WHOLE_CORE || passed >= LONGEST_WAIT)) {
+        *last = now;
+    }
+    return hide(level < most ? level : most);
+}
+
+/* Returns whether the tenant may have another packet. */
+FUNCTION refill(struct meter *meter, struct share *share, const struct tenant *terms)
+{
+    u64 now = bpf_monotonic_time(), guaranteed = terms->guaranteed;
+    share->allowance = filled(share->allowance, &share->allowance_filled, now, terms->greatest, BURST);
+    share->tokens = filled(share->tokens, &share->tokens_filled, now + meter->advance, guaranteed, BURST);
+    long spare = filled(meter->spare, &meter->spare_filled, now, FOR_TENANTS, SPARE_BURST);
+    meter->spare = hide(spare > -BURST ? spare : -BURST);
+    if (share->allowance < 0 || (share->tokens < 0 && meter->spare < 0)) {
+        return 0;
+    }
+    if (share->tokens < 0) {
+        meter->advance += (u64)-share->tokens * WHOLE_CORE / guaranteed;
+        share->tokens_filled = now + meter->advance;
+        share->tokens = 0;
+    }
+    share->overdrawn = 0;
+    return 1;
+}
+
+/* Charges for the packet that was being timed. */
+FUNCTION settle(struct meter *meter)
+{
+    u64 now = bpf_monotonic_time();
+    u64 cost = hide(meter->ended && now - meter->ended > BACK_TO_BACK ? meter->ended : now) - meter->started;
+    u64 charge = hide(cost * meter->weight < MAX_CHARGE ? cost * meter->weight : MAX_CHARGE);
+    struct share *share = &meter->shares[seat_of(meter->payer)];
+    share->watched = hide(cost > COSTLY ? WATCHED : share->watched - (share->watched != 0));
+    share->nanos += charge;
+    share->tokens -= charge;
+    share->allowance -= charge;
+    share->overdrawn = (u64)(share->tokens | share->allowance) >> 63;
+    meter->spare -= charge;
+    meter->dice += now;
+    meter->payer = 0;
+    return 0;
+}
+
+/* Returns whether the tenant's packet goes on. The time from here is that tenant's. */
+INLINE int admit(struct meter *meter, const struct tenant *terms, u64 tenant)
+{
+    struct share *share = &meter->shares[seat_of(tenant)];
+    if (meter->payer) {
+        settle(meter);
+    }
+    if (terms->guaranteed) {
+        if (share->overdrawn && !refill(meter, share, terms)) {
+            share->over_share++;
+            return 0;
+        }
+        meter->dice = meter->dice * GOLDEN + 1;
+        if (share->watched || !(meter->dice >> (64 - SAMPLE_BITS))) {
+            meter->payer = tenant;
+            meter->weight = hide(share->watched ? 1 : 1 << SAMPLE_BITS);
+            meter->ended = 0;
+            meter->started = bpf_monotonic_time();
+        }
+    }
+    share->packets++;
+    return 1;
+}
