@@ -38,6 +38,7 @@
     <module>apps/dapper/odl</module>
     <module>apps/deployments</module>
     <module>apps/sets</module>
+    <module>apps/tenants</module>
     <module>dashboard</module>
     <module>features/repository</module>
     <module>features/karaf</module>

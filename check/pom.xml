@@ -14,5 +14,6 @@
     <dependency><groupId>org.oko</groupId><artifactId>oko-anti-ddos-odl</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-firewall-odl</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-dapper-odl</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-tenants</artifactId><version>${project.version}</version></dependency>
   </dependencies>
 </project>

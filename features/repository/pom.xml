@@ -15,6 +15,7 @@
     <dependency><groupId>org.oko</groupId><artifactId>oko-anti-ddos-odl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-firewall-odl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-dapper-odl</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.oko</groupId><artifactId>oko-tenants</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-dashboard</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
     <dependency><groupId>org.oko</groupId><artifactId>oko-compiler-client</artifactId><version>${project.version}</version><scope>provided</scope></dependency>
   </dependencies>
@@ -43,6 +44,7 @@
                 <artifact><file>${project.build.outputDirectory}/odl-oko-anti-ddos.xml</file><type>xml</type><classifier>odl-oko-anti-ddos</classifier></artifact>
                 <artifact><file>${project.build.outputDirectory}/odl-oko-firewall.xml</file><type>xml</type><classifier>odl-oko-firewall</classifier></artifact>
                 <artifact><file>${project.build.outputDirectory}/odl-oko-dapper.xml</file><type>xml</type><classifier>odl-oko-dapper</classifier></artifact>
+                <artifact><file>${project.build.outputDirectory}/odl-oko-tenants.xml</file><type>xml</type><classifier>odl-oko-tenants</classifier></artifact>
                 <artifact><file>${project.build.outputDirectory}/odl-oko-dashboard.xml</file><type>xml</type><classifier>odl-oko-dashboard</classifier></artifact>
               </artifacts>
             </configuration>

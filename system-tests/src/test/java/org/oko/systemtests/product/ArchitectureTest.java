@@ -29,7 +29,7 @@ class ArchitectureTest {
     private static final String[] LIBRARIES = {"org.oko.bpf..", "org.oko.packet..", "org.oko.p0f..",
         "org.oko.pipeline..", "org.oko.app.."};
     private static final String[] APPS = {"org.oko.antiddos..", "org.oko.firewall..", "org.oko.dapper..",
-        "org.oko.deployments..", "org.oko.sets.."};
+        "org.oko.deployments..", "org.oko.sets..", "org.oko.tenants.."};
     private static final String[] CONTAINER = {"org.opendaylight..", "org.osgi..", "org.apache.karaf.."};
 
     private static JavaClasses bundles;
@@ -62,7 +62,7 @@ class ArchitectureTest {
     @Test
     void theHostAndWhatRunsOnItUseOnlyThePluginsApi() {
         forbid(new String[] {"org.oko.plugin.host..", "org.oko.plugin.admin..", "org.oko.deployments..",
-            "org.oko.sets.."},
+            "org.oko.sets..", "org.oko.tenants.."},
             "org.oko.plugin.impl..", "org.oko.plugin.openflow..", "org.oko.plugin.web..");
         forbid(new String[] {"org.oko.plugin.events.."}, "org.oko.plugin.impl..", "org.oko.plugin.openflow..");
         forbid(new String[] {"org.oko.plugin.host.."}, "org.oko.plugin.admin..", "org.oko.plugin.events..");

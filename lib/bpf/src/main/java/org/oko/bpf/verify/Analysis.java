@@ -36,9 +36,9 @@ public final class Analysis {
     private final TreeMap<Integer, List<State>> waiting = new TreeMap<>();
     private final Map<Integer, Integer> rounds = new HashMap<>();
     /** The most instructions that a run has taken when it gets to each place that waits. */
-    private final Map<Integer, Integer> taken = new HashMap<>();
+    private final Map<Integer, Long> taken = new HashMap<>();
     private int pc;
-    private int run;
+    private long run;
 
     private Analysis(Contents object, Flow flow, Context context, int width) {
         this.object = object;
@@ -79,7 +79,7 @@ public final class Analysis {
                 throw new Refusal("this loop may not end within " + MAX_ROUNDS + " rounds",
                     "count the rounds, and leave the loop at a small constant");
             }
-            int before = taken.remove(next.getKey());
+            long before = taken.remove(next.getKey());
             for (State state : next.getValue()) {
                 run = before;
                 if (at < 0) {
@@ -125,6 +125,7 @@ public final class Analysis {
                 }
             } else {
                 transfer.apply(state, pc, insn);
+                run += insn.form() == Insn.Form.CALL ? CallCost.of(object, proof, pc) : 0;
             }
             if (!insn.fallsThrough()) {
                 return;

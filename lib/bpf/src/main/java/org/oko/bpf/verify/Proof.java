@@ -56,7 +56,7 @@ public final class Proof {
     private final BitSet guarded = new BitSet();
     private long stackFloor;
     private long packetReach;
-    private int longestRun;
+    private long longestRun;
 
     Proof(Flow flow, int size) {
         this.flow = flow;
@@ -145,12 +145,12 @@ public final class Proof {
             one.slots() & other.slots()));
     }
 
-    /** No run takes more instructions than this. Each round of a loop counts, and a call of a helper counts as one. */
-    public int longestRun() {
+    /** No run takes more instructions than this. Each round of a loop counts, and so does the helpers' work. */
+    public long longestRun() {
         return longestRun;
     }
 
-    void reach(int pc, int run) {
+    void reach(int pc, long run) {
         longestRun = Math.max(longestRun, run);
         reached.set(pc);
     }

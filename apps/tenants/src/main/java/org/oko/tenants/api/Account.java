@@ -1,0 +1,23 @@
+package org.oko.tenants.api;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import org.oko.packet.IpPrefix;
+import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.Quota;
+import org.oko.tenants.model.Tenant;
+import org.oko.tenants.stage.Standing;
+import org.oko.tenants.stage.Standings;
+
+/** What a tenant owns, may use and uses. */
+public record Account(String name, @JsonProperty("prefix") List<IpPrefix> prefixes,
+        @JsonProperty("vlan") List<Integer> vlans, @JsonProperty("port") List<String> ports,
+        @JsonProperty("quota") List<Quota.Line> quotas, @JsonProperty("switch") List<Standing> switches,
+        boolean incomplete) {
+    /** The report may be of other tenants too. */
+    public static Account of(Tenant tenant, Holding holding, Standings.Report report) {
+        return new Account(tenant.name(), tenant.prefixes(), tenant.vlans(), tenant.ports(),
+            tenant.quota().lines(holding),
+            report.switches().stream().filter(one -> one.tenant().equals(tenant.name())).toList(), report.incomplete());
+    }
+}

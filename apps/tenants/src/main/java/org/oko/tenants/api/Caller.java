@@ -1,0 +1,4 @@
+package org.oko.tenants.api;
+
+/** The input of an RPC that needs only to know the tenant. */
+public record Caller(String tenant) { }

@@ -1,0 +1,142 @@
+package org.oko.tenants.api;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Futures;
+import org.oko.app.Json;
+import org.oko.bpf.BpfObject;
+import org.oko.bpf.MapDef;
+import org.oko.bpf.MapType;
+import org.oko.pipeline.MapEntry;
+import org.oko.plugin.admin.maps.Entry;
+import org.oko.plugin.admin.maps.MapRequest;
+import org.oko.plugin.admin.maps.MapText;
+import org.oko.plugin.admin.maps.Maps;
+import org.oko.plugin.api.SwitchId;
+import org.oko.plugin.host.App;
+import org.oko.plugin.host.ClusterQuery;
+import org.oko.tenants.model.Tenant;
+import org.oko.tenants.stage.Standing;
+import org.oko.tenants.stage.Standings;
+
+/** The RPCs for a tenant's maps. The switch and the program are checked first, so no refusal tells of another's. */
+final class MapApi {
+    private static final Duration EVENTS_SAVED_UP = Duration.ofSeconds(10);
+    private static final int MOST_EVENTS = 10_000;
+
+    /** The input of each. */
+    record Request(String tenant, String program, String map, @JsonProperty("switch") @Nullable String switchId,
+            @Nullable Integer limit, @Nullable String cursor, @JsonProperty("key") List<String> keys,
+            @JsonProperty("entry") List<Entry> entries) {
+        MapRequest on(String device) {
+            return new MapRequest(device, null, Tenant.stageOf(tenant).name(), null, program, map, limit, cursor, keys,
+                entries);
+        }
+    }
+
+    /** The output of {@code take-events}. */
+    record Taken(@JsonProperty("entry") List<MapText.Shown> entries, long discarded) { }
+
+    private final App app;
+    private final Holdings holdings;
+    private final Standings standings;
+    private final Maps maps;
+    private final Allowance events = new Allowance(EVENTS_SAVED_UP, System::nanoTime);
+    private final ClusterQuery<Request, Taken> taking;
+    private final Set<String> dumping = ConcurrentHashMap.newKeySet();
+
+    MapApi(App app, Holdings holdings, Standings standings, Maps maps) {
+        this.app = app;
+        this.holdings = holdings;
+        this.standings = standings;
+        this.maps = maps;
+        taking = app.query("oko-tenants:events", Json.YANG, Request.class, Taken.class, this::takeHere);
+    }
+
+    Maps.Page list(Request request) {
+        String device = onlySwitch(request);
+        return alone(request, () -> maps.list(request.on(device)));
+    }
+
+    Maps.Found get(Request request) {
+        return maps.get(request.on(onlySwitch(request)));
+    }
+
+    void update(Request request) {
+        switches(request, false).forEach(device -> maps.update(request.on(device)));
+    }
+
+    void delete(Request request) {
+        switches(request, false).forEach(device -> maps.delete(request.on(device)));
+    }
+
+    Taken take(Request request) {
+        List<Taken> all = alone(request, () -> switches(request, true).stream().map(device ->
+            taking.askOwner(SwitchId.parse(device), new Request(request.tenant(), request.program(), request.map(),
+                device, null, null, List.of(), List.of()))).toList());
+        return new Taken(all.stream().flatMap(one -> one.entries().stream()).toList(),
+            all.stream().mapToLong(Taken::discarded).sum());
+    }
+
+    private Taken takeHere(Request request) {
+        MapDef map = definition(request);
+        List<MapEntry> records = Futures.await(app.oko().find(SwitchId.parse(request.switchId()))
+            .orElseThrow(() -> new NoSuchElementException(request.switchId() + " is not connected"))
+            .stage(Tenant.stageOf(request.tenant())).map(request.program(), request.map()).drain());
+        int allowed = (int) events.take(request.tenant(), Math.min(MOST_EVENTS, records.size()),
+            holdings.config().tenant(request.tenant()).quota().eventsPerSecond(), false);
+        return new Taken(new MapText(map.key(), map.value()).show(records.subList(0, allowed)),
+            records.size() - allowed);
+    }
+
+    /** A node makes few dumps at once, so a tenant gets one of them. */
+    private <T> T alone(Request request, Supplier<T> dump) {
+        if (!dumping.add(request.tenant())) {
+            throw new IllegalArgumentException("a tenant reads one whole map at a time; try again");
+        }
+        try {
+            return dump.get();
+        } finally {
+            dumping.remove(request.tenant());
+        }
+    }
+
+    private MapDef definition(Request request) {
+        BpfObject object =
+            BpfObject.parse(holdings.content(holdings.of(request.tenant()).program(request.program()).object()));
+        return object.findMap(request.map())
+            .orElseThrow(() -> new NoSuchElementException("program '" + request.program()
+            + "' has no map '" + request.map() + "'; it has " + object.maps().stream().map(MapDef::name).toList()));
+    }
+
+    private String onlySwitch(Request request) {
+        List<String> all = switches(request, false);
+        if (all.size() > 1) {
+            throw new IllegalArgumentException("each switch has maps of its own, so give 'switch': one of " + all);
+        }
+        return all.getFirst();
+    }
+
+    private List<String> switches(Request request, boolean queue) {
+        if (queue != (definition(request).type() == MapType.QUEUE)) {
+            throw new IllegalArgumentException("map '" + request.map()
+                + (queue ? "' is no queue" : "' is a queue, whose records take-events gives"));
+        }
+        Standings.Report report = standings.of(request.tenant());
+        List<String> all = report.switches().stream().map(Standing::id).toList();
+        if (request.switchId() != null && all.contains(request.switchId())) {
+            return List.of(request.switchId());
+        }
+        if (request.switchId() != null || all.isEmpty() || report.incomplete()) {
+            throw new NoSuchElementException("the tenant's switches that can be reached are " + all
+                + (report.incomplete() ? ", and there may be more; give 'switch'" : ""));
+        }
+        return all;
+    }
+}
