@@ -2,6 +2,7 @@ package org.oko.tenants.api;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import org.oko.app.Leaves;
 import org.oko.packet.IpPrefix;
 import org.oko.tenants.model.Holding;
 import org.oko.tenants.model.Quota;
@@ -12,12 +13,13 @@ import org.oko.tenants.stage.Standings;
 /** What a tenant owns, may use and uses. */
 public record Account(String name, @JsonProperty("prefix") List<IpPrefix> prefixes,
         @JsonProperty("vlan") List<Integer> vlans, @JsonProperty("port") List<String> ports,
-        @JsonProperty("quota") List<Quota.Line> quotas, @JsonProperty("switch") List<Standing> switches,
+        @JsonProperty("quota") List<Quota.Line> quotas, @JsonProperty("switch") List<Leaves> switches,
         boolean incomplete) {
     /** The report may be of other tenants too. */
     public static Account of(Tenant tenant, Holding holding, Standings.Report report) {
         return new Account(tenant.name(), tenant.prefixes(), tenant.vlans(), tenant.ports(),
             tenant.quota().lines(holding),
-            report.switches().stream().filter(one -> one.tenant().equals(tenant.name())).toList(), report.incomplete());
+            report.switches().stream().filter(one -> one.tenant().equals(tenant.name())).map(Standing::leaves).toList(),
+                report.incomplete());
     }
 }

@@ -28,7 +28,7 @@ public final class TenantApi {
         rpc("get-usage", Caller.class, caller -> Account.of(holdings.config().tenant(caller.tenant()),
             holdings.of(caller.tenant()), standings.of(caller.tenant()).forTenant()));
 
-        Function<Holding, Standings.Report> inForce = holding -> standings.await(holding).forTenant();
+        Function<Holding, Leaves> inForce = holding -> standings.await(holding).forTenant().leaves();
         ProgramApi programs = new ProgramApi(holdings, standings, new Admission(compiler));
         rpc("load-program", ProgramApi.Load.class, request -> inForce.apply(programs.load(request)));
         rpc("attach-program", ProgramApi.Load.class, request -> inForce.apply(programs.attach(request)));

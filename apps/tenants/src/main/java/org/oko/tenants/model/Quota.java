@@ -1,5 +1,6 @@
 package org.oko.tenants.model;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.math.BigDecimal;
 import java.util.Iterator;
 import java.util.List;
@@ -14,7 +15,8 @@ public record Quota(int programs, long instructions, long mapBytes, int rules, l
     public static final Quota DEFAULT = new Quota(4, 30_000, 32 << 20, 500, 1000, 12_500_000, 0.05, 100);
 
     /** One quota, with its use if that is a count. */
-    public record Line(String name, BigDecimal limit, @Nullable Long used) {
+    public record Line(String name, @JsonFormat(shape = JsonFormat.Shape.STRING) BigDecimal limit,
+            @Nullable Long used) {
         Line(String name, double limit, @Nullable Long used) {
             this(name, BigDecimal.valueOf(Math.round(limit * 100), 2), used);
         }

@@ -1,8 +1,10 @@
 package org.oko.tenants.stage;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.math.BigDecimal;
 import java.util.List;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Leaves;
 import org.oko.app.stage.Progress;
 import org.oko.pipeline.TenantUsage;
 
@@ -14,7 +16,14 @@ import org.oko.pipeline.TenantUsage;
  * @param usage null where the switch does not say
  */
 public record Standing(String tenant, String id, Progress status, @Nullable String reason, String revision,
-        List<String> notEnforced, @Nullable BigDecimal cpuPercent, @Nullable TenantUsage usage) {
+        List<String> notEnforced,
+        @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable BigDecimal cpuPercent, @Nullable TenantUsage usage) {
+    /** As the model has it. */
+    public Leaves leaves() {
+        return Leaves.of("id", id).with("status", status).with("reason", reason).with("not-enforced", notEnforced)
+            .with("cpu-percent", cpuPercent == null ? null : cpuPercent.toPlainString()).with("usage", usage);
+    }
+
     /** What the tenant may be told. */
     public Standing forTenant() {
         return reason == null ? this : new Standing(tenant, id, status, "the switch has not taken the last change, as "

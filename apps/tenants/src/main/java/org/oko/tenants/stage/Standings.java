@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Futures;
 import org.oko.app.Json;
+import org.oko.app.Leaves;
 import org.oko.app.Names;
 import org.oko.app.stage.Progress;
 import org.oko.plugin.host.App;
@@ -28,6 +29,10 @@ public final class Standings {
     public record Report(@JsonProperty("switch") List<Standing> switches, boolean incomplete) {
         public Report forTenant() {
             return new Report(switches.stream().map(Standing::forTenant).toList(), incomplete);
+        }
+
+        public Leaves leaves() {
+            return Leaves.of("switch", switches.stream().map(Standing::leaves).toList()).with("incomplete", incomplete);
         }
     }
 

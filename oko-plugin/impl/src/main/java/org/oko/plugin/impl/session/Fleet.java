@@ -102,7 +102,7 @@ final class Fleet implements OkoService, Stages, Southbound.Listener, AutoClosea
 
     @Override
     public Optional<StageReport> status(SwitchId id, StageId stage) {
-        return catalog.pipeline(id).stage(stage).map(reporter(id));
+        return catalog.stage(id, stage).map(reporter(id));
     }
 
     @Override

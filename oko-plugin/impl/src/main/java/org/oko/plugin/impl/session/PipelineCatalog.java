@@ -3,6 +3,7 @@ package org.oko.plugin.impl.session;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
@@ -82,6 +83,13 @@ final class PipelineCatalog {
     void forget(String source) {
         sources.remove(source);
         onChange.run();
+    }
+
+    /** One stage of {@link #pipeline}, without putting a thousand others in order. */
+    Optional<StageDefinition> stage(SwitchId id, StageId name) {
+        return Stream.of(sources.values().stream().flatMap(source -> source.stages().apply(id).stream()),
+                Stream.ofNullable(registered.get(name)), BUILT_IN.stream())
+            .flatMap(Function.identity()).filter(stage -> stage.id().equals(name)).findFirst();
     }
 
     /** With the default settings while there are none. */

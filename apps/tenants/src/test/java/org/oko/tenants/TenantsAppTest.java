@@ -1,0 +1,201 @@
+package org.oko.tenants;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.bpf.Target;
+import org.oko.compiler.core.CSource;
+import org.oko.compiler.core.CompileException;
+import org.oko.compiler.core.Compiler;
+import org.oko.packet.PacketBuilder;
+import org.oko.pipeline.StageDefinition;
+import org.oko.plugin.admin.Administration;
+import org.oko.plugin.api.AccessControlState;
+import org.oko.plugin.testkit.OfflineSwitch;
+import org.oko.plugin.testkit.TestCluster;
+import org.oko.plugin.testkit.TestNode;
+import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.Quota;
+
+class TenantsAppTest {
+    private static final String CONFIG = "oko-tenants:tenants";
+    private static final String ACME = "{'name':'acme','prefix':['10.0.1.0/24']%s}";
+    private static final String DROP = "return OKO_MATCH;";
+
+    private final TestCluster cluster = new TestCluster();
+    private TestNode node;
+    private OfflineSwitch device;
+
+    @BeforeEach
+    void start(@TempDir Path folder) {
+        node = cluster.node("a", folder);
+        node.host.setAccessControl(new AccessControlState.Fixed(true, List.of()));
+        node.run(new TenantsApp(node.host, node.run(new Administration(node.host)), null));
+        node.switches.register(StageDefinition.of("tenant.acme", 1, "acme"));
+        device = node.switches.attach(1);
+    }
+
+    @AfterEach
+    void stop() {
+        cluster.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        {'name':'b','prefix':['10.0.0.0/16']}                       | 10.0.1.0/24 of tenant 'acme' overlaps 10.0.0.0/16
+        {'name':'b','prefix':['10.0.1.0/25']}                       | overlaps
+        {'name':'b','prefix':['10.0.1.0']}                          | overlaps
+        {'name':'b'}                                                | owns no prefix, VLAN or port
+        {'name':'b','vlan':[7]}                                     | 'uplink' must name
+        {'name':'b','port':['openflow:2/tap0']}                     | port openflow:2/tap0 is given to both
+        {'name':'b','port':['tap*']}                                | tap*
+        {'name':'b','port':['2'],'quota':{'guaranteed-cpu':'90'}}   | adds up to 90.05%
+        {'name':'b','port':['2'],'quota':{'greatest-cpu':'0.01'}}   | above its greatest-cpu
+        """)
+    void configInWhichTenantsClashIsRefused(String second, String cause) {
+        assertThatThrownBy(() ->
+            cluster.put(CONFIG, "{'tenant':[" + ACME.formatted(",'port':['tap0']") + "," + second + "]}"))
+            .hasMessageContaining(cause);
+    }
+
+    @Test
+    void withoutAccessControlThereAreNoTenants() {
+        configure("");
+        node.host.setAccessControl(AccessControlState.OFF);
+        assertThatThrownBy(() -> configure("'programs':1")).hasMessageContaining("access control");
+        assertThatThrownBy(() -> call("get-usage", "")).hasMessageContaining("access control");
+    }
+
+    @Test
+    void theModelsDefaultsAreThoseThatSwitchesGetWithoutTheApp() {
+        configure("");
+        assertThat(call("get-usage", "").path("quota")).map(line -> line.path("limit").asDouble()).isEqualTo(
+            Quota.DEFAULT.lines(Holding.empty("acme")).stream().map(line -> line.limit().doubleValue()).toList());
+    }
+
+    @Test
+    void aRefusalNamesTheQuotaAndItsUseAndChangesNothing() throws Exception {
+        configure("'programs':1,'instructions':500,'map-bytes':1000,'rules':3");
+        assertThatThrownBy(() -> load("big", "OKO_HASH(m, u64, u64, 100);", "u64 k = 0; return !oko_lookup(m, &k);"))
+            .hasMessageContaining("the quota 'map-bytes' is 1000; 0 are in use, and this change needs 8000");
+        assertThatThrownBy(() -> load("loop", "",
+            "u64 sum = length; OKO_LOOP for (int i = 0; i < 300; i++) sum = oko_opaque(sum * 3); return sum == 1;"))
+            .hasMessageContaining("the quota 'instructions' is 500; 0 are in use");
+        assertThatThrownBy(() -> load("sums", "", "return oko_sum(oko_scratch(1024), 1024, 0) == 1;"))
+            .hasMessageContaining("the quota 'instructions' is 500");
+        load("one", "", DROP);
+        assertThatThrownBy(() -> load("two", "", DROP))
+            .hasMessageContaining("the quota 'programs' is 1; 1 are in use, and this change needs 2");
+        assertThatThrownBy(() ->
+            call("set-rules", "'rule':[{'name':'r','action':'deny','protocol':'tcp','destination-port':'1-3'}]"))
+            .hasMessageContaining("the quota 'rules' is 3; 0 are in use, and this change needs 4");
+        assertThat(call("list-programs", "").path("program")).map(one -> one.path("name").asText())
+            .containsExactly("one");
+    }
+
+    @Test
+    void aProgramThatWritesToTheOperatorsLogIsRefused() {
+        configure("");
+        assertThatThrownBy(() -> load("loud", "", "oko_printf(\"hello\"); return 0;"))
+            .hasMessageContaining("oko_printf");
+    }
+
+    @Test
+    void aProgramThatTheSwitchRefusesHoldsUpNoRuleAndTellsTheTenantNothingOfTheSwitch() throws Exception {
+        configure("");
+        device.refuse(spec -> !spec.instances().isEmpty());
+        JsonNode standing = load("one", "", DROP).at("/switch/0");
+        assertThat(standing.path("status").asText()).isEqualTo("failed");
+        assertThat(standing.toString()).doesNotContain("out of memory");
+        call("set-rules", "'rule':[{'name':'dns','action':'deny','protocol':'udp','destination-port':'53'}]");
+        assertThat(List.of(passes(53), passes(54))).containsExactly(false, true);
+        assertThat(node.console("tenants:usage")).contains("acme on openflow:1: out of memory");
+        await().untilAsserted(() ->
+            assertThat(node.metrics()).containsEntry("oko_tenant_switches_failed{tenant=\"acme\"}", 1.0));
+        assertThat(node.events.raised().toString()).contains("tenant-failed");
+    }
+
+    @Test
+    void aTenantKeepsItsMapsAndGetsItsEventsUpToTheQuota() throws Exception {
+        configure("'events-per-second':1");
+        load("list", "OKO_HASH(blocked, u32, u32, 8); OKO_QUEUE(log, u64, 64);",
+            "u32 k = 1; oko_add(log, &length); return oko_lookup(blocked, &k) != 0;");
+        String map = "'program':'list','map':'blocked'";
+        call("update-map-entries", map + ",'entry':[{'key':'1','value':'7'}]");
+        assertThat(IntStream.range(0, 30).filter(count -> passes(53))).isEmpty();
+        assertThat(call("get-map-entries", map + ",'key':['1','2']").toString()).contains("\"7\"", "missing");
+        call("delete-map-entries", map + ",'key':['1']");
+        JsonNode taken = call("take-events", "'program':'list','map':'log'");
+        assertThat(List.of(taken.path("entry").size(), taken.path("discarded").asInt())).containsExactly(10, 20);
+        assertThat(passes(53)).isTrue();
+        assertThatThrownBy(() -> call("list-map-entries", map + ",'switch':'openflow:2'"))
+            .hasMessageContaining("are [openflow:1]");
+    }
+
+    @Test
+    void aDetachedProgramMeetsNoPacketAndADeletedTenantLeavesNothing() throws Exception {
+        configure("");
+        load("one", "", DROP);
+        call("attach-program", "'name':'one','direction':'none'");
+        assertThat(passes(53)).isTrue();
+        call("attach-program", "'name':'one','direction':'both'");
+        assertThat(passes(53)).isFalse();
+        String holdings = cluster.config(CONFIG).path("holding").toString();
+        cluster.put(CONFIG, "{'holding':" + holdings + "}");
+        await().until(() -> passes(53) && !cluster.config(CONFIG).toString().contains("acme"));
+    }
+
+    @Test
+    void rulesGiveTheVerdictOfTheFirstThatMatches() {
+        configure("");
+        Random random = new Random(1);
+        for (int round = 0; round < 20; round++) {
+            List<int[]> ranges = Stream.generate(() -> random.ints(2, 1, 300).sorted().toArray()).limit(4).toList();
+            call("set-rules", IntStream.range(0, 4).mapToObj(index ->
+                "{'name':'r%d','action':'%s','protocol':'udp','destination-port':'%d - %d'}".formatted(9 - index,
+                    index % 2 == 0 ? "deny" : "allow", ranges.get(index)[0], ranges.get(index)[1]))
+                .collect(Collectors.joining(",", "'rule':[", "]")));
+            for (int port : IntStream.range(1, 300).toArray()) {
+                assertThat(passes(port)).isEqualTo(IntStream.range(0, 4)
+                    .filter(index -> ranges.get(index)[0] <= port && port <= ranges.get(index)[1])
+                    .findFirst().orElse(1) % 2 == 1);
+            }
+        }
+    }
+
+    private void configure(String quota) {
+        cluster.put(CONFIG, "{'tenant':[" + ACME.formatted(quota.isEmpty() ? "" : ",'quota':{" + quota + "}") + "]}");
+        await().until(() -> cluster.config(CONFIG).has("holding") && !device.accepted.isEmpty());
+    }
+
+    private JsonNode call(String rpc, String members) {
+        return node.rpc("oko-tenant:" + rpc, "{'tenant':'acme'" + (members.isEmpty() ? "" : "," + members) + "}");
+    }
+
+    private JsonNode load(String name, String maps, String body) throws CompileException {
+        String source = "#include \"oko.h\"\n" + maps + "\nu64 entry(void *frame, u64 length) {" + body + "}\n";
+        byte[] elf = new Compiler().compile(new CSource(name + ".c", source, Map.of(), Map.of()), Map.of(),
+            Target.EXTENDED).object().elf();
+        return call("load-program", "'name':'" + name + "','elf':'" + Base64.getEncoder().encodeToString(elf) + "'");
+    }
+
+    private boolean passes(int port) {
+        return device.passes(PacketBuilder.udp("198.51.100.1", 4000, "10.0.1.5", port));
+    }
+}
