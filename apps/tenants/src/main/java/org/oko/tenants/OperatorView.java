@@ -56,13 +56,13 @@ final class OperatorView {
                         + line.limit().stripTrailingZeros().toPlainString())).toList()));
         Meters<Row> meters = app.<Row>meters("oko_tenant_", "tenant", Row::tenant)
             .gauge("switches_failed", "Switches that refuse the tenant's last change.", Row::failed)
-            .counter("packets_total", "Packets that were let in.", row -> row.usage().packets())
-            .counter("cpu_nanoseconds_total", "CPU time, estimated from a sample.", row -> row.usage().cpuNanos())
-            .counter("over_share_packets_total", "Dropped for want of CPU time.", row -> row.usage().overShare())
-            .counter("sent_bytes_total", "What its programs have sent.", row -> row.usage().sentBytes())
-            .counter("over_send_rate_packets_total", "Dropped at the quota of sent bytes.",
+            .counter("packets", "Packets that were let in.", row -> row.usage().packets())
+            .counter("cpu_nanoseconds", "CPU time, estimated from a sample.", row -> row.usage().cpuNanos())
+            .counter("over_share_packets", "Dropped for want of CPU time.", row -> row.usage().overShare())
+            .counter("sent_bytes", "What its programs have sent.", row -> row.usage().sentBytes())
+            .counter("over_send_rate_packets", "Dropped at the quota of sent bytes.",
                 row -> row.usage().overSendRate())
-            .counter("out_of_bounds_packets_total", "Dropped for what a tenant may not send.",
+            .counter("out_of_bounds_packets", "Dropped for what a tenant may not send.",
                 row -> row.usage().outOfBounds());
         Events events = app.events(FAILED);
         app.thread().every(PERIOD, () -> {

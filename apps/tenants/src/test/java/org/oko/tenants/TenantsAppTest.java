@@ -127,7 +127,7 @@ class TenantsAppTest {
         assertThat(List.of(passes(53), passes(54))).containsExactly(false, true);
         assertThat(node.console("tenants:usage")).contains("acme on openflow:1: out of memory");
         await().untilAsserted(() ->
-            assertThat(node.metrics()).containsEntry("oko_tenant_switches_failed{tenant=\"acme\"}", 1.0));
+            assertThat(node.metrics()).containsEntry("oko_tenant_switches_failed{tenant=acme}", 1.0));
         assertThat(node.events.raised().toString()).contains("tenant-failed");
     }
 
