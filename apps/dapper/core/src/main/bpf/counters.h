@@ -6,6 +6,7 @@
 #define MAX_WINDOW_SCALE 14
 /* Full segments differ by this much, because options take their room from the payload. */
 #define OPTION_ROOM 40
+#define SMALLEST_USUAL_MSS 1220
 
 OKO_INLINE void count_syn(struct connection *connection, struct side *me, struct side *peer, const struct segment *in)
 {
@@ -20,7 +21,7 @@ OKO_INLINE void count_syn(struct connection *connection, struct side *me, struct
         SET(peer->client, HAS(in, OKO_ACK));
         SET(connection->mss, lowest(connection->mss, in->mss));
         SET(connection->scaled, in->offers_scale AND peer->offers_scale);
-        SET(connection->scale_known, peer->syn OR NOT(in->offers_scale));
+        SET(connection->scale_known, (peer->syn OR NOT(in->offers_scale)) AND NOT(oko_any(connection->cut_at)));
     }
 }
 
@@ -82,6 +83,7 @@ OKO_INLINE void count_data(struct connection *connection, struct side *me, struc
             ADD(me->reordered, oko_select(overtaken, count, 0));
             SET(in->repeated, oko_select(overtaken, 0, count));
             ADD(me->retransmissions, in->repeated);
+            ADD(me->lost_before, oko_select(fills, in->repeated, 0));
             ADD(me->bytes, filled);
             SET(me->missing, me->missing - filled);
         }
@@ -91,6 +93,9 @@ OKO_INLINE void count_data(struct connection *connection, struct side *me, struc
                 ADD(me->bytes, in->payload - old);
                 SET(in->fresh, wire_segments(me, in->payload - old));
                 ADD(me->segments, in->fresh);
+                u64 mss = oko_select(oko_any(connection->mss), connection->mss, SMALLEST_USUAL_MSS);
+                SET(me->mid_write,
+                    oko_equal(in->payload, in->fresh * me->largest) AND oko_less(mss, me->largest + OPTION_ROOM));
             }
         }
         SET(me->fin, me->fin | (in->flags & OKO_FIN));
@@ -101,6 +106,11 @@ OKO_INLINE void count_data(struct connection *connection, struct side *me, struc
 OKO_INLINE u64 announced_window(const struct connection *connection, const struct side *me, const struct segment *in)
 {
     return in->window << (oko_select(connection->scaled AND NOT(HAS(in, OKO_SYN)), me->scale, 0) & 15);
+}
+
+OKO_INLINE u64 is_window_closed(const struct connection *connection, const struct side *sender)
+{
+    return oko_less(sender->window, oko_select(connection->scale_known, sender->largest, 1));
 }
 
 /* An ACK that was overtaken by a later one says nothing new. */
@@ -119,6 +129,9 @@ OKO_INLINE void count_ack(struct connection *connection, struct side *me, struct
         WHEN(NOT(oko_any(in->window)) AND (oko_any(peer->window) OR NOT(peer->has_acked))
                 AND NOT(HAS(in, OKO_SYN | OKO_FIN))) {
             ADD(peer->zero_windows, 1);
+        }
+        WHEN(peer->has_acked) {
+            SET(peer->largest_acked, oko_max(peer->largest_acked, oko_min(since(in->ack, peer->acked), 0xffff)));
         }
         SET(peer->has_acked, 1);
         SET(peer->acked, in->ack);

@@ -2,61 +2,19 @@
  * Measures TCP connections. It only reads packets, and matches only to have its queued records sent.
  * On several CPUs the two directions of a connection can race, which may cost a sample but nothing else.
  */
+#include "packet.h"
+#include "phases.h"
 #include "tracking.h"
+#include "witness.h"
 #ifdef OKO_UPSTREAM
 #include "one_table.h"
 #else
-#include "tables.h"
+#include "changes.h"
 #endif
+
+#define NOTICEABLE_WAIT (150 * MILLISECOND)
 
 const char oko_guarded_reads = 1;
-
-/* The options of nearly every packet are a time stamp behind two pads, which need no search. */
-OKO_INLINE void read_options(const struct oko_packet *packet, const struct oko_tcp *tcp, struct segment *in)
-{
-#ifndef OKO_UPSTREAM
-    if (tcp->header_length == 20) {
-        return;
-    }
-    if (tcp->header_length == 32 && !(tcp->flags & OKO_SYN)) {
-        const u8 *option = oko_at_known(packet, packet->transport + 20, 12);
-        if (oko_raw32(option, 0) == oko_htonl(0x0101080a)) {
-            in->has_stamp = 1;
-            in->stamp = oko_u32(option, 4);
-            in->echo = oko_u32(option, 8);
-            return;
-        }
-    }
-#endif
-    struct oko_tcp_options options;
-    oko_parse_tcp_options(packet, tcp, &options);
-    in->has_stamp = options.has_timestamp;
-    in->stamp = options.timestamp;
-    in->echo = options.timestamp_echo;
-    in->has_sack = oko_any(options.sack_blocks);
-    in->sack_left = options.sack_left;
-    in->sack_right = options.sack_right;
-    in->mss = options.mss;
-    in->offers_scale = options.has_window_scale;
-    in->scale = options.window_scale;
-}
-
-/* Returns 1 if the packet goes from b to a. Any order does, as long as both directions agree on it. */
-OKO_INLINE u64 read_key(const struct oko_packet *packet, const struct oko_tcp *tcp, struct key *key)
-{
-    const u64 *from = packet->source.words, *to = packet->destination.words;
-    u64 difference = oko_select(oko_any(from[1] ^ to[1]), from[1] ^ to[1], from[0] ^ to[0]);
-    u64 word = oko_select(oko_any(from[1] ^ to[1]), from[1], from[0]);
-    u64 from_b = oko_select(oko_any(difference), oko_any(word & difference & -difference),
-                            oko_less(tcp->destination_port, tcp->source_port));
-    key->address_a = (oko_ip){ { oko_select(from_b, to[0], from[0]), oko_select(from_b, to[1], from[1]) } };
-    key->address_b = (oko_ip){ { oko_select(from_b, from[0], to[0]), oko_select(from_b, from[1], to[1]) } };
-    key->port_a = oko_select(from_b, tcp->destination_port, tcp->source_port);
-    key->port_b = oko_select(from_b, tcp->source_port, tcp->destination_port);
-    key->vlan = oko_select(oko_less(14, packet->ip), oko_u16(packet->frame, 14) & 0xfff, 0);
-    key->inner_vlan = oko_select(oko_less(18, packet->ip), oko_u16(packet->frame, 18) & 0xfff, 0);
-    return from_b;
-}
 
 /* Whether a SYN starts another connection on the ports of this one. */
 OKO_INLINE u64 reopens(const struct connection *connection, u64 from_b, const struct segment *in)
@@ -80,12 +38,7 @@ OKO_INLINE void begin(struct connection *connection, const struct key *key, u64 
 OKO_INLINE void observe(struct connection *connection, struct tracked *full, u64 from_b, struct segment *in, u64 now_ns)
 {
     u64 elapsed_ns = excess(now_ns, connection->last_seen_ns);
-    connection->last_seen_ns += elapsed_ns;
-    in->now = LOW32(connection->last_seen_ns >> TICK_SHIFT);
-    if (in->flags & OKO_RST) {
-        connection->closed = 1;
-        return;
-    }
+    in->now = LOW32((connection->last_seen_ns + elapsed_ns) >> TICK_SHIFT);
     struct side *me = &connection->a, *peer = &connection->b;
     struct flow *flow = full ? &full->a : 0, *reverse = full ? &full->b : 0;
     if (from_b) {
@@ -94,11 +47,28 @@ OKO_INLINE void observe(struct connection *connection, struct tracked *full, u64
         me = &connection->b, peer = &connection->a;
         flow = full ? &full->b : 0, reverse = full ? &full->a : 0;
     }
+    u64 elapsed = oko_min(elapsed_ns >> TICK_SHIFT, LONGEST_PAUSE);
+#ifndef OKO_UPSTREAM
+    if (is_copy(me, in)) {
+        me->copies++;
+        return;
+    }
+    notice_unseen(connection, me, peer, in);
+    if (in->cut_at) {
+        connection->cut_at = in->cut_at;
+    }
+#endif
+    connection->last_seen_ns += elapsed_ns;
+    split_time(connection, me, peer, in, elapsed);
     if (full) {
-        u64 elapsed = oko_min(elapsed_ns >> TICK_SHIFT, LONGEST_PAUSE);
         spend(connection, me, flow, elapsed);
         spend(connection, peer, reverse, elapsed);
     }
+    if (in->flags & OKO_RST) {
+        connection->closed = 1;
+        return;
+    }
+    in->was_mid_write = me->mid_write;
     count_data(connection, me, peer, in);
     count_syn(connection, me, peer, in);
     if (full) {
@@ -130,6 +100,12 @@ OKO_INLINE u64 has_data(const struct connection *connection)
     return connection->a.bytes || connection->b.bytes;
 }
 
+/* Its data takes another way, and the controller can join these ACKs to it. */
+OKO_INLINE u64 is_only_acknowledged(const struct side *sender)
+{
+    return !sender->started && sender->largest_acked > 1;
+}
+
 /* Ends a connection whose ports a SYN takes over, and says whether it did. */
 OKO_INLINE u64 is_superseded(struct connection *connection, struct tracked *full, u64 from_b, const struct segment *in)
 {
@@ -147,12 +123,22 @@ OKO_INLINE u64 is_superseded(struct connection *connection, struct tracked *full
 OKO_INLINE u64 follow(struct connection *connection, struct tracked *full, const struct settings *config, u64 from_b,
                       struct segment *in, u64 now_ns)
 {
-    u64 was_closed = connection->closed;
+    u64 was_closed = connection->closed, was_open = connection->opened;
     observe(connection, full, from_b, in, now_ns);
-    if (!has_data(connection)) {
-        return OKO_NO_MATCH;
-    }
     now_ns = connection->last_seen_ns;
+    if (!connection->opened) {
+        /* Forged SYNs are seldom repeated, so it takes a second one to show that somebody is waiting. */
+        if (connection->refused ? was_closed : !in->repeated || in->flags & OKO_ACK) {
+            return OKO_NO_MATCH;
+        }
+        connection->deadline_ns = now_ns + config->brief_timeout_ns;
+        return within_quota(config, 1, now_ns) ? report(connection, full, 0) : OKO_NO_MATCH;
+    }
+    if (!has_data(connection) && !is_only_acknowledged(&connection->a) && !is_only_acknowledged(&connection->b)) {
+        /* One that was reported as unanswered must also be reported as open. */
+        u64 late = !was_open && connection->a.retransmissions + connection->b.retransmissions;
+        return late && within_quota(config, 1, now_ns) ? report(connection, full, 0) : OKO_NO_MATCH;
+    }
     connection->deadline_ns = now_ns + (connection->closed ? config->brief_timeout_ns : config->idle_timeout_ns);
 
     /* Only the first trouble after some calm intervals is urgent, so that a bad path cannot flood the controller. */
@@ -160,6 +146,9 @@ OKO_INLINE u64 follow(struct connection *connection, struct tracked *full, const
     if (in->repeated || !(in->window || in->flags & (OKO_RST | OKO_FIN))) {
         urgent = !connection->troubled;
         connection->troubled = TROUBLE_MEMORY;
+    }
+    if (full && has_changed(full, config, in->now) && within_quota(config, 0, now_ns)) {
+        urgent = 1;
     }
     /* Nobody asks after a closed connection, so a late retransmission must speak for itself. */
     u64 last_word = connection->closed && (!was_closed || in->repeated);
@@ -171,15 +160,24 @@ OKO_INLINE u64 follow(struct connection *connection, struct tracked *full, const
     }
     connection->chosen = is_chosen(&connection->key, config);
     /* An interval of less than a few round trips shows bursts, not what limits them. */
-    connection->due_ns = now_ns + oko_max(connection->chosen ? config->chosen_interval_ns : config->interval_ns,
-                                          4 * path_floor(&connection->a, &connection->b) << TICK_SHIFT);
+    u64 shortest_ns = 4 * path_floor(&connection->a, &connection->b) << TICK_SHIFT;
+    /* An urgent record mostly covers the time before the change, so one that shows the change follows soon. */
+    connection->due_ns = now_ns
+        + oko_max(connection->chosen || urgent ? config->chosen_interval_ns : config->interval_ns, shortest_ns);
     return report(connection, full, urgent);
 }
 
-OKO_INLINE u64 deserves_full_tracking(const struct connection *connection, const struct settings *config,
-                                      const struct segment *in)
+OKO_INLINE u64 is_late_answer(const struct connection *connection, u64 from_b, const struct segment *in, u64 now_ns)
 {
-    return in->payload && (connection->chosen || connection->troubled
+    u64 silence = connection->unbooked + (excess(now_ns, connection->last_seen_ns) >> TICK_SHIFT);
+    return silence > NOTICEABLE_WAIT + connection->under_way
+        && (from_b ? is_server(&connection->b, &connection->a, in) : is_server(&connection->a, &connection->b, in));
+}
+
+OKO_INLINE u64 deserves_full_tracking(const struct connection *connection, const struct settings *config, u64 from_b,
+                                      const struct segment *in, u64 now_ns)
+{
+    return in->payload && (connection->chosen || connection->troubled || is_late_answer(connection, from_b, in, now_ns)
         || connection->a.bytes + connection->b.bytes + in->payload >= config->promote_after_bytes
         || (!has_data(connection) && is_chosen(&connection->key, config)));
 }
@@ -204,7 +202,7 @@ OKO_INLINE u64 handle(const struct key *key, u64 from_b, struct segment *in)
             }
             begin(connection, key, now_ns);
         }
-        if (!deserves_full_tracking(connection, config, in) || !(full = promote(key, connection))) {
+        if (!deserves_full_tracking(connection, config, from_b, in, now_ns) || !(full = promote(key, connection))) {
             return follow(connection, 0, config, from_b, in, now_ns);
         }
     }
@@ -215,17 +213,8 @@ OKO_INLINE u64 handle(const struct key *key, u64 from_b, struct segment *in)
 
 u64 entry(void *frame, u64 length)
 {
-    struct oko_packet packet;
-    struct oko_tcp tcp;
-    if (!oko_parse(&packet, frame, length) || !oko_parse_tcp(&packet, &tcp)) {
-        return OKO_NO_MATCH;
-    }
     struct key key;
-    u64 from_b = read_key(&packet, &tcp, &key);
-    struct segment in = {
-        .seq = tcp.sequence, .ack = tcp.acknowledgement, .flags = tcp.flags, .window = tcp.window,
-        .payload = tcp.payload_length, .option_bytes = tcp.header_length - 20,
-    };
-    read_options(&packet, &tcp, &in);
-    return handle(&key, from_b, &in);
+    struct segment in = {};
+    u64 from_b;
+    return read_segment(frame, length, &key, &from_b, &in) ? handle(&key, from_b, &in) : OKO_NO_MATCH;
 }

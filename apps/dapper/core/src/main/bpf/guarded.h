@@ -13,6 +13,8 @@ static const u64 guard = 1;
 /* The barrier makes clang finish each update before it starts the next, which keeps the stack small. */
 #define SET(field, value) ({ (field) = oko_select(guard, (value), (field)); asm volatile("" ::: "memory"); })
 #define ADD(field, value) ({ (field) += (value) * oko_opaque(guard); asm volatile("" ::: "memory"); })
+/* For a plain `if` around code that changes nothing unless the condition holds, and is only quicker skipped. */
+#define ENTERED(condition) 1
 #define AND &
 #define OR |
 #define NOT(condition) ((u64)(condition) ^ 1)
@@ -22,6 +24,7 @@ static const u64 guard = 1;
 #define WHEN(condition) if (condition)
 #define SET(field, value) ((field) = (value))
 #define ADD(field, value) ((field) += (value))
+#define ENTERED(condition) (condition)
 #define AND &&
 #define OR ||
 #define NOT(condition) (!(condition))

@@ -1,7 +1,7 @@
 /* The tables of a switch with expiring maps and queues, and the records that it pushes. */
 #pragma once
 
-#include "state.h"
+#include "phases.h"
 
 #define MAX_CHOSEN 32
 #define TROUBLE_MEMORY 8 /* intervals */
@@ -14,6 +14,8 @@ struct settings {
     u64 brief_timeout_ns;   /* for a connection that is closed or has no data yet */
     u64 promote_after_bytes;
     u64 chosen_count;
+    u64 slow_below_bytes;   /* a second */
+    u64 most_openings, most_changes; /* records a second, of failed openings and ahead of their time */
 };
 
 struct prefix {
@@ -52,6 +54,16 @@ OKO_INLINE struct connection *admit(const struct key *key, u64 deadline_ns)
     return oko_lookup(counted, key);
 }
 
+/* The silence that a connection is in when its tracking starts may be the very reason for that. */
+OKO_INLINE void inherit_silence(const struct connection *connection, const struct side *sender,
+                                const struct side *receiver, struct flow *flow)
+{
+    flow->asked = receiver->spoke && receiver->bytes;
+    if (sender->has_acked && !is_held(connection, sender)) {
+        flow->waiting = excess(connection->unbooked, sender->spoke * connection->under_way);
+    }
+}
+
 /* Moves a connection to the second phase. If there is no room it keeps its counters. */
 OKO_INLINE struct tracked *promote(const struct key *key, const struct connection *connection)
 {
@@ -63,6 +75,8 @@ OKO_INLINE struct tracked *promote(const struct key *key, const struct connectio
     entry = oko_lookup(tracked, key);
     if (entry) {
         __builtin_memcpy(&entry->connection, connection, sizeof *connection);
+        inherit_silence(connection, &connection->a, &connection->b, &entry->a);
+        inherit_silence(connection, &connection->b, &connection->a, &entry->b);
         oko_delete(counted, key);
     }
     return entry;
@@ -84,6 +98,27 @@ OKO_INLINE u64 is_chosen(const struct key *key, const struct settings *config)
             return 1;
         }
     }
+    return 0;
+}
+
+/* Scans and floods must not crowd out the records of real connections, so two kinds have a quota for each second. */
+OKO_INLINE u64 within_quota(const struct settings *config, u64 opening, u64 now_ns)
+{
+    struct totals *sums = ONLY(totals);
+    if (!sums) {
+        return 0;
+    }
+    if (now_ns - sums->second_ns >= 1000000000) {
+        sums->second_ns = now_ns;
+        sums->openings = sums->changes = 0;
+    }
+    if (!opening) {
+        return sums->changes++ < config->most_changes;
+    }
+    if (sums->openings++ < config->most_openings) {
+        return 1;
+    }
+    oko_count(&sums->unreported_openings, 1);
     return 0;
 }
 

@@ -6,8 +6,7 @@
 
 #include "counters.h"
 
-/* Just under the shortest retransmission timeout in common use. */
-#define SHORTEST_TIMEOUT (190 * MILLISECOND)
+#define LONG_PAUSE (1000 * MILLISECOND)
 
 /* The first byte that the receiver has neither acknowledged nor reported by SACK. */
 OKO_INLINE u64 highest_received(const struct side *sender, const struct flow *flow)
@@ -44,7 +43,7 @@ OKO_INLINE void spend(const struct connection *connection, const struct side *se
             }
         }
         WHEN(NOT(outstanding OR sender->fin)) {
-            u64 closed = oko_less(sender->window, oko_select(connection->scale_known, sender->largest, 1));
+            u64 closed = is_window_closed(connection, sender);
             WHEN(closed) {
                 ADD(flow->window_closed, elapsed);
             }
@@ -58,9 +57,17 @@ OKO_INLINE void spend(const struct connection *connection, const struct side *se
 /* A pause at the switch is the sender's doing only beyond the time that an ACK and its answer need to travel. */
 OKO_INLINE void end_pause(const struct side *me, struct flow *flow, const struct segment *in)
 {
-    WHEN(oko_any(in->fresh) AND oko_any(flow->waiting)) {
+    WHEN(oko_any(in->fresh | in->repeated) AND oko_any(in->payload) AND oko_any(flow->waiting)) {
         u64 travel = oko_min(flow->waiting, (u64)me->rtt_floor + (me->rtt_floor >> 3) + flow->near_queue);
         u64 pause = flow->waiting - travel;
+        /* To repeat what the switch saw acknowledged, the sender must have missed the ACKs. */
+        u64 blocked = oko_select(oko_any(in->fresh), oko_min(pause, in->excused), pause);
+        ADD(flow->blocked, blocked);
+        pause -= blocked;
+        u64 unexplained = oko_select(in->was_mid_write AND flow->pushes AND NOT(in->witnessed OR flow->asked)
+            AND oko_less(LONG_PAUSE, pause), pause, 0);
+        ADD(flow->unexplained, unexplained);
+        pause -= unexplained;
         ADD(flow->busy, travel);
         ADD(flow->window_area, me->window * travel);
         ADD(flow->idle, pause);
@@ -140,7 +147,7 @@ OKO_INLINE void track_retransmission(const struct side *me, const struct side *p
         }
         ADD(flow->timeout_retransmissions, oko_select(flow->timed_out, in->repeated, 0));
         ADD(flow->fast_retransmissions, oko_select(flow->timed_out, 0, in->repeated));
-        /* A copy right behind its original, unasked, comes from a mirror port and not from a loss. */
+        /* What comes right behind its original, unasked, is no sign of a loss. */
         WHEN(NOT(flow->recovering) AND (flow->complained OR oko_less(MILLISECOND, silence))) {
             ADD(flow->losses, 1);
             SET(flow->recovering, 1);
@@ -184,6 +191,7 @@ OKO_INLINE void track_data(struct side *me, const struct side *peer, struct flow
         }
         /* The other end may have been waiting for this request. */
         SET(flow->asked, 0);
+        SET(flow->pushes, flow->pushes OR HAS(in, OKO_PSH));
         SET(reverse->asked, 1);
         SET(reverse->waiting, 0);
         SET(reverse->probing, 0);

@@ -117,6 +117,12 @@ public final class History<T> implements AutoCloseable {
         return starts.stream().mapToLong(this::size).sum();
     }
 
+    /** The time before which records may have been deleted for their age, or to make room. */
+    public synchronized long keptSince(long nowMillis, Retention retention) {
+        long byAge = nowMillis - retention.age().toMillis() - retention.age().toMillis() / PARTS;
+        return bytes() > retention.bytes() - 2 * retention.bytes() / PARTS ? Math.max(byAge, starts.first()) : byAge;
+    }
+
     /** Visits the records of a period, and of an address unless that is null. The newest file comes first. */
     public void search(Period period, @Nullable IpPrefix address, Consumer<T> visitor) {
         scan(period, stored -> true, record -> {

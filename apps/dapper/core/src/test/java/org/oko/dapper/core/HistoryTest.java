@@ -35,7 +35,7 @@ class HistoryTest {
     private static Detail flow(long id) {
         Summary model = FLOW.summary();
         return new Detail(new Summary(id, model.ends(), false, true, model.figures(), model.tally(), model.current(), 0,
-            false).over(FLOW.samples()), FLOW.samples());
+            false, model.route(), null).over(FLOW.samples(), null), FLOW.samples());
     }
 
     private static List<Detail> read(History<Detail> history, long id) {
@@ -51,7 +51,8 @@ class HistoryTest {
             Files.copy(folder.resolve(EPOCH_MILLIS + ".mv.db"), copy.resolve(EPOCH_MILLIS + ".mv.db"));
         }
         try (History<Detail> history = new History<>(copy, Chunks.FORMAT)) {
-            assertThat(read(history, -1)).containsExactly(flow(-1));
+            assertThat(read(history, -1)).singleElement().usingRecursiveComparison()
+                .ignoringFieldsMatchingRegexes(".*tally.parts.*(first|second)", ".*rttArea").isEqualTo(flow(-1));
         }
     }
 

@@ -64,10 +64,11 @@ class LiveTest {
             }
             assertThat(notices).isEqualTo(1);
             assertThat(rig.dapper.overview().slowBySender()).isEqualTo(1);
+            rig.play(script.tail(120));
             rig.pass(6);
-            assertThat(rig.dapper.overview().slowBySender()).isZero();
+            assertThat(rig.list(Filter.SLOW_NOW)).isEmpty();
             assertThat(rig.list(Filter.LIVE)).singleElement().extracting(flow -> flow.figures().bytes())
-                .as("with the last interval, which no packet pushed").isEqualTo(120L * MSS);
+                .as("with the last interval, which no packet pushed").isEqualTo(120L * MSS + 10);
             assertThat(rig.dropped).isZero();
         }
     }
@@ -112,11 +113,12 @@ class LiveTest {
         Config.Tracked chosen =
             new Config.Tracked(IpPrefix.parse("10.0.0.2"), Instant.ofEpochMilli(EPOCH_MILLIS + 30_000));
         try (Rig rig = rig(config(5000, Settings.NEVER, chosen))) {
-            rig.play(client(1).handshake().rounds(0, 10, 100));
-            rig.play(client(2).at(rig.millis()).handshake().rounds(0, 11, 100));
-            rig.play(client(3).at(rig.millis()).handshake().data(0).after(300).rounds(0, 12, 100));
+            rig.play(client(1).handshake().rounds(0, 10, 100).tail(40));
+            rig.play(client(2).at(rig.millis()).handshake().rounds(0, 11, 100).tail(44));
+            rig.play(client(3).at(rig.millis()).handshake().data(0).after(300).rounds(0, 12, 100).tail(48));
             rig.pass(40);
-            rig.play(new Script("10.0.0.2", 1024, "198.51.100.1", 0).at(rig.millis()).handshake().rounds(0, 13, 100));
+            rig.play(new Script("10.0.0.2", 1024, "198.51.100.1", 0).at(rig.millis()).handshake().rounds(0, 13, 100)
+                .tail(52));
             rig.pass(5);
             List<Summary> flows = rig.list(Filter.LIVE);
             assertThat(flows).extracting(flow -> flow.figures().bytes() / MSS).containsExactly(40L, 44L, 48L, 52L);
@@ -162,7 +164,7 @@ class LiveTest {
             assertThat(rig.list(between(change + 5000, change + 9000)).getFirst().tally().limit())
                 .isEqualTo(Limit.RECEIVER);
             assertThat(rig.list(between(0, EPOCH_MILLIS - 1))).isEmpty();
-            Detail whole = rig.dapper.flow(rig.list(Filter.LIVE).getFirst().id(), 10).join().orElseThrow();
+            Detail whole = rig.dapper.flow(rig.list(Filter.LIVE).getFirst().id(), 10, null).join().orElseThrow();
             assertThat(whole.samples()).hasSizeLessThanOrEqualTo(10);
             assertThat(whole.samples().stream().mapToLong(Sample::duration).sum()).as("no time counts twice")
                 .isBetween(116_000_000L, 120_100_000L);
@@ -189,13 +191,13 @@ class LiveTest {
             for (int i = 0; i < 300; i++) {
                 int rounds = 1 + random.nextInt(4);
                 Script script = client(i).at(rig.millis()).handshake().rounds(0, rounds, random.nextInt(100));
-                rig.play(random.nextBoolean() ? script.close(4L * rounds) : script);
+                rig.play(random.nextBoolean() ? script.close(4L * rounds) : script.tail(4L * rounds));
             }
             List<Summary> all = rig.list(Filter.LIVE);
             assertThat(all.size()).as("some have left").isBetween(150, 299);
             Filter some = new Filter(IpPrefix.parse("10.0.0.0/24"), null, null, Limit.SENDER, false, null);
             List<Summary> matching = all.stream()
-                .filter(flow -> some.matches(flow.ends()) && flow.current().limit() == Limit.SENDER).toList();
+                .filter(flow -> some.matches(flow.ends()) && flow.verdict().limit() == Limit.SENDER).toList();
             assertThat(matching).hasSizeGreaterThan(7);
             for (Sort sort : Sort.values()) {
                 for (Filter filter : List.of(Filter.LIVE, some)) {

@@ -6,10 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.oko.app.history.History;
 import org.oko.app.stage.StageHandle;
 import org.oko.dapper.core.diagnosis.Summary;
-import org.oko.dapper.core.history.Chunks;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.live.Dapper;
 import org.oko.dapper.core.program.DapperProgram;
@@ -47,7 +45,7 @@ final class Rig implements StageHandle, AutoCloseable {
     }
 
     void start(Config config) {
-        dapper = new Dapper(this::millis, new History<>(folder, Chunks.FORMAT), Runnable::run, Runnable::run);
+        dapper = new Dapper(this::millis, folder, Runnable::run, Runnable::run);
         dapper.attach(this);
         dapper.configure(Optional.of(config));
     }

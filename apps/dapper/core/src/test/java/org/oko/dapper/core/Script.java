@@ -108,6 +108,11 @@ final class Script {
         return this;
     }
 
+    /** The short segment that ends a write, and its ACK. */
+    Script tail(long segments) {
+        return add(down(segments * MSS).payload(10)).after(40).add(up(segments * MSS + 10));
+    }
+
     Script close(long segments) {
         add(down(segments * MSS).flags(Headers.FIN | Headers.ACK)).after(40);
         add(up(segments * MSS + 1).flags(Headers.FIN | Headers.ACK)).after(2);

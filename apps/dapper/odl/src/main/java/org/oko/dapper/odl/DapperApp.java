@@ -5,8 +5,6 @@ import java.util.List;
 import java.util.Map;
 import org.oko.app.HostBits;
 import org.oko.app.Leaves;
-import org.oko.app.history.History;
-import org.oko.dapper.core.history.Chunks;
 import org.oko.dapper.core.live.Dapper;
 import org.oko.dapper.core.live.Dapper.Report;
 import org.oko.dapper.core.live.SwitchState;
@@ -30,8 +28,7 @@ public final class DapperApp extends HostedApp {
     @Activate
     public DapperApp(@Reference AppHost host) {
         super(host.open("dapper", DapperState.QNAME));
-        Dapper dapper = new Dapper(System::currentTimeMillis, new History<>(app.folder(), Chunks.FORMAT),
-            app.newThread("history"), app.thread());
+        Dapper dapper = new Dapper(System::currentTimeMillis, app.folder(), app.newThread("history"), app.thread());
         app.onClose(dapper::stop);
         app.config("dapper", Inputs.Stored.class).map(Inputs.Stored::toConfig).follow(dapper::configure);
         app.follow(Stage.DAPPER.definition(), stage -> {
@@ -62,6 +59,7 @@ public final class DapperApp extends HostedApp {
             .gauge("slow_flows", slow, Map.of("limit", "sender"), report -> report.overview().slowBySender())
             .gauge("slow_flows", slow, Map.of("limit", "network"), report -> report.overview().slowByNetwork())
             .gauge("slow_flows", slow, Map.of("limit", "receiver"), report -> report.overview().slowByReceiver())
+            .gauge("slow_flows", slow, Map.of("limit", "unknown"), report -> report.overview().slowUnexplained())
             .gauge("history_bytes", "The size of the history on this node's disk.", Report::historyBytes)
             .counter("table_overflows", "Records that found the live table full.", Report::overflows)
             .counter("lost_history_chunks", "Pieces of history that could not be written.", Report::lostChunks);
@@ -70,6 +68,8 @@ public final class DapperApp extends HostedApp {
             .counter("lost_records", "Records that found a switch's queue full.", one -> one.totals().lostRecords())
             .counter("untracked_packets", "Packets of connections that found no room in a switch.",
                 one -> one.totals().untrackedPackets())
+            .counter("unreported_openings", "Failures to connect that were over a switch's quota.",
+                one -> one.totals().unreportedOpenings())
             .counter("refused_promotions", "Times that full tracking found no room in a switch.",
                 one -> one.totals().refusedPromotions());
         app.thread().every(Dapper.TICK, () -> {

@@ -2,26 +2,36 @@ package org.oko.dapper.odl;
 
 import static org.oko.plugin.api.Rpcs.required;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Futures;
 import org.oko.app.Json;
 import org.oko.app.Leaves;
 import org.oko.app.Paging;
+import org.oko.app.history.Period;
 import org.oko.dapper.core.diagnosis.Detail;
+import org.oko.dapper.core.diagnosis.Ends;
+import org.oko.dapper.core.diagnosis.Route;
 import org.oko.dapper.core.diagnosis.Summary;
+import org.oko.dapper.core.history.Coverage;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.live.Dapper;
 import org.oko.dapper.core.offline.Upload;
 import org.oko.dapper.core.query.Export;
+import org.oko.dapper.core.query.Filter;
 import org.oko.dapper.core.query.FlowPage;
 import org.oko.dapper.core.query.Overview;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Rollups;
+import org.oko.dapper.core.query.Services;
 import org.oko.dapper.core.query.Sort;
+import org.oko.packet.IpPrefix;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.AppThread;
 import org.oko.plugin.host.ClusterQuery;
@@ -31,6 +41,9 @@ import org.oko.plugin.host.ClusterQuery.Answers;
 final class FlowQueries {
     private static final int PAGE = 50;
     private static final int SAMPLES = 600;
+    private static final int SERVICES = 20;
+    private static final int STEPS = 60;
+    private static final int MOST_VIEWS = 100;
     private static final int EXPORTED = 20_000;
     private static final int WAITING_UPLOADS = 3;
 
@@ -39,6 +52,8 @@ final class FlowQueries {
     private final ClusterQuery<String, Overview> overviews;
     private final ClusterQuery<Rollups.Request, Rollups> rollups;
     private final ClusterQuery<FlowRequest, Detail[]> details;
+    private final ClusterQuery<Services.Request, Services> services;
+    private final ClusterQuery<Filter, Period[]> recorded;
     private final AppThread diagnosing;
 
     /** A page of what the nodes said together, and why some rows may be missing, or nothing. */
@@ -53,7 +68,15 @@ final class FlowQueries {
         }
     }
 
-    record FlowRequest(long id, int maxSamples) {
+    record FlowRequest(long id, int maxSamples, @Nullable Period period) {
+    }
+
+    /** The times of a search that were not recorded, and whether those are all of it. */
+    record Gaps(List<Period> periods, boolean whole) {
+        Leaves output() {
+            return Leaves.of("nothing-recorded", whole ? Boolean.TRUE : null).with("not-recorded", periods.stream()
+                .map(gap -> new Leaves().withTime("from", gap.fromMillis()).withTime("to", gap.toMillis())).toList());
+        }
     }
 
     FlowQueries(App app, Dapper dapper) {
@@ -65,12 +88,26 @@ final class FlowQueries {
         rollups = app.query("dapper-rollups", Json.FIELDS, Rollups.Request.class, Rollups.class,
             request -> Futures.await(dapper.rollups(request)));
         details = app.query("dapper-flow", Json.FIELDS, FlowRequest.class, Detail[].class,
-            request -> Futures.await(dapper.flow(request.id, request.maxSamples)).stream().toArray(Detail[]::new));
+            request -> Futures.await(dapper.flow(request.id, request.maxSamples, request.period)).stream()
+                .toArray(Detail[]::new));
+        services = app.query("dapper-services", Json.FIELDS, Services.Request.class, Services.class,
+            request -> Futures.await(dapper.services(request)));
+        recorded = app.query("dapper-recorded", Json.FIELDS, Filter.class, Period[].class,
+            filter -> dapper.recorded(filter).toArray(Period[]::new));
 
-        app.rpc("list-flows", Inputs.Search.class, search -> list(search, false).output("flow", Outputs::flow));
-        app.rpc("list-rollups", Inputs.Search.class, search -> rollups(search).output("rollup", Outputs::rollup));
+        app.rpc("list-flows", Inputs.Search.class, search -> {
+            Found<Summary> found = list(search, false);
+            return found.output("flow", Outputs::flow).and(gaps(search.filter(), found.total).output());
+        });
+        app.rpc("list-rollups", Inputs.Search.class, search -> {
+            Found<Rollups.Group> found = rollups(search);
+            return found.output("rollup", group -> Outputs.rollup(group, search.filter().period() != null))
+                .and(gaps(search.filter(), found.total).output());
+        });
+        app.rpc("list-services", Inputs.Search.class, this::listServices);
         app.rpc("get-flow", Inputs.OneFlow.class, input -> {
-            Detail flow = flow(required(input.id(), "id"), Objects.requireNonNullElse(input.maxSamples(), SAMPLES));
+            Detail flow = flow(required(input.id(), "id"), Objects.requireNonNullElse(input.maxSamples(), SAMPLES),
+                Inputs.period(input.from(), input.to()));
             return Leaves.of("flow", Outputs.flow(flow.summary())).with("sample", Outputs.samples(flow));
         });
         app.rpc("get-overview", this::overview);
@@ -80,7 +117,7 @@ final class FlowQueries {
 
     /** An export is incomplete if there are flows beyond its page. */
     Found<Summary> list(Inputs.Search search, boolean export) {
-        Paging paging = Paging.of(search.offset(), search.count(), export ? EXPORTED : PAGE);
+        Paging paging = Paging.of(search.offset(), search.pageSize(), export ? EXPORTED : PAGE);
         Query query = new Query(search.filter(), Objects.requireNonNullElse(search.sort(), Sort.LAST_SEEN),
             search.ascending(), paging.end());
         Answers<FlowPage> answers = pages.askAll(query);
@@ -90,16 +127,60 @@ final class FlowQueries {
     }
 
     Found<Rollups.Group> rollups(Inputs.Search search) {
-        Paging paging = Paging.of(search.offset(), search.count(), PAGE);
+        Paging paging = Paging.of(search.offset(), search.pageSize(), PAGE);
         Answers<Rollups> answers = rollups.askAll(new Rollups.Request(required(search.by(), "by"), search.filter()));
         Rollups all = Rollups.merge(answers.all());
         return new Found<>(all.groups().size(), paging.cut(all.groups()), all.cutShort(), answers);
     }
 
-    Detail flow(String id, int maxSamples) {
-        return details.askAll(new FlowRequest(Summary.parseId(id), maxSamples)).all().stream().flatMap(Stream::of)
-            .reduce((one, other) -> one.plus(other, maxSamples))
+    /** A node that does not answer may have recorded any time. */
+    Gaps gaps(Filter filter, long matches) {
+        Period period = filter.period();
+        Answers<Period[]> answers = period == null ? null : recorded.askAll(filter);
+        if (answers == null || !answers.caveat().isEmpty()) {
+            return new Gaps(List.of(), false);
+        }
+        List<Period> all = answers.all().stream().flatMap(Stream::of).toList();
+        return new Gaps(Coverage.gaps(period, all, System.currentTimeMillis()), all.isEmpty() && matches == 0);
+    }
+
+    static Services.Request servicesRequest(Inputs.Search search) {
+        Instant to = Objects.requireNonNullElse(search.to(), Instant.now());
+        Instant from = Objects.requireNonNullElse(search.from(), to.minus(Duration.ofHours(1)));
+        return new Services.Request(search.filter(Inputs.period(from, to)),
+            Objects.requireNonNullElse(search.steps(), STEPS), Objects.requireNonNullElse(search.pageSize(), SERVICES));
+    }
+
+    Found<Services.Service> services(Services.Request request) {
+        Answers<Services> answers = services.askAll(request);
+        Services all = Services.merge(answers.all(), request);
+        return new Found<>(all.services().size(), all.services(), all.cutShort(), answers);
+    }
+
+    private Leaves listServices(Inputs.Search search) {
+        Services.Request request = servicesRequest(search);
+        Found<Services.Service> found = services(request);
+        return gaps(request.filter(), found.total).output().with("incomplete", found.incomplete)
+            .withTime("from", request.period().fromMillis()).withTime("to", request.period().toMillis())
+            .with("step-seconds", request.stepMillis() / 1000)
+            .with("service", found.rows.stream().map(service -> Outputs.service(service, request)).toList());
+    }
+
+    Detail flow(String id, int maxSamples, @Nullable Period period) {
+        Answers<Detail[]> answers = details.askAll(new FlowRequest(Summary.parseId(id), maxSamples, period));
+        Detail flow = answers.all().stream().flatMap(Stream::of).reduce((one, other) -> one.plus(other, maxSamples))
             .orElseThrow(() -> new NoSuchElementException("There is no flow " + id + ", or it has left the history"));
+        return answers.all().size() == 1 ? flow : new Detail(withOtherNodes(flow.summary()), flow.samples());
+    }
+
+    /** Adds the switches of other nodes to a flow's route. */
+    private Summary withOtherNodes(Summary flow) {
+        Ends ends = flow.ends();
+        Filter same = new Filter(IpPrefix.host(ends.src()), ends.dport(), null, null, false,
+            new Period(flow.figures().firstSeenMillis(), flow.figures().lastSeenMillis()), ends.sport(), false);
+        return flow.withRoute(pages.askAll(new Query(same, Sort.BYTES, false, MOST_VIEWS)).all().stream()
+            .flatMap(page -> page.flows().stream()).filter(view -> view.acrossSwitches().equals(flow.acrossSwitches()))
+            .map(Summary::route).reduce(flow.route(), Route::plus));
     }
 
     private Leaves overview() {
@@ -108,6 +189,11 @@ final class FlowQueries {
         return Leaves.of("enabled", dapper.config().isPresent()).with("live-flows", now.liveFlows())
             .with("slow-flows", now.slowest().total()).with("slow-by-sender", now.slowBySender())
             .with("slow-by-network", now.slowByNetwork()).with("slow-by-receiver", now.slowByReceiver())
+            .with("slow-unexplained", now.slowUnexplained()).with("unopened-flows", now.unopened())
+            .with("tracked", dapper.config().orElse(Config.DEFAULT).tracked().stream()
+                .filter(entry -> entry.until().isAfter(Instant.now()))
+                .map(entry -> Leaves.of("address", entry.prefix().toString())
+                    .with("until", entry.until().equals(Instant.MAX) ? null : entry.until())).toList())
             .with("slow-below-kbps", slowBelowBps() / 1000).with("incomplete", answers.caveat())
             .with("flow", now.slowest().flows().stream().map(Outputs::flow).toList());
     }

@@ -3,14 +3,17 @@ package org.oko.dapper.odl;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Names;
 import org.oko.app.history.Period;
 import org.oko.app.history.Retention;
 import org.oko.dapper.core.diagnosis.Limit;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.program.Settings;
+import org.oko.dapper.core.query.Endpoint;
 import org.oko.dapper.core.query.Filter;
 import org.oko.dapper.core.query.Rollups;
 import org.oko.dapper.core.query.Sort;
@@ -49,17 +52,55 @@ final class Inputs {
         }
     }
 
-    /** Which flows, in which order and form. */
-    record Search(IpPrefix address, Integer port, @JsonProperty("switch") String switchId, Limit limit,
-            boolean slowOnly, Instant from, Instant to, Sort sort, boolean ascending,
-            Long offset, Integer count, Rollups.By by, String format) {
+    /** Which flows, in which order and form. {@code limit} is the size of a page, or a verdict. */
+    record Search(String address, Integer port, @JsonProperty("switch") String switchId, String limit, Limit verdict,
+            boolean slowOnly, boolean unopenedOnly, Instant from, Instant to, Sort sort, boolean ascending,
+            Long offset, Integer count, Integer steps, Rollups.By by, String format) {
         Filter filter() {
-            return new Filter(address, port, switchId == null ? null : SwitchId.parse(switchId).toString(), limit,
-                slowOnly, from == null && to == null ? null : Period.between(from, to));
+            return filter(period(from, to));
+        }
+
+        Filter filter(@Nullable Period period) {
+            Endpoint end = address == null ? null : endpoint();
+            return new Filter(end == null ? null : end.prefix(), port,
+                switchId == null ? null : SwitchId.parse(switchId).toString(), wantedVerdict(), slowOnly, period,
+                end == null ? null : end.port(), unopenedOnly);
+        }
+
+        private Endpoint endpoint() {
+            try {
+                return Endpoint.parse(address);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException("address: " + e.getMessage(), e);
+            }
+        }
+
+        private @Nullable Limit wantedVerdict() {
+            Limit named = limit == null || limitsSize() ? verdict : Names.parse(Limit.class, limit);
+            if (verdict != null && named != verdict) {
+                throw new IllegalArgumentException("'limit' and 'verdict' name different verdicts; give one");
+            }
+            return named;
+        }
+
+        @Nullable Integer pageSize() {
+            return limitsSize() ? Integer.valueOf(limit) : count;
+        }
+
+        private boolean limitsSize() {
+            return limit != null && limit.matches("\\d{1,4}");
         }
     }
 
-    record OneFlow(String id, @Nullable Integer maxSamples) {
+    record OneFlow(String id, @Nullable Integer maxSamples, @Nullable Instant from, @Nullable Instant to) {
+    }
+
+    /** A form that knows only minutes gives one minute as both ends. */
+    static @Nullable Period period(@Nullable Instant from, @Nullable Instant to) {
+        if (from != null && from.equals(to) && from.equals(from.truncatedTo(ChronoUnit.MINUTES))) {
+            return Period.between(from, from.plusSeconds(60).minusMillis(1));
+        }
+        return from == null && to == null ? null : Period.between(from, to);
     }
 
     record Capture(byte[] capture) {

@@ -2,15 +2,21 @@ package org.oko.dapper.odl;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.oko.app.Leaves;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Ends;
 import org.oko.dapper.core.diagnosis.Figures;
 import org.oko.dapper.core.diagnosis.Limit;
+import org.oko.dapper.core.diagnosis.Phases;
+import org.oko.dapper.core.diagnosis.Route;
+import org.oko.dapper.core.diagnosis.Sample;
+import org.oko.dapper.core.diagnosis.Scope;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.live.SwitchState;
 import org.oko.dapper.core.query.Rollups;
+import org.oko.dapper.core.query.Services;
 import org.oko.packet.mend.CaptureNotes;
 
 /** The core's values as the model has them. */
@@ -30,26 +36,54 @@ final class Outputs {
             .with("last-seen", Instant.ofEpochMilli(figures.lastSeenMillis()))
             .with("evidence", flow.tally().verdict().sentence()).with("current-limit", flow.current().limit())
             .with("current-evidence", flow.current().sentence()).with("slow", flow.slow())
-            .with("bytes", figures.bytes()).with("goodput-bps", flow.tally().goodputBps())
-            .with("current-goodput-bps", flow.currentGoodputBps()).withKnown("rtt-us", figures.rtt())
+            .with("bytes", flow.bytes()).with("goodput-bps", flow.tally().goodputBps())
+            .with("current-goodput-bps", flow.currentGoodputBps()).withKnown("rtt-us", flow.rtt())
             .withKnown("sender-side-rtt-us", figures.nearRtt()).withKnown("receiver-side-rtt-us", figures.farRtt())
             .withKnown("reaction-us", figures.reaction()).withKnown("mss", figures.mss())
             .with("window-scale", figures.windowScale() < 0 ? null : figures.windowScale())
-            .with("retransmissions", figures.retransmissions())
+            .with("retransmissions", flow.retransmissions())
             .with("fast-retransmissions", figures.fastRetransmissions())
             .with("timeout-retransmissions", figures.timeoutRetransmissions())
             .with("spurious-retransmissions", figures.spuriousRetransmissions()).with("reordered", figures.reordered())
-            .with("duplicate-acks", figures.duplicateAcks()).with("zero-windows", figures.zeroWindows());
+            .with("duplicate-acks", figures.duplicateAcks()).with("zero-windows", flow.zeroWindows())
+            .with("verdict", flow.verdict().limit()).with("verdict-cause", flow.verdict().cause().label())
+            .with("verdict-evidence", flow.verdict().sentence()).with("verdict-of", flow.verdictScope())
+            .with("figures-of", flow.amountsScope()).with("lifetime-bytes", figures.bytes())
+            .with("lifetime-retransmissions", figures.retransmissions()).withKnown("copies", figures.copies())
+            .withKnown("inner-vlan", ends.innerVlan()).with("opening", figures.opening())
+            .and(phases(figures.phases())).and(ends.place().isEmpty() ? new Leaves() : route(flow.route()));
+    }
+
+    private static Leaves phases(Phases phases) {
+        return phases.total() == 0 ? new Leaves() : Leaves.of("connecting-us", phases.connecting())
+            .with("server-wait-us", phases.serverWait()).with("transfer-us", phases.transfer())
+            .with("client-wait-us", phases.clientWait());
+    }
+
+    private static Leaves route(Route route) {
+        return Leaves.of("acks-switch", route.acksAt()).with("where", route.sentence())
+            .with("leg", route.legs().stream().map(leg -> Leaves.of("from", leg.from()).with("to", leg.to())
+                .with("rtt-us", leg.rtt() < 0 ? null : leg.rtt())
+                .with("queueing-us", leg.rtt() < 0 ? null : leg.queueing()).with("lost-segments", leg.lost()))
+                .toList());
     }
 
     static List<Leaves> samples(Detail flow) {
-        return flow.samples().stream().map(sample -> Leaves.of("time", Instant.ofEpochMilli(sample.endMillis()))
+        List<Sample> all = flow.samples();
+        return IntStream.range(0, all.size())
+            .mapToObj(at -> sample(all.get(at)).with("after-gap", at > 0 && all.get(at).followsGap(all.get(at - 1))))
+            .toList();
+    }
+
+    private static Leaves sample(Sample sample) {
+        return Leaves.of("time", Instant.ofEpochMilli(sample.endMillis()))
+            .with("start", Instant.ofEpochMilli(sample.startMillis())).with("bytes", sample.bytes())
             .with("duration-ms", sample.duration() / 1000).with("limit", sample.verdict().limit())
             .with("cause", sample.verdict().cause().label()).with("flight-bytes", sample.flight())
             .with("congestion-window-bytes", sample.congestionWindow())
             .with("receive-window-bytes", sample.receiveWindow() < 0 ? null : sample.receiveWindow())
             .withKnown("rtt-us", sample.rtt()).with("goodput-bps", sample.goodputBps())
-            .with("retransmissions", sample.retransmissions()).with("zero-windows", sample.zeroWindows())).toList();
+            .with("retransmissions", sample.retransmissions()).with("zero-windows", sample.zeroWindows());
     }
 
     static Leaves notes(CaptureNotes notes) {
@@ -59,8 +93,27 @@ final class Outputs {
                     .with("frames", note.frames()).with("text", note.sentence())).toList());
     }
 
-    static Leaves rollup(Rollups.Group group) {
+    static Leaves service(Services.Service service, Services.Request request) {
+        return percentiles(service.total()).with("name", service.name()).with("address", service.address().toString())
+            .with("port", service.port()).with("step", service.steps().entrySet().stream()
+                .map(step -> percentiles(step.getValue()).with("start",
+                    Instant.ofEpochMilli(request.period().fromMillis() + step.getKey() * request.stepMillis())))
+                .toList());
+    }
+
+    private static Leaves percentiles(Services.Times times) {
+        Leaves leaves = Leaves.of("answers", times.waits().size()).with("rtt-samples", times.rtts().size());
+        for (int percent : List.of(50, 90, 99)) {
+            leaves.withKnown("server-wait-p" + percent + "-us", times.waits().percentile(percent))
+                .withKnown("rtt-p" + percent + "-us", times.rtts().percentile(percent));
+        }
+        return leaves;
+    }
+
+    static Leaves rollup(Rollups.Group group, boolean ofPeriod) {
         return verdicts(group.tally()).with("name", group.name()).with("flows", group.flows())
+            .with("verdict", group.verdict()).with("verdict-of", ofPeriod ? Scope.PERIOD : Scope.NOW)
+            .with("figures-of", ofPeriod ? Scope.PERIOD : Scope.LIFETIME)
             .with("slow-flows", group.slowFlows()).with("bytes", group.bytes())
             .with("retransmissions", group.retransmissions()).withKnown("rtt-us", group.rtt());
     }
@@ -71,7 +124,8 @@ final class Outputs {
             .with("interval-ms", state.interval().toMillis()).with("connections", state.connections())
             .with("records", state.records()).with("lost-records", state.totals().lostRecords())
             .with("untracked-packets", state.totals().untrackedPackets())
-            .with("refused-promotions", state.totals().refusedPromotions()).with("switched-off", state.switchedOff());
+            .with("refused-promotions", state.totals().refusedPromotions())
+            .with("unreported-openings", state.totals().unreportedOpenings()).with("switched-off", state.switchedOff());
     }
 
     private static Leaves verdicts(Tally tally) {

@@ -29,7 +29,21 @@ public enum Cause {
     NO_TIMESTAMPS(Limit.UNKNOWN, "sender's side not visible"),
     COUNTERS_ONLY(Limit.UNKNOWN, "not tracked in full"),
     /** The goodput in bits a second, and the share of all the flow's segments that were sent again. */
-    POLICED(Limit.NETWORK, "rate policer");
+    POLICED(Limit.NETWORK, "rate policer"),
+    /** As for {@link #LOSS}. */
+    OUTAGE_BEHIND(Limit.NETWORK, "outage towards the receiver"),
+    OUTAGE_BEFORE(Limit.NETWORK, "outage towards the sender"),
+    /** The size of the segments that do not get through. */
+    BLACK_HOLE(Limit.NETWORK, "path MTU black hole"),
+    STALLED(Limit.UNKNOWN, "stopped midway"),
+    REFUSED(Limit.RECEIVER, "refused"),
+    NO_ANSWER(Limit.UNKNOWN, "no answer"),
+    /** The server's answer was seen, and the client asked again all the same. */
+    ANSWER_LOST(Limit.NETWORK, "handshake's answer lost"),
+    DENIED(Limit.NETWORK, "denied by the firewall"),
+    /** The length at which frames were cut. */
+    SNAP_LENGTH(Limit.UNKNOWN, "headers cut off"),
+    SPLIT_PATH(Limit.UNKNOWN, "directions take different paths");
 
     private final Limit limit;
     private final String label;
@@ -41,6 +55,18 @@ public enum Cause {
 
     public Limit limit() {
         return limit;
+    }
+
+    /** Whether the flow gets nowhere, which is slow whoever is at fault. */
+    public boolean isStandstill() {
+        return switch (this) {
+            case OUTAGE_BEHIND, OUTAGE_BEFORE, BLACK_HOLE, STALLED -> true;
+            default -> concernsOpening();
+        };
+    }
+
+    public boolean concernsOpening() {
+        return this == REFUSED || this == NO_ANSWER || this == ANSWER_LOST || this == DENIED;
     }
 
     public String label() {

@@ -14,9 +14,12 @@ public record Detail(Summary summary, List<Sample> samples) {
 
     /** The flow as it was in a period, if it was active then. */
     public Optional<Summary> within(Period period) {
-        List<Sample> part =
-            samples.stream().filter(sample -> period.overlaps(sample.startMillis(), sample.endMillis())).toList();
-        return part.isEmpty() ? Optional.empty() : Optional.of(summary.over(part));
+        List<Sample> part = samplesIn(period);
+        return part.isEmpty() ? Optional.empty() : Optional.of(summary.over(part, period));
+    }
+
+    public List<Sample> samplesIn(Period period) {
+        return samples.stream().filter(sample -> period.overlaps(sample.startMillis(), sample.endMillis())).toList();
     }
 
     /** Joins what two nodes know of one flow. */

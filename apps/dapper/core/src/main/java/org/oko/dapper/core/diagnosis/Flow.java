@@ -1,6 +1,8 @@
 package org.oko.dapper.core.diagnosis;
 
+import java.util.List;
 import java.util.Optional;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.dapper.core.program.Snapshot;
 import org.oko.dapper.core.program.Stat;
 
@@ -11,6 +13,8 @@ public final class Flow {
     private static final long SLOW_ANSWER = 1_000_000;
     /** Anything larger was put together by offloading. */
     private static final long LARGEST_REAL_SEGMENT = 9216;
+    /** A new verdict replaces the current one once it has lasted this long, or half as long as that one. */
+    private static final long CONVINCING = 900_000;
 
     private final long id;
     private final Ends ends;
@@ -18,8 +22,16 @@ public final class Flow {
     private long clockOffsetMillis;
     private Judge.Ruling ruling = Judge.Ruling.FIRST;
     private Tally tally = Tally.EMPTY;
+    private Verdict current = Verdict.NONE;
+    private long currentHolds;
     private long currentGoodputBps;
     private boolean slow;
+    /** What it would mean if no more came. */
+    private @Nullable Verdict ifSilent;
+    /** The silence so far. The program books it with the next packet, so it is kept apart from the tally. */
+    private @Nullable Sample silence;
+    private @Nullable Interval acksElsewhere;
+    private String acksAt = "";
     // Round trips are averaged over time, not over samples, of which a long queue yields fewer.
     private double nearRttArea;
     private double farRttArea;
@@ -34,6 +46,18 @@ public final class Flow {
     public void resumeAt(Snapshot snapshot, long offsetMillis) {
         clockOffsetMillis = offsetMillis;
         last = snapshot;
+        ifSilent = Standstill.of(new Interval(snapshot, snapshot));
+    }
+
+    /** Adds what an earlier process had found. */
+    public void recall(Tally earlier) {
+        tally = earlier.plus(tally);
+    }
+
+    /** Takes the latest record of the switch that this flow's acknowledgements pass. */
+    public void joinAcks(String place, Snapshot acks) {
+        acksElsewhere = new Interval(acksElsewhere == null ? Snapshot.START : acksElsewhere.start(), acks);
+        acksAt = place;
     }
 
     public boolean isNews(Snapshot snapshot) {
@@ -57,44 +81,92 @@ public final class Flow {
         last = snapshot;
         clockOffsetMillis = offsetMillis;
         long active = interval.active();
-        if (active == 0 && interval.count(Stat.BYTES) == 0) {
+        if (active == 0 && interval.count(Stat.BYTES) == 0 && !snapshot.is(Stat.REFUSED)) {
             slow = false;
-            return Optional.empty();
+            return isClosed() ? endSilence() : Optional.empty();
         }
+        silence = null;
+        ifSilent = Standstill.of(interval);
+        Sample sample = measure(interval, active, slowBelowBps);
+        tally = tally.plus(sample);
+        currentHolds -= active;
+        if (currentHolds <= 0 || current.cause().isStandstill() || sample.verdict().cause() == current.cause()) {
+            current = sample.verdict();
+            currentHolds = Math.max(currentHolds, Math.min(CONVINCING, active / 2));
+            currentGoodputBps = sample.goodputBps();
+            slow = sample.slow();
+        }
+        return Optional.of(sample);
+    }
+
+    private Sample measure(Interval interval, long active, long slowBelowBps) {
+        long window = last.is(Stat.SCALE_KNOWN) && last.is(Stat.HAS_ACKED) ? interval.window() : -1;
+        long rtt = interval.rtt();
         ruling = Judge.judge(interval, ruling);
+        Verdict verdict = ruling.verdict();
+        Interval acks = acksElsewhere;
+        if (verdict.cause() == Cause.ONE_WAY && acks != null) {
+            verdict = SplitJudge.judge(interval, acks);
+            window = SplitJudge.window(last, acks.end());
+            acksElsewhere = new Interval(acks.end(), acks.end());
+        }
         long far = interval.farRtt();
         if (far > 0) {
             nearRttArea += (double) interval.nearRtt() * active;
             farRttArea += (double) far * active;
             rttTime += active;
         }
-        currentGoodputBps = Math.round(8e6 * Interval.ratio(interval.goodputBytes(), active));
-        slow = currentGoodputBps < slowBelowBps && matters(interval, ruling.verdict());
-        Sample sample = new Sample(lastSeenMillis(), active, ruling.verdict(), slow, interval.goodputBytes(),
-            interval.flight(), Math.max(snapshot.get(Stat.CONGESTION_WINDOW), interval.flight()),
-            snapshot.is(Stat.SCALE_KNOWN) ? interval.window() : -1, interval.rtt(),
-            interval.count(Stat.RETRANSMISSIONS), interval.count(Stat.ZERO_WINDOWS));
-        tally = tally.plus(sample);
-        return Optional.of(sample);
+        boolean slowly = 8e6 * Interval.ratio(interval.goodputBytes(), active) < slowBelowBps;
+        long endMillis = last.lastActiveNanos() / 1_000_000 + clockOffsetMillis;
+        return new Sample(endMillis - active / 1000, endMillis, active, verdict, slowly && matters(interval, verdict),
+            interval.goodputBytes(), interval.flight(), Math.max(last.get(Stat.CONGESTION_WINDOW), interval.flight()),
+            window, rtt, interval.count(Stat.RETRANSMISSIONS), interval.count(Stat.ZERO_WINDOWS),
+            interval.count(Stat.BYTES), interval.count(Stat.SEGMENTS),
+            ends.senderIsServer() ? Wait.of(interval) : List.of());
     }
 
     private static boolean matters(Interval interval, Verdict verdict) {
+        if (interval.end().is(Stat.REFUSED)) {
+            // Nobody was kept waiting, and most such clients are scanners.
+            return false;
+        }
         if (verdict.cause() == Cause.SLOW_ANSWER) {
-            return interval.time(Stat.THINKING) >= SLOW_ANSWER;
+            return interval.time(interval.isTimed() ? Stat.THINKING : Stat.WAITED) >= SLOW_ANSWER;
         }
         return verdict.limit() == Limit.SENDER ? interval.count(Stat.BYTES) >= TRANSFER_BYTES
-            : verdict.limit() != Limit.UNKNOWN;
+            : verdict.limit() != Limit.UNKNOWN || verdict.cause().isStandstill();
     }
 
-    /** No packet has come for a while. The flow stays slow only if it is stuck. */
-    public void fallSilent() {
+    /** No packet has come for a while. The flow is slow if it is stuck, and for longer with each call. */
+    public void fallSilent(long nowMillis) {
         currentGoodputBps = 0;
-        slow = slow && (last.get(Stat.NEXT) != last.get(Stat.ACKED) || !last.is(Stat.WINDOW));
+        slow = slow && Opening.of(last) != Opening.OPEN;
+        if (ifSilent != null && !isClosed()) {
+            silence = Sample.standstill(last.lastActiveNanos() / 1_000_000 + clockOffsetMillis, nowMillis, ifSilent);
+        }
+    }
+
+    public Optional<Sample> silence() {
+        return Optional.ofNullable(silence);
+    }
+
+    /** The flow will not go on, so its silence becomes its last sample. */
+    public Optional<Sample> endSilence() {
+        Optional<Sample> ended = silence();
+        ended.ifPresent(sample -> {
+            tally = tally.plus(sample);
+            current = sample.verdict();
+        });
+        silence = null;
+        ifSilent = null;
+        return ended;
     }
 
     /** Its switch is gone or no longer watched, so silence is no evidence that it is stuck. */
     public void loseSight() {
         slow = false;
+        silence = null;
+        ifSilent = null;
     }
 
     public long id() {
@@ -117,19 +189,33 @@ public final class Flow {
         return last.get(Stat.LAST_SEEN_NS) / 1_000_000 + clockOffsetMillis;
     }
 
+    public Route.Sighting sighting() {
+        long nearFloor = Snapshot.micros(last.get(Stat.NEAR_FLOOR));
+        long farFloor = Snapshot.micros(last.get(Stat.FAR_FLOOR));
+        return new Route.Sighting(ends.place(), rttTime == 0 ? nearFloor : Math.round(nearRttArea / rttTime), nearFloor,
+            rttTime == 0 ? farFloor : Math.round(farRttArea / rttTime), farFloor, last.get(Stat.LOST_BEFORE),
+            Math.max(0, last.get(Stat.RETRANSMISSIONS) - last.get(Stat.LOST_BEFORE)
+                - last.get(Stat.SPURIOUS_RETRANSMISSIONS)));
+    }
+
     public Summary summary() {
-        long near = rttTime == 0 ? Snapshot.micros(last.get(Stat.NEAR_FLOOR)) : Math.round(nearRttArea / rttTime);
-        long far = rttTime == 0 ? Snapshot.micros(last.get(Stat.FAR_FLOOR)) : Math.round(farRttArea / rttTime);
+        Route.Sighting here = sighting();
+        Sample stuck = silence;
+        return new Summary(id, ends, !isClosed(), last.isFull(), figures(here),
+            stuck == null ? tally : tally.plus(stuck), stuck == null ? current : stuck.verdict(), currentGoodputBps,
+            (slow || stuck != null) && !isClosed(), new Route(List.of(here), acksAt, false), null);
+    }
+
+    private Figures figures(Route.Sighting here) {
         long largest = last.get(Stat.LARGEST) <= LARGEST_REAL_SEGMENT ? last.get(Stat.LARGEST) : 0;
-        Figures figures = new Figures(last.get(Stat.FIRST_SEEN_NS) / 1_000_000 + clockOffsetMillis, lastSeenMillis(),
-            last.get(Stat.BYTES), near, far,
+        return new Figures(last.get(Stat.FIRST_SEEN_NS) / 1_000_000 + clockOffsetMillis, lastSeenMillis(),
+            last.get(Stat.BYTES), here.nearRtt(), here.farRtt(),
             Snapshot.micros(Interval.ratio(last.get(Stat.REACTION_SUM), last.get(Stat.REACTIONS))),
             last.is(Stat.MSS) ? last.get(Stat.MSS) : largest,
             last.is(Stat.SCALE_KNOWN) ? last.get(Stat.SCALED) * last.get(Stat.RECEIVER_SCALE) : -1,
             last.get(Stat.RETRANSMISSIONS), last.get(Stat.FAST_RETRANSMISSIONS), last.get(Stat.TIMEOUT_RETRANSMISSIONS),
             last.get(Stat.SPURIOUS_RETRANSMISSIONS), last.get(Stat.REORDERED), last.get(Stat.DUPLICATE_ACKS),
-            last.get(Stat.ZERO_WINDOWS));
-        return new Summary(id, ends, !isClosed(), last.isFull(), figures, tally, ruling.verdict(), currentGoodputBps,
-            slow && !isClosed());
+            (acksElsewhere == null ? last : acksElsewhere.end()).get(Stat.ZERO_WINDOWS), last.get(Stat.COPIES),
+            last.is(Stat.SYN) ? last.get(Stat.FIRST) : 0, Opening.of(last), Phases.of(last, ends.senderIsServer()));
     }
 }

@@ -24,10 +24,25 @@ public record Interval(Snapshot start, Snapshot end) {
     /** The time in which the flow was trying to move data. A pause counts once more data has ended it. */
     public long active() {
         if (isTimed()) {
-            return time(Stat.BUSY) + time(Stat.WINDOW_CLOSED) + time(Stat.IDLE);
+            return connecting() + time(Stat.BUSY) + time(Stat.WINDOW_CLOSED) + time(Stat.IDLE) + time(Stat.BLOCKED)
+                + time(Stat.UNEXPLAINED);
+        }
+        if (count(Stat.BYTES) + count(Stat.RETRANSMISSIONS) == 0 || !end.is(Stat.BYTES)) {
+            return connecting();
         }
         long from = Math.max(start.get(Stat.LAST_SEEN_NS), end.get(Stat.FIRST_SEEN_NS));
-        return count(Stat.BYTES) == 0 ? 0 : Math.max(0, end.get(Stat.LAST_SEEN_NS) - from) / 1000;
+        return Math.min(Math.max(0, end.lastActiveNanos() - from) / 1000,
+            connecting() + time(Stat.TRANSFER) + time(Stat.WAITED));
+    }
+
+    /** The time that a client spent connecting, if that did not work at once. */
+    long connecting() {
+        return end.hadTroubleConnecting() ? time(Stat.CONNECTING) : 0;
+    }
+
+    double repeatedShare() {
+        long repeated = count(Stat.RETRANSMISSIONS);
+        return ratio(repeated, repeated + count(Stat.SEGMENTS));
     }
 
     /** The share of the active time. */

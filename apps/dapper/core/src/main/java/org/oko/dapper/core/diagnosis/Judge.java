@@ -1,5 +1,6 @@
 package org.oko.dapper.core.diagnosis;
 
+import java.util.Objects;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.dapper.core.program.Snapshot;
 import org.oko.dapper.core.program.Stat;
@@ -18,6 +19,7 @@ public final class Judge {
     private static final long SHORTEST_MEMORY = 2_000_000;
     private static final long LONGEST_MEMORY = 10_000_000;
     private static final long RTT_NOISE = 2_000;
+    private static final long OUTAGE = 900_000;
     private static final double POLICER_LOSS = 0.05;
 
     private Judge() {
@@ -40,8 +42,16 @@ public final class Judge {
     }
 
     public static Ruling judge(Interval interval, Ruling before) {
+        if (isConnecting(interval)) {
+            return Ruling.plain(Standstill.ofOpening(interval.end()));
+        }
         if (!interval.isTimed()) {
-            return Ruling.plain(Verdict.of(interval.end().is(Stat.HAS_ACKED) ? Cause.COUNTERS_ONLY : Cause.ONE_WAY));
+            return Ruling.plain(byCounters(interval));
+        }
+        Verdict outage = outage(interval);
+        if (outage != null) {
+            // The sender starts afresh after it, and that is still the network's doing.
+            return new Ruling(outage, outage.limit() == Limit.NETWORK ? Verdict.of(Cause.LOSS) : null, 0, 0, 0);
         }
         Verdict policed = before.congestion() == null ? null : policed(interval);
         if (policed != null) {
@@ -53,7 +63,10 @@ public final class Judge {
         }
         boolean troubled = interval.count(Stat.RECOVERY) > 0 && interval.time(Stat.BUSY) >= NOTICEABLE_PAUSE;
         if (!troubled && isTooShort(interval)) {
-            return before;
+            return before.verdict().cause().isStandstill()
+                ? new Ruling(Objects.requireNonNullElse(before.congestion(), Verdict.NONE), before.congestion(), 0, 0,
+                    0)
+                : before;
         }
         Verdict end = slowReader(interval, before.verdict());
         end = end == null ? smallWindow(interval) : end;
@@ -64,6 +77,37 @@ public final class Judge {
         Verdict congestion = congestion(interval);
         return congestion == null ? withoutDirectEvidence(interval, before)
             : new Ruling(congestion, congestion, before.congested() + interval.active(), 0, interval.flight());
+    }
+
+    private static boolean isConnecting(Interval interval) {
+        Snapshot end = interval.end();
+        return end.hadTroubleConnecting() && (Opening.of(end) != Opening.OPEN
+            || interval.connecting() >= NOTICEABLE_PAUSE && 2 * interval.connecting() > interval.active());
+    }
+
+    private static Verdict byCounters(Interval interval) {
+        if (!interval.end().is(Stat.HAS_ACKED)) {
+            return Verdict.of(Cause.ONE_WAY);
+        }
+        boolean late = !interval.end().is(Stat.CLIENT) && interval.time(Stat.ANSWER_WAIT) >= NOTICEABLE_PAUSE
+            && interval.time(Stat.WAITED) >= NOTICEABLE_PAUSE && interval.share(Stat.WAITED) >= 0.5;
+        return late ? new Verdict(Cause.SLOW_ANSWER, parts(interval.share(Stat.WAITED)), 0)
+            : Verdict.of(Cause.COUNTERS_ONLY);
+    }
+
+    /** Nothing got through, or the sender's silence was not of its own making. */
+    private static @Nullable Verdict outage(Interval interval) {
+        if (interval.share(Stat.BLOCKED) >= 0.25 && interval.count(Stat.BLOCKED) >= interval.count(Stat.IDLE)) {
+            return interval.time(Stat.BLOCKED) >= OUTAGE ? Verdict.of(Cause.OUTAGE_BEFORE)
+                : new Verdict(Cause.LOSS, parts(interval.repeatedShare()), parts(interval.share(Stat.BLOCKED)));
+        }
+        if (interval.share(Stat.UNEXPLAINED) >= 0.5) {
+            return Verdict.of(Cause.STALLED);
+        }
+        boolean stuck = interval.count(Stat.DELIVERED) <= 1 && interval.share(Stat.BUSY) >= 0.5
+            && interval.time(Stat.BUSY) >= Math.max(OUTAGE, 4 * interval.rttFloor());
+        Verdict why = stuck ? Standstill.of(interval) : null;
+        return why != null && why.limit() == Limit.NETWORK ? why : null;
     }
 
     private static boolean isTooShort(Interval interval) {
@@ -77,7 +121,7 @@ public final class Judge {
      */
     private static @Nullable Verdict policed(Interval interval) {
         Interval whole = new Interval(Snapshot.START, interval.end());
-        double repeated = repeatedShare(whole);
+        double repeated = whole.repeatedShare();
         double rate = Interval.ratio(interval.goodputBytes(), interval.active());
         double usual = Interval.ratio(whole.goodputBytes(), whole.active());
         boolean paces = interval.share(Stat.IDLE) >= 0.25 && interval.share(Stat.WINDOW_CLOSED) < 0.05
@@ -97,11 +141,7 @@ public final class Judge {
         // Without the near round trip, a pause may be no more than the time that an ACK needs to reach the sender.
         boolean pausesAreReal = interval.end().is(Stat.NEAR_FLOOR)
             || interval.time(Stat.IDLE) > 2 * NOTICEABLE_PAUSE * interval.count(Stat.SEGMENTS);
-        if (!noticeable || !pausesAreReal || idle < 0.5) {
-            return null;
-        }
-        return interval.end().is(Stat.RECEIVER_IS_CLIENT) && interval.share(Stat.THINKING) > idle / 2
-            ? new Verdict(Cause.SLOW_ANSWER, parts(interval.share(Stat.THINKING)), 0) : littleToSend(interval);
+        return noticeable && pausesAreReal && idle >= 0.5 ? idleSender(interval) : null;
     }
 
     /** A window that has shrunk stands for data that waits unread, even if the sender has learnt not to fill it. */
@@ -133,16 +173,21 @@ public final class Judge {
         boolean idle = interval.end().is(Stat.NEAR_FLOOR) && interval.share(Stat.IDLE) >= 0.25;
         boolean starved = idle || shortShare(interval) >= 0.15 && queuedSegments(interval) < 4
             && interval.count(Stat.SHORT_SEGMENTS) >= FEWEST_SHORT_SEGMENTS;
-        return starved && interval.share(Stat.RECOVERY) < 0.3 ? littleToSend(interval) : null;
+        return starved && interval.share(Stat.RECOVERY) < 0.3 ? idleSender(interval) : null;
     }
 
-    private static Verdict littleToSend(Interval interval) {
+    private static Verdict idleSender(Interval interval) {
+        double thinking = interval.share(Stat.THINKING);
+        if (Ends.of("", interval.end()).senderIsServer() && thinking >= 0.2
+                && thinking > interval.share(Stat.IDLE) / 2) {
+            return new Verdict(Cause.SLOW_ANSWER, parts(thinking), 0);
+        }
         return new Verdict(Cause.LITTLE_TO_SEND, parts(interval.share(Stat.IDLE)), parts(shortShare(interval)));
     }
 
     private static @Nullable Verdict congestion(Interval interval) {
         if (interval.count(Stat.LOSSES) + interval.count(Stat.RECOVERY) > 0) {
-            return new Verdict(Cause.LOSS, parts(repeatedShare(interval)), parts(interval.share(Stat.RECOVERY)));
+            return new Verdict(Cause.LOSS, parts(interval.repeatedShare()), parts(interval.share(Stat.RECOVERY)));
         }
         if (interval.count(Stat.CONGESTION_MARKS) > 0) {
             return new Verdict(Cause.CONGESTION_MARKS, interval.flight(), interval.rtt());
@@ -173,7 +218,8 @@ public final class Judge {
     /** It is the sender only if the receiver's window and the queues on both sides could all be seen. */
     private static Verdict byElimination(Interval interval) {
         if (!interval.end().is(Stat.SCALE_KNOWN)) {
-            return Verdict.of(Cause.NO_HANDSHAKE);
+            return interval.end().is(Stat.CUT_AT) ? new Verdict(Cause.SNAP_LENGTH, interval.end().get(Stat.CUT_AT), 0)
+                : Verdict.of(Cause.NO_HANDSHAKE);
         }
         boolean nearSideHidden = !interval.end().is(Stat.CLOCK_TRUSTED)
             && interval.end().get(Stat.NEAR_FLOOR) > interval.end().get(Stat.FAR_FLOOR);
@@ -192,16 +238,11 @@ public final class Judge {
         return Interval.ratio(interval.count(Stat.QUEUED_SAMPLES), interval.count(Stat.FAR_SAMPLES));
     }
 
-    private static double repeatedShare(Interval interval) {
-        long repeated = interval.count(Stat.RETRANSMISSIONS);
-        return Interval.ratio(repeated, repeated + interval.count(Stat.SEGMENTS));
-    }
-
     private static double shortShare(Interval interval) {
         return Interval.ratio(interval.count(Stat.SHORT_SEGMENTS), interval.count(Stat.SEGMENTS));
     }
 
-    private static long parts(double share) {
+    static long parts(double share) {
         return Math.round(share * 10_000);
     }
 }

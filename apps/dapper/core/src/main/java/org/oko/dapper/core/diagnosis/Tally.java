@@ -3,10 +3,11 @@ package org.oko.dapper.core.diagnosis;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 
 /** How a flow's time divides among causes. Times are in microseconds. */
-public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
-    public static final Tally EMPTY = new Tally(List.of(), 0, 0);
+public record Tally(List<Part> parts, long slowTime, long goodputBytes, Amounts amounts) {
+    public static final Tally EMPTY = new Tally(List.of(), 0, 0, Amounts.NONE);
 
     /** The time of one cause, with the figures of its verdicts averaged over that time. */
     public record Part(Cause cause, long time, double first, double second) {
@@ -19,6 +20,7 @@ public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
 
     public Tally {
         parts = List.copyOf(parts);
+        amounts = Objects.requireNonNullElse(amounts, Amounts.NONE);
     }
 
     public static Tally of(List<Sample> samples) {
@@ -32,7 +34,7 @@ public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
     public Tally plus(Sample sample) {
         Verdict verdict = sample.verdict();
         return plus(new Tally(List.of(new Part(verdict.cause(), sample.duration(), verdict.first(), verdict.second())),
-            sample.slow() ? sample.duration() : 0, sample.goodputBytes()));
+            sample.slow() ? sample.duration() : 0, sample.goodputBytes(), Amounts.of(sample)));
     }
 
     public Tally plus(Tally other) {
@@ -48,7 +50,8 @@ public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
                 sum.set(at, sum.get(at).plus(part));
             }
         }
-        return new Tally(sum, slowTime + other.slowTime, goodputBytes + other.goodputBytes);
+        return new Tally(sum, slowTime + other.slowTime, goodputBytes + other.goodputBytes,
+            amounts.plus(other.amounts));
     }
 
     public long time() {
@@ -73,7 +76,8 @@ public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
 
     /** The limit with the most time. */
     public Limit limit() {
-        Limit longest = Limit.UNKNOWN;
+        // A connection that is turned away at once has a verdict and no time.
+        Limit longest = parts.size() == 1 ? parts.getFirst().cause.limit() : Limit.UNKNOWN;
         for (Limit limit : Limit.values()) {
             longest = time(limit) > time(longest) ? limit : longest;
         }
@@ -84,7 +88,15 @@ public record Tally(List<Part> parts, long slowTime, long goodputBytes) {
     public Verdict verdict() {
         Limit limit = limit();
         return parts.stream().filter(part -> part.cause.limit() == limit).max(Comparator.comparingLong(Part::time))
-            .map(part -> new Verdict(part.cause, Math.round(part.first), Math.round(part.second))).orElse(Verdict.NONE);
+            .map(this::verdict).orElse(Verdict.NONE);
+    }
+
+    /** A share of the segments is no mean over time: a few timeouts take most of that. */
+    private Verdict verdict(Part part) {
+        boolean repeats = (part.cause == Cause.LOSS || part.cause == Cause.OUTAGE_BEHIND) && amounts.segments() > 0;
+        return new Verdict(part.cause, Math.round(repeats
+            ? 1e4 * amounts.retransmissions() / (amounts.retransmissions() + amounts.segments()) : part.first),
+            Math.round(part.second));
     }
 
     /** Rounded so that the four limits add up to 100. */

@@ -5,10 +5,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Flow;
 import org.oko.dapper.core.diagnosis.Limit;
 import org.oko.dapper.core.diagnosis.Summary;
+import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.program.Settings;
 import org.oko.dapper.core.program.Snapshot;
 import org.oko.dapper.core.program.Stat;
@@ -20,9 +22,14 @@ final class Flows {
     /** A crash loses at most this much history. */
     private static final long ARCHIVE_MILLIS = 60_000;
     private static final int MAX_PENDING = 60;
+    /** By then every switch has reported a closed flow, so it is settled whose view stands for it. */
+    private static final long LAST_RECORDS_MILLIS = 2500;
 
     final LiveTable table = new LiveTable();
+    private final Views views = new Views();
     private final long startedMillis;
+    /** The shares that an earlier process had found, of flows that may still be open. */
+    private Map<Long, Tally> earlier = Map.of();
     private final List<Summary> newlySlow = new ArrayList<>();
     private long overflows;
 
@@ -39,6 +46,7 @@ final class Flows {
     }
 
     void accept(String place, byte[] value, long offsetMillis, long nowMillis, Config config) {
+        Snapshot.onlyAcknowledged(value).forEach(acks -> views.acknowledged(place, acks, nowMillis));
         for (Snapshot snapshot : Snapshot.withData(value)) {
             LiveFlow row = table.get(snapshot.identity(place));
             if (row == null) {
@@ -51,13 +59,37 @@ final class Flows {
                 continue;
             }
             Limit before = table.blame(row);
+            if (!snapshot.is(Stat.HAS_ACKED)) {
+                views.joinAcks(row, snapshot);
+            }
             row.flow.advance(snapshot, offsetMillis, config.slowBelowBps()).ifPresent(row.pending::add);
             row.heardMillis = nowMillis;
             row.settled = false;
-            Summary summary = table.refresh(row);
-            if (summary.slow() && summary.current().limit() != before && newlySlow.size() < Dapper.MAX_NOTICES) {
-                newlySlow.add(summary);
-            }
+            views.join(row);
+            row.views.forEach(table::refresh);
+            announce(table.refresh(row), before);
+        }
+    }
+
+    private void announce(Summary flow, @Nullable Limit before) {
+        if (flow.slow() && flow.verdict().limit() != before && !flow.route().secondary()
+                && newlySlow.size() < Dapper.MAX_NOTICES) {
+            newlySlow.add(flow);
+        }
+    }
+
+    /** Gives flows that have outlived a restart their shares back, now or when they are next heard of. */
+    void recall(Map<Long, Tally> tallies) {
+        earlier = tallies;
+        for (LiveFlow row : table.rows()) {
+            recall(row);
+            table.refresh(row);
+        }
+    }
+
+    private void recall(LiveFlow row) {
+        if (earlier.containsKey(row.flow.id())) {
+            row.flow.recall(earlier.remove(row.flow.id()));
         }
     }
 
@@ -69,7 +101,9 @@ final class Flows {
         }
         // Connections that start together should not all be written together.
         row.archiveMillis = nowMillis + ARCHIVE_MILLIS / 2 + Math.floorMod(row.flow.id(), ARCHIVE_MILLIS / 2);
+        recall(row);
         table.add(row);
+        views.add(row);
         return row;
     }
 
@@ -81,23 +115,35 @@ final class Flows {
     Map<String, Census> age(long nowMillis, Config config, Map<String, Long> intervals, Consumer<Detail> archive) {
         Map<String, Census> census = new HashMap<>();
         List<LiveFlow> rows = table.rows();
+        views.forgetAcksBefore(nowMillis - config.idleTimeout().toMillis());
+        earlier = nowMillis - startedMillis > 2 * config.idleTimeout().toMillis() ? Map.of() : earlier;
         // A nearly full table gives up its closed flows early, to have room for live ones.
         long linger = rows.size() > MAX_FLOWS * 0.9 ? 0 : Settings.LINGER.toMillis() + 5000;
         for (int i = rows.size() - 1; i >= 0; i--) {
             LiveFlow row = rows.get(i);
             boolean closed = row.flow.isClosed();
             long silence = nowMillis - row.heardMillis;
-            boolean over = silence > (closed ? linger : config.idleTimeout().toMillis() + 5000);
-            if (over || closed || nowMillis >= row.archiveMillis || row.pending.size() >= MAX_PENDING) {
+            boolean brief = closed || !row.flow.last().is(Stat.OPENED);
+            boolean over = silence > (brief ? linger : config.idleTimeout().toMillis() + 5000);
+            if (over) {
+                row.flow.endSilence().ifPresent(row.pending::add);
+            }
+            if (over || closed && silence > LAST_RECORDS_MILLIS || nowMillis >= row.archiveMillis
+                    || row.pending.size() >= MAX_PENDING) {
                 archive(row, nowMillis, archive);
             }
             if (over) {
                 table.remove(row);
+                views.remove(row).forEach(table::refresh);
             } else if (!closed) {
                 String place = row.flow.ends().place();
                 Long interval = intervals.get(place);
-                if (interval == null && table.blame(row) != null) {
+                if (interval == null) {
                     row.flow.loseSight();
+                } else if (row.settled) {
+                    row.flow.fallSilent(nowMillis);
+                }
+                if (table.blame(row) != null) {
                     table.refresh(row);
                 }
                 count(row, census.computeIfAbsent(place, key -> new Census()), interval == null
@@ -117,11 +163,12 @@ final class Flows {
     }
 
     /** Notes that the switch has nothing newer on a flow than what has been accepted. */
-    void settle(LiveFlow row) {
+    void settle(LiveFlow row, long nowMillis) {
         if (table.get(row.flow.id()) == row) {
             row.settled = true;
-            row.flow.fallSilent();
-            table.refresh(row);
+            Limit before = table.blame(row);
+            row.flow.fallSilent(nowMillis);
+            announce(table.refresh(row), before);
         }
     }
 
@@ -131,7 +178,7 @@ final class Flows {
 
     private static void archive(LiveFlow row, long nowMillis, Consumer<Detail> archive) {
         if (!row.pending.isEmpty()) {
-            archive.accept(row.detail());
+            archive.accept(new Detail(row.summary(), row.pending));
             row.pending.clear();
         }
         row.archiveMillis = nowMillis + ARCHIVE_MILLIS;

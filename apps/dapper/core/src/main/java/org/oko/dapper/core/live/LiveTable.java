@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.dapper.core.diagnosis.Limit;
+import org.oko.dapper.core.diagnosis.Opening;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.query.Filter;
 import org.oko.dapper.core.query.FlowPage;
@@ -28,13 +29,16 @@ final class LiveTable {
     private static final int LIMIT_MASK = 3;
     private static final int SLOW = 4;
     private static final int CLOSED = 8;
+    private static final int UNOPENED = 16;
+    private static final int SECONDARY = 32;
+    private static final int TAGS = 64;
 
     private final Map<Long, LiveFlow> byId = new HashMap<>();
     private final List<LiveFlow> rows = new ArrayList<>();
     private final long[][] keys = new long[SORTS.length][16];
     private long[] ids = new long[16];
     private byte[] tags = new byte[16];
-    private final int[] countByTag = new int[2 * CLOSED];
+    private final int[] countByTag = new int[TAGS];
 
     @Nullable LiveFlow get(long id) {
         return byId.get(id);
@@ -61,13 +65,14 @@ final class LiveTable {
 
     /** Call after each change of a flow, and after adding it. */
     Summary refresh(LiveFlow row) {
-        Summary summary = row.flow.summary();
+        Summary summary = row.summary();
         for (Sort sort : SORTS) {
             keys[sort.ordinal()][row.slot] = sort.key(summary);
         }
         countByTag[tags[row.slot]]--;
-        tags[row.slot] = (byte) (summary.current().limit().ordinal() | (summary.slow() ? SLOW : 0)
-            | (summary.live() ? 0 : CLOSED));
+        tags[row.slot] = (byte) (summary.verdict().limit().ordinal() | (summary.slow() ? SLOW : 0)
+            | (summary.live() ? 0 : CLOSED) | (summary.figures().opening() == Opening.OPEN ? 0 : UNOPENED)
+            | (row.secondary ? SECONDARY : 0));
         countByTag[tags[row.slot]]++;
         return summary;
     }
@@ -94,11 +99,12 @@ final class LiveTable {
 
     Overview overview() {
         return new Overview(Arrays.stream(countByTag, 0, CLOSED).sum(), slow(Limit.SENDER), slow(Limit.NETWORK),
-            slow(Limit.RECEIVER), page(Overview.SLOWEST));
+            slow(Limit.RECEIVER), slow(Limit.UNKNOWN), Arrays.stream(countByTag, UNOPENED, SECONDARY).sum(),
+            page(Overview.SLOWEST));
     }
 
     int slow(Limit limit) {
-        return countByTag[limit.ordinal() | SLOW];
+        return countByTag[limit.ordinal() | SLOW] + countByTag[limit.ordinal() | SLOW | UNOPENED];
     }
 
     FlowPage page(Query query) {
@@ -107,7 +113,7 @@ final class LiveTable {
         Comparator<Integer> worstFirst = (a, b) -> column[a] != column[b]
             ? Long.compare(sign * column[a], sign * column[b]) : Long.compare(ids[b], ids[a]);
         PriorityQueue<Integer> best = new PriorityQueue<>(worstFirst);
-        int wantedTags = wantedTags(query.filter());
+        long wantedTags = wantedTags(query.filter());
         boolean byEnds = query.filter().restrictsEnds();
         long worstKey = Long.MIN_VALUE;
         long worstId = 0;
@@ -132,7 +138,7 @@ final class LiveTable {
             }
         }
         return new FlowPage(
-            best.stream().sorted(worstFirst.reversed()).map(slot -> rows.get(slot).flow.summary()).toList(),
+            best.stream().sorted(worstFirst.reversed()).map(slot -> rows.get(slot).summary()).toList(),
             total, false);
     }
 
@@ -146,16 +152,17 @@ final class LiveTable {
 
     /** The flows that match, in no order. */
     List<Summary> select(Filter filter) {
-        int wantedTags = wantedTags(filter);
+        long wantedTags = wantedTags(filter);
         return rows.stream().filter(row -> (wantedTags >> tags[row.slot] & 1) != 0 && filter.matches(row.flow.ends()))
-            .map(row -> row.flow.summary()).toList();
+            .map(LiveFlow::summary).toList();
     }
 
     /** A bit for each tag that the filter lets through. */
-    private static int wantedTags(Filter filter) {
-        int wanted = 0;
-        for (int tag = 0; tag < 2 * CLOSED; tag++) {
-            wanted |= filter.matches(LIMITS[tag & LIMIT_MASK], (tag & SLOW) != 0) ? 1 << tag : 0;
+    private static long wantedTags(Filter filter) {
+        long wanted = 0;
+        for (int tag = 0; tag < TAGS; tag++) {
+            wanted |= filter.matches(LIMITS[tag & LIMIT_MASK], (tag & SLOW) != 0, (tag & UNOPENED) != 0)
+                && filter.admits((tag & SECONDARY) != 0) ? 1L << tag : 0;
         }
         return wanted;
     }

@@ -31,7 +31,8 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
     private static final long PATIENCE_MILLIS = 30_000;
     private static final long TRUSTED_CLOCK_MILLIS = 60_000;
     private static final List<String> OFF_WHEN_POLLED = List.of("pushed records: the table is polled",
-        "the phase with only counters: every connection is tracked in full, and tracked addresses have no effect");
+        "the phase with only counters: every connection is tracked in full, and tracked addresses have no effect",
+        "copies from mirrors, tunnels, outages before the switch, and the waits of single answers");
 
     /** No settings clear the stage. */
     record Goal(Optional<Settings> settings) {
@@ -85,7 +86,7 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
 
     /** Takes records that have only just been made, which tells how the switch's clock stands to ours. */
     void pushed(List<MapEntry> entries) {
-        if (wanted && !entries.isEmpty()) {
+        if (wanted && !entries.isEmpty() && Snapshot.isRecord(entries.getLast().value())) {
             long lag = clock.getAsLong() - lastSeenMillis(entries.getLast());
             clockOffsetMillis = Math.abs(lag - clockOffsetMillis) > TRUSTED_CLOCK_MILLIS ? lag : clockOffsetMillis;
             accept(entries);
@@ -136,7 +137,7 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
         }
         return then(CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new)), done -> quiet.stream()
             .filter(row -> clock.getAsLong() - clockOffsetMillis - row.flow.last().get(Stat.LAST_SEEN_NS) / 1_000_000
-                > intervalMillis()).forEach(flows::settle));
+                > intervalMillis()).forEach(this::settle));
     }
 
     private CompletableFuture<Void> poll(List<LiveFlow> quiet) {
@@ -144,7 +145,7 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
             return CompletableFuture.completedFuture(null);
         }
         nextPollMillis = clock.getAsLong() + intervalMillis() - Dapper.TICK.toMillis() / 2;
-        quiet.forEach(flows::settle);
+        quiet.forEach(this::settle);
         return map(DapperProgram.TRACKED).dump().thenComposeAsync(entries -> {
             entries.stream().filter(OneTable::isTotals)
                 .forEach(entry -> totals = DapperProgram.Totals.of(entry.value()));
@@ -156,6 +157,15 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
                 .filter(entry -> isStale(entry) || Snapshot.of(entry.value()).is(Stat.CLOSED))
                 .map(MapEntry::key).toList())));
         }, this::onThread);
+    }
+
+    private void settle(LiveFlow row) {
+        flows.settle(row, clock.getAsLong());
+    }
+
+    /** Whether the switch's traffic is being measured. */
+    boolean isWatching() {
+        return wanted && inForce().flatMap(Goal::settings).isPresent() && !isBypassed();
     }
 
     private boolean isStale(MapEntry entry) {

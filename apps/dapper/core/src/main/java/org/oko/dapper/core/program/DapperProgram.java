@@ -32,17 +32,21 @@ public final class DapperProgram {
     public static final List<String> QUEUES = List.of("summaries", "records");
     public static final BpfObject EXTENDED = load(Target.EXTENDED);
 
+    private static final int GRE = 47;
+    private static final int VXLAN_PORT = 4789;
+
     private DapperProgram() {
     }
 
     /** What the program could not do. */
-    public record Totals(long untrackedPackets, long refusedPromotions, long lostRecords) {
-        public static final Totals NONE = new Totals(0, 0, 0);
+    public record Totals(long untrackedPackets, long refusedPromotions, long lostRecords, long unreportedOpenings) {
+        public static final Totals NONE = new Totals(0, 0, 0, 0);
 
         public static Totals of(byte[] value) {
             Layout layout = EXTENDED.map(TOTALS).value();
             return new Totals(layout.field("untracked_packets").get(value),
-                layout.field("refused_promotions").get(value), layout.field("lost_records").get(value));
+                layout.field("refused_promotions").get(value), layout.field("lost_records").get(value),
+                layout.field("unreported_openings").get(value));
         }
     }
 
@@ -63,16 +67,18 @@ public final class DapperProgram {
     }
 
     public static StageSpec stage(Settings settings) {
-        return stage(new ProgramInstance(INSTANCE, EXTENDED.elf(), entries(settings), Map.of()), QUEUES);
+        List<Rule> rules = new ArrayList<>();
+        for (Match ip : List.of(Match.ANY.ipv4(), Match.ANY.ipv6())) {
+            rules.add(watching("watch-tcp", ip.tcp()));
+            rules.add(watching("watch-tunnels", ip.protocol(GRE)));
+            rules.add(watching("watch-tunnels", ip.udp().destinationPort(VXLAN_PORT)));
+        }
+        return new StageSpec(List.of(new ProgramInstance(INSTANCE, EXTENDED.elf(), entries(settings), Map.of())),
+            rules);
     }
 
-    static StageSpec stage(ProgramInstance instance, List<String> pushed) {
-        List<Rule> rules = new ArrayList<>();
-        for (Match tcp : List.of(Match.ANY.ipv4().tcp(), Match.ANY.ipv6().tcp())) {
-            Rule.Builder rule = Rule.named("watch-tcp").match(tcp).program(INSTANCE);
-            rules.add((pushed.isEmpty() ? rule : rule.sendMaps(pushed.toArray(String[]::new))).pass());
-        }
-        return new StageSpec(List.of(instance), rules);
+    private static Rule watching(String name, Match match) {
+        return Rule.named(name).match(match).program(INSTANCE).sendMaps(QUEUES.toArray(String[]::new)).pass();
     }
 
     /** The configured entries by map. The keys never change, so new settings need no new rules. */
@@ -85,6 +91,9 @@ public final class DapperProgram {
         layout.field("brief_timeout_ns").set(value, Settings.LINGER.toNanos());
         layout.field("promote_after_bytes").set(value, settings.promoteAfterBytes());
         layout.field("chosen_count").set(value, settings.chosen().size());
+        layout.field("slow_below_bytes").set(value, settings.slowBelowBps() / 8);
+        layout.field("most_changes").set(value, settings.changesPerSecond());
+        layout.field("most_openings").set(value, settings.openingsPerSecond());
         Map<String, List<MapEntry>> entries = new HashMap<>();
         entries.put("settings", List.of(new MapEntry(index(0), value)));
         List<MapEntry> chosen = new ArrayList<>();

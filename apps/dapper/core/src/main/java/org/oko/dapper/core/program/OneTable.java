@@ -1,12 +1,15 @@
 package org.oko.dapper.core.program;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Field;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.Target;
 import org.oko.pipeline.MapEntry;
+import org.oko.pipeline.Match;
 import org.oko.pipeline.ProgramInstance;
+import org.oko.pipeline.Rule;
 import org.oko.pipeline.StageSpec;
 
 /** The controller's half of {@code one_table.h}: the program for a switch with one map, which is polled. */
@@ -27,8 +30,10 @@ public final class OneTable {
     }
 
     public static StageSpec stage() {
-        return DapperProgram.stage(ProgramInstance.of(DapperProgram.INSTANCE, PROGRAM.elf())
-            .withEntries(DapperProgram.TRACKED, SPECIAL.stream().map(OneTable::special).toList()), List.of());
+        return new StageSpec(List.of(ProgramInstance.of(DapperProgram.INSTANCE, PROGRAM.elf())
+            .withEntries(DapperProgram.TRACKED, SPECIAL.stream().map(OneTable::special).toList())),
+            Stream.of(Match.ANY.ipv4(), Match.ANY.ipv6())
+                .map(ip -> Rule.named("watch-tcp").match(ip.tcp()).program(DapperProgram.INSTANCE).pass()).toList());
     }
 
     public static boolean isConnection(MapEntry entry) {

@@ -3,6 +3,7 @@ package org.oko.dapper.core.program;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.oko.bpf.Field;
 import org.oko.bpf.MapDef;
 import org.oko.packet.IpAddress;
@@ -11,9 +12,15 @@ import org.oko.packet.IpAddress;
 public final class Snapshot {
     /** Before a connection's first packet, when every statistic is 0. */
     public static final Snapshot START = new Snapshot(new byte[0], false);
+    public static final int ANSWER_RANKS = 16;
 
+    private static final int TICK_SHIFT = 10;
+    /** Just under the shortest that stacks use, in microseconds. */
+    private static final long SYN_TIMEOUT = 450_000;
     private static final MapDef TABLE = DapperProgram.EXTENDED.map(DapperProgram.TRACKED);
     private static final int KEY_OFFSET = Stat.SOURCE.field(false).offset();
+    private static final int ANSWERS_OFFSET = Stat.ANSWER_WAIT.field(false).offset() + Long.BYTES;
+    private static final int COUNTERS_SIZE = DapperProgram.EXTENDED.map(DapperProgram.COUNTED).valueSize();
 
     private final byte[] value;
     private final boolean senderIsB;
@@ -28,15 +35,61 @@ public final class Snapshot {
         return new Snapshot(value, false);
     }
 
-    /** The directions that have carried data. */
+    /** Whether this program wrote it. After an upgrade a switch still sends some records of the earlier one. */
+    public static boolean isRecord(byte[] value) {
+        return value.length == TABLE.valueSize() || value.length == COUNTERS_SIZE;
+    }
+
+    /** The directions that have carried data, and that of a client which could not connect at once to send any. */
     public static List<Snapshot> withData(byte[] value) {
+        return directions(value, Snapshot::isFlow);
+    }
+
+    /** The direction whose data takes another way, while its acknowledgements come by here. */
+    public static List<Snapshot> onlyAcknowledged(byte[] value) {
+        return directions(value, one -> !one.is(Stat.STARTED) && one.get(Stat.LARGEST_ACKED) > 1);
+    }
+
+    private static List<Snapshot> directions(byte[] value, Predicate<Snapshot> wanted) {
         List<Snapshot> directions = new ArrayList<>(2);
         for (Snapshot direction : List.of(new Snapshot(value, false), new Snapshot(value, true))) {
-            if (direction.get(Stat.BYTES) > 0) {
+            if (wanted.test(direction)) {
                 directions.add(direction);
             }
         }
         return directions;
+    }
+
+    private boolean isFlow() {
+        return get(Stat.BYTES) > 0 || hadTroubleConnecting();
+    }
+
+    /** Whether the sender is a client that was refused, or had to ask again. */
+    public boolean hadTroubleConnecting() {
+        return is(Stat.CLIENT)
+            && (is(Stat.REFUSED) || is(Stat.RETRANSMISSIONS) && micros(get(Stat.CONNECTING)) >= SYN_TIMEOUT);
+    }
+
+    /** When the sender's data was last sent, under way or held back. */
+    public long lastActiveNanos() {
+        long lastSeen = get(Stat.LAST_SEEN_NS);
+        return !is(Stat.OPENED) || !is(Stat.BYTES) ? lastSeen
+            : lastSeen - (Math.max(0L, (int) ((lastSeen >> TICK_SHIFT) - get(Stat.ACTIVE_AT))) << TICK_SHIFT);
+    }
+
+    /** The bytes that were sent and are not acknowledged, a FIN included. */
+    public long outstanding() {
+        return is(Stat.HAS_ACKED) ? Math.max(0, (int) (get(Stat.NEXT) - get(Stat.ACKED))) : 0;
+    }
+
+    /** How many more answers than before took from {@code 256 << rank} ticks to twice that; at rank 0, from none. */
+    public int answersSince(Snapshot earlier, int rank) {
+        return answers(rank) - earlier.answers(rank) & 0xffff;
+    }
+
+    private int answers(int rank) {
+        int at = ANSWERS_OFFSET + 2 * rank;
+        return at < value.length ? value[at] & 0xff | (value[at + 1] & 0xff) << 8 : 0;
     }
 
     /** Converts the program's ticks of 1,024 ns. */
@@ -50,7 +103,7 @@ public final class Snapshot {
 
     /** True for exactly one of a connection's directions with data, so that connections can be counted. */
     public boolean standsForConnection() {
-        return !senderIsB || Stat.BYTES.field(false).get(value) == 0;
+        return !senderIsB || !of(value).isFlow();
     }
 
     /** The fields of full tracking are 0 in a record that has only counters. */

@@ -5,10 +5,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Names;
 import org.oko.dapper.core.diagnosis.Figures;
 import org.oko.dapper.core.diagnosis.Limit;
+import org.oko.dapper.core.diagnosis.Opening;
+import org.oko.dapper.core.diagnosis.Phases;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.diagnosis.Units;
 
@@ -28,12 +32,12 @@ public final class Export {
         new Column("sport", flow -> flow.ends().sport()),
         new Column("dst", flow -> flow.ends().dst().toString()),
         new Column("dport", flow -> flow.ends().dport()),
-        new Column("limit", flow -> flow.tally().limit().label()),
-        new Column("bytes", flow -> flow.figures().bytes()),
-        new Column("retransmissions", flow -> flow.figures().retransmissions()),
-        new Column("rtt_ms", flow -> millis(flow.figures().rtt())),
+        new Column("limit", flow -> flow.verdict().limit().label()),
+        new Column("bytes", Summary::bytes),
+        new Column("retransmissions", Summary::retransmissions),
+        new Column("rtt_ms", flow -> millis(flow.rtt())),
         new Column("mss", flow -> flow.figures().mss() == 0 ? null : flow.figures().mss()),
-        new Column("evidence", flow -> flow.tally().verdict().sentence()),
+        new Column("evidence", flow -> flow.verdict().sentence()),
         new Column("sender_percent", flow -> flow.tally().percent(Limit.SENDER)),
         new Column("network_percent", flow -> flow.tally().percent(Limit.NETWORK)),
         new Column("receiver_percent", flow -> flow.tally().percent(Limit.RECEIVER)),
@@ -48,12 +52,28 @@ public final class Export {
         new Column("spurious_retransmissions", flow -> flow.figures().spuriousRetransmissions()),
         new Column("reordered", flow -> flow.figures().reordered()),
         new Column("duplicate_acks", flow -> flow.figures().duplicateAcks()),
-        new Column("zero_windows", flow -> flow.figures().zeroWindows()),
+        new Column("zero_windows", Summary::zeroWindows),
         new Column("first_seen", flow -> Instant.ofEpochMilli(flow.figures().firstSeenMillis()).toString()),
         new Column("last_seen", flow -> Instant.ofEpochMilli(flow.figures().lastSeenMillis()).toString()),
         new Column("vlan", flow -> flow.ends().vlan() == 0 ? null : flow.ends().vlan()),
         new Column("switch", flow -> flow.ends().place().isEmpty() ? null : flow.ends().place()),
-        new Column("id", Summary::idText));
+        new Column("id", Summary::idText),
+        new Column("cause", flow -> flow.verdict().cause().label()),
+        new Column("slow_ms", flow -> flow.tally().slowTime() / 1000),
+        new Column("limit_of", flow -> flow.verdictScope().label()),
+        new Column("figures_of", flow -> flow.amountsScope().label()),
+        new Column("opening", flow -> Names.of(flow.figures().opening())),
+        phase("connecting_ms", Phases::connecting),
+        phase("server_wait_ms", Phases::serverWait),
+        phase("transfer_ms", Phases::transfer),
+        phase("client_wait_ms", Phases::clientWait),
+        new Column("inner_vlan", flow -> flow.ends().innerVlan() == 0 ? null : flow.ends().innerVlan()),
+        new Column("where", flow -> flow.route().sentence().isEmpty() ? null : flow.route().sentence()));
+
+    private static Column phase(String name, ToLongFunction<Phases> part) {
+        return new Column(name, flow -> flow.figures().phases().total() == 0 ? null
+            : Double.valueOf(part.applyAsLong(flow.figures().phases()) / 1000.0));
+    }
 
     private static @Nullable Double millis(long micros) {
         return micros == 0 ? null : Double.valueOf(micros / 1000.0);
@@ -91,11 +111,14 @@ public final class Export {
         return flows.stream().map(Export::jsonLine).collect(Collectors.joining(",\n", "[", "]\n"));
     }
 
-    /** Three lines for people: the verdict, the figures, and the evidence. */
+    /** For people, about the flow's life: the verdict, the figures, where the time went, and the evidence. */
     public static String text(Summary flow) {
         Figures figures = flow.figures();
         Limit limit = flow.tally().limit();
         StringBuilder text = new StringBuilder().append(flow.ends()).append(": ").append(limit.label());
+        if (figures.opening() != Opening.OPEN) {
+            return text.append(", never opened\n  ").append(flow.tally().verdict().sentence()).toString();
+        }
         if (limit != Limit.UNKNOWN) {
             text.append(" (").append(flow.tally().percent(limit)).append("% of the time)");
         }
@@ -106,6 +129,7 @@ public final class Export {
         return text.append(", RTT ").append(figures.rtt() == 0 ? "unknown" : Units.micros(figures.rtt()))
             .append(", MSS ").append(figures.mss() == 0 ? "unknown" : figures.mss())
             .append(", ").append(figures.retransmissions()).append(" retransmitted\n  ")
-            .append(flow.tally().verdict().sentence()).toString();
+            .append(figures.phases().total() == 0 ? "" : figures.phases().sentence() + "\n  ")
+            .append((flow.tally().verdict().sentence() + " " + flow.route().sentence()).strip()).toString();
     }
 }

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.oko.dapper.core.diagnosis.Route;
 import org.oko.dapper.core.diagnosis.Summary;
 
 /**
@@ -22,7 +23,10 @@ public record FlowPage(List<Summary> flows, int total, boolean cutShort) {
             cutShort);
     }
 
-    /** Combines the pages of several nodes. A flow is on two of them if its switch has changed hands. */
+    /**
+     * Combines the pages of several nodes. A flow is on two of them if its switch has changed hands, or if switches of
+     * both see it.
+     */
     public static FlowPage merge(List<FlowPage> pages, Query query) {
         Map<Long, Summary> flows = new HashMap<>();
         int unlisted = 0;
@@ -30,7 +34,19 @@ public record FlowPage(List<Summary> flows, int total, boolean cutShort) {
             page.flows.forEach(flow -> flows.merge(flow.id(), flow, Summary::plus));
             unlisted += page.total - page.flows.size();
         }
-        FlowPage merged = of(flows.values(), query, pages.stream().anyMatch(FlowPage::cutShort));
+        Map<Object, Summary> distinct = new HashMap<>();
+        for (Summary flow : flows.values()) {
+            Summary seen = distinct.get(flow.acrossSwitches());
+            boolean apart = seen != null && seen.ends().place().equals(flow.ends().place());
+            distinct.merge(apart ? flow.id() : flow.acrossSwitches(), flow, FlowPage::nearerToSender);
+        }
+        FlowPage merged = of(distinct.values(), query, pages.stream().anyMatch(FlowPage::cutShort));
         return new FlowPage(merged.flows, merged.total + unlisted, merged.cutShort);
+    }
+
+    private static Summary nearerToSender(Summary one, Summary other) {
+        Route both = one.route().plus(other.route());
+        boolean otherFirst = both.sightings().stream().limit(1).anyMatch(other.route().sightings()::contains);
+        return (otherFirst ? other : one).withRoute(both);
     }
 }

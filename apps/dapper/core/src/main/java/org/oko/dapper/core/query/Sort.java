@@ -7,10 +7,10 @@ import org.oko.dapper.core.diagnosis.Summary;
 public enum Sort {
     LAST_SEEN(flow -> flow.figures().lastSeenMillis()),
     FIRST_SEEN(flow -> flow.figures().firstSeenMillis()),
-    BYTES(flow -> flow.figures().bytes()),
+    BYTES(Summary::bytes),
     GOODPUT(flow -> flow.tally().goodputBps()),
-    RTT(flow -> flow.figures().rtt()),
-    RETRANSMISSIONS(flow -> flow.figures().retransmissions()),
+    RTT(Summary::rtt),
+    RETRANSMISSIONS(Summary::retransmissions),
     SLOW_TIME(flow -> flow.tally().slowTime());
 
     private final ToLongFunction<Summary> key;
