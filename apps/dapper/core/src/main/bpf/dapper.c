@@ -131,7 +131,8 @@ OKO_INLINE u64 follow(struct connection *connection, struct tracked *full, const
         if (connection->refused ? was_closed : !in->repeated || in->flags & OKO_ACK) {
             return OKO_NO_MATCH;
         }
-        connection->deadline_ns = now_ns + config->brief_timeout_ns;
+        /* A client's pauses grow to a minute. */
+        connection->deadline_ns = now_ns + (connection->refused ? 1 : 3) * config->brief_timeout_ns;
         return within_quota(config, 1, now_ns) ? report(connection, full, 0) : OKO_NO_MATCH;
     }
     if (!has_data(connection) && !is_only_acknowledged(&connection->a) && !is_only_acknowledged(&connection->b)) {

@@ -3,6 +3,7 @@ package org.oko.dapper.core.diagnosis;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.dapper.core.program.Settings;
 import org.oko.dapper.core.program.Snapshot;
 import org.oko.dapper.core.program.Stat;
 
@@ -140,7 +141,7 @@ public final class Flow {
     /** No packet has come for a while. The flow is slow if it is stuck, and for longer with each call. */
     public void fallSilent(long nowMillis) {
         currentGoodputBps = 0;
-        slow = slow && Opening.of(last) != Opening.OPEN;
+        slow = slow && Opening.of(last) != Opening.OPEN && nowMillis - lastSeenMillis() < Settings.LINGER.toMillis();
         if (ifSilent != null && !isClosed()) {
             silence = Sample.standstill(last.lastActiveNanos() / 1_000_000 + clockOffsetMillis, nowMillis, ifSilent);
         }

@@ -123,8 +123,8 @@ final class Flows {
             LiveFlow row = rows.get(i);
             boolean closed = row.flow.isClosed();
             long silence = nowMillis - row.heardMillis;
-            boolean brief = closed || !row.flow.last().is(Stat.OPENED);
-            boolean over = silence > (brief ? linger : config.idleTimeout().toMillis() + 5000);
+            boolean over = silence > (closed ? linger
+                : row.flow.last().is(Stat.OPENED) ? config.idleTimeout().toMillis() + 5000 : 3 * linger);
             if (over) {
                 row.flow.endSilence().ifPresent(row.pending::add);
             }

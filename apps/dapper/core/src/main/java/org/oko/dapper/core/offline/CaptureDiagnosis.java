@@ -70,7 +70,7 @@ public final class CaptureDiagnosis {
             if (!capture.next()) {
                 return false;
             }
-            accept(capture.timeNanos(), capture.buffer(), capture.offset(), capture.length());
+            accept(capture.timeNanos(), capture.buffer(), capture.offset(), capture.capturedLength());
         }
         return true;
     }
