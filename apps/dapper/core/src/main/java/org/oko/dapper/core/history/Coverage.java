@@ -58,7 +58,7 @@ public final class Coverage {
         spans.replaceAll(span -> new Span(span.place, Math.max(span.fromMillis, millis), span.toMillis));
         if (spans.size() > MAX_SPANS) {
             List<Span> oldest = spans.subList(0, spans.size() - MAX_SPANS);
-            oldest.forEach(span -> knownSince = Math.max(knownSince, span.toMillis));
+            knownSince = Math.max(knownSince, oldest.stream().mapToLong(Span::toMillis).max().orElse(0));
             oldest.clear();
         }
         latest.clear();
@@ -86,7 +86,7 @@ public final class Coverage {
 
     /** The times within a period that were or may have been recorded, of one switch or of any. */
     public synchronized List<Period> recorded(Period period, @Nullable String place) {
-        return Stream.concat(Stream.of(new Period(0, knownSince)).filter(unknown -> knownSince > 0),
+        return Stream.concat(knownSince > 0 ? Stream.of(new Period(0, knownSince)) : Stream.empty(),
                 spans.stream().filter(span -> place == null || span.place.equals(place))
                     .map(span -> new Period(span.fromMillis, span.toMillis)))
             .filter(span -> period.overlaps(span.fromMillis(), span.toMillis() + SHORTEST_GAP_MILLIS)).toList();

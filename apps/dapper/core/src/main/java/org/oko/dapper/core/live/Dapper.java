@@ -91,6 +91,7 @@ public final class Dapper {
     /** Empty takes Dapper off the switches. Until the first call they are left as they are. */
     public synchronized void configure(Optional<Config> wanted) {
         if (lastRecordedMillis > 0 && !recalled) {
+            recalled = wanted.isPresent();
             wanted.ifPresent(this::recall);
         }
         configKnown = true;
@@ -102,7 +103,6 @@ public final class Dapper {
 
     /** A flow that was silent for longer than the timeout before the last process ended is gone from its switch. */
     private void recall(Config wanted) {
-        recalled = true;
         Period lately = new Period(Math.max(0, lastRecordedMillis - wanted.idleTimeout().toMillis()), Long.MAX_VALUE);
         disk.execute(() -> {
             Map<Long, Tally> tallies = Search.lifetimes(history, lately);
