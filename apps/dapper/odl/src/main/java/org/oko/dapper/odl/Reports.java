@@ -80,7 +80,7 @@ final class Reports {
         List<Summary> listed = (slow.total() == 0 ? all : slow).rows().stream().sorted(Connections.WORST_FIRST)
             .limit(Connections.LISTED).toList();
         List<Detail> charted = listed.stream().limit(Connections.CHARTED)
-            .map(flow -> flows.flow(flow.idText(), MOST_SAMPLES))
+            .map(flow -> flows.flow(flow.idText(), MOST_SAMPLES, null))
             .map(flow -> new Detail(flow.summary(), Sample.thin(flow.samples().stream()
                 .filter(sample -> scope.period().overlaps(sample.startMillis(), sample.endMillis())).toList(),
                 Connections.SAMPLES))).toList();

@@ -29,7 +29,7 @@ final class Batch {
         System.arraycopy(capture.buffer(size), 0, headers, used, size);
         times[count] = capture.timeNanos();
         offsets[count] = used;
-        lengths[count++] = capture.length();
+        lengths[count++] = capture.capturedLength();
         used += size;
     }
 

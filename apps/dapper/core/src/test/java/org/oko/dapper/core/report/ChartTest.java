@@ -12,7 +12,8 @@ import org.oko.dapper.core.diagnosis.Verdict;
 
 class ChartTest {
     private static Sample second(long endMillis, long rtt) {
-        return new Sample(endMillis, 1_000_000, Verdict.of(Cause.LOSS), true, 5000, 0, 0, 0, rtt, 0, 0);
+        return new Sample(0, endMillis, 1_000_000, Verdict.of(Cause.LOSS), true, 5000, 0, 0, 0, rtt, 0, 0, 0, 0,
+            List.of());
     }
 
     /** The left edge and the width of each bar. */
