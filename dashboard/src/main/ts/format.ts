@@ -53,8 +53,22 @@ export function sentence(clause: string | undefined): string {
   return clause ? `${clause.charAt(0).toUpperCase()}${clause.slice(1).replace(/\.$/, '')}.` : '';
 }
 
-/** The address in pasted text, which may have quotes, brackets or a port around it. */
-export function pastedAddress(text: string): string {
+/** The address in pasted text, which may have quotes or brackets around it, and the port after it if it has one. */
+export function pasted(text: string): { address: string; port?: string } {
   const bare = text.replace(/[\s\u200b"'‘’“”]/g, '').toLowerCase();
-  return /^\[(.*)\](:\d+)?$/.exec(bare)?.[1] ?? /^([\d.]+\.\d+):\d+$/.exec(bare)?.[1] ?? bare;
+  const [, address = bare, port] = /^\[(.*)\](?::(\d+))?$/.exec(bare) ?? /^([\d.]+\.\d+):(\d+)$/.exec(bare) ?? [];
+  return { address, port };
+}
+
+/** A bare address stands for one host. */
+export function asPrefix(address: string): string {
+  return address.includes('/') ? address : `${address}/${address.includes(':') ? 128 : 32}`;
+}
+
+export const stageName = (name: string) => name === 'anti-ddos' ? 'Anti-DDoS' : words(name);
+
+/** The first few names, and how many more there are. */
+export function some(names: string[], total = names.length): string {
+  const first = names.slice(0, 3);
+  return first.join(', ') + (total > first.length ? ` and ${count(total - first.length)} more` : '');
 }

@@ -1,7 +1,8 @@
-import { type FunctionComponent, render } from 'preact';
+import { type ComponentChildren, type FunctionComponent, render } from 'preact';
 import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
 import 'uplot/dist/uPlot.min.css';
-import { messageOf, Paused, Theme } from './live';
+import { survey, Surveyed } from './coverage';
+import { messageOf, Parts, Paused, type Progress, Theme, useLive } from './live';
 import { Attacks } from './pages/Attacks';
 import { Capture } from './pages/Capture';
 import { Connection } from './pages/Connection';
@@ -12,6 +13,7 @@ import { Policy } from './pages/Policy';
 import { Search } from './pages/Search';
 import { MapEntries, OneSwitch, Switches } from './pages/Switches';
 import { Empty, Failure, Page } from './parts/Layout';
+import { StatusBar } from './parts/StatusBar';
 import { link, type Query, useRoute } from './route';
 import './style/base.css';
 import './style/parts.css';
@@ -43,6 +45,16 @@ function NotFound() {
 function Guarded({ view: View, query }: { view: View; query: Query }) {
   const [error] = useErrorBoundary((cause) => console.error(cause)) as [unknown, unknown];
   return error ? <Page title="This page failed"><Failure>{messageOf(error)}</Failure></Page> : <View query={query} />;
+}
+
+/** Puts the status bar above a page, and tells the page what the bar knows. */
+function WithStatus({ children }: { children: ComponentChildren }) {
+  const surveyed = useLive(survey, null);
+  const [parts] = useState(() => new Set<Progress>());
+  return <>
+    <StatusBar survey={surveyed} parts={parts} />
+    <Surveyed.Provider value={surveyed}><Parts.Provider value={parts}>{children}</Parts.Provider></Surveyed.Provider>
+  </>;
 }
 
 function App() {
@@ -84,11 +96,9 @@ function App() {
         <button type="button" onClick={switchTheme}>{theme === 'dark' ? 'Light' : 'Dark'} theme</button>
       </div>
     </header>
-    <main ref={main} tabIndex={-1}>
-      <Theme.Provider value={theme}><Paused.Provider value={paused}>
-        <Guarded key={route.page} view={view} query={route.query} />
-      </Paused.Provider></Theme.Provider>
-    </main>
+    <Theme.Provider value={theme}><Paused.Provider value={paused}><WithStatus>
+      <main ref={main} tabIndex={-1}><Guarded key={route.page} view={view} query={route.query} /></main>
+    </WithStatus></Paused.Provider></Theme.Provider>
   </>;
 }
 

@@ -9,7 +9,8 @@ spec('the attacks page', (test) => {
     await tab.says('Under attack: service “shop”');
     await tab.link('See the mitigations').click();
     const mitigation = tab.rows('Mitigations');
-    await sees(mitigation, FLOOD_SIGNATURE, 'Awaiting approval');
+    await sees(mitigation, FLOOD_SIGNATURE, 'Awaiting approval', /Without an answer it is applied at .*\d:\d\d/);
+    await sees(tab.rows('Attacks'), 'Awaiting approval, never applied');
     await sees(tab.cells('Services', 'SYNs a second'), /^[1-9]/);
     await tab.audit();
 
@@ -35,7 +36,7 @@ spec('the attacks page', (test) => {
     assert.equal(withdrawals, 1, 'the first question was answered with no');
 
     const attack = tab.rows('Attacks').filter({ hasText: 'Under way' });
-    await sees(attack, 'SYN flood on shop', FLOODED, FLOOD_SIGNATURE);
+    await sees(attack, 'SYN flood on shop', FLOODED, FLOOD_SIGNATURE, /Rejected, [1-9][\d,]* dropped/);
     const samples = await tab.download(attack.getByRole('button', { name: 'Save pcap' }));
     assert.ok(samples.includes(Buffer.from(FLOODED.split('.').map(Number))), 'the samples go to the victim');
   });

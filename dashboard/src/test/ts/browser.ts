@@ -22,6 +22,8 @@ export async function inNewTab(body: (tab: Tab) => Promise<void>, { user = 'ADMI
     locale: 'en-GB',
     // Not UTC, so that a time which misses its conversion shows.
     timezoneId: 'Asia/Kolkata',
+    // The certificate of a test's own authority. TlsTest checks it with curl.
+    ignoreHTTPSErrors: true,
     httpCredentials: { username: user.toLowerCase(), password: given(`${user}_PASSWORD`) },
     ...options,
   });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { spec } from './browser';
+import { screenshotPath, spec } from './browser';
 import { given, LOSSY_PATH, SLOW_READER, SLOW_SENDER } from './scene';
 import { sees, type Tab } from './tab';
 
@@ -35,6 +35,24 @@ spec('the capture page', (test) => {
     }
   }, { user: 'VIEWER' });
 
+  test('bursts with silence between them are drawn as bursts, and each VLAN has a name of its own', async (tab) => {
+    await tab.open('capture');
+    await upload(tab, 'bursts.pcap', readFileSync(given('BURSTS')));
+    for (const vlan of [10, 20]) {
+      await tab.page.getByRole('radio', { name: `VLAN ${vlan}` }).check();
+    }
+    const inked = await tab.page.locator('figure', { hasText: 'Goodput' }).locator('canvas')
+      .evaluate((canvas: HTMLCanvasElement) => {
+        const { data, width } = canvas.getContext('2d')!.getImageData(0, 0, canvas.width, canvas.height);
+        const isLine = (at: number) => data[4 * at + 3]! > 200 && data[4 * at + 2]! > data[4 * at]! + 120;
+        const columns = Array.from({ length: data.length / 4 }, (_, at) => at).filter(isLine).map((at) => at % width);
+        return [...new Set(columns)].sort((one, other) => one - other);
+      });
+    assert.equal(inked.filter((column) => !inked.includes(column - 1)).length, 3, 'the first burst too');
+    assert.ok(inked.length < 60, `${inked.length} columns of the chart have a line`);
+    await tab.page.screenshot({ path: screenshotPath('bursts'), fullPage: true });
+  });
+
   test('a file may be dropped on the page', async (tab) => {
     await tab.open('capture');
     await drop(tab, 'quiet.pcap', capture().subarray(0, PCAP_HEADER_BYTES));
@@ -48,7 +66,9 @@ spec('the capture page', (test) => {
     await upload(tab, `${given('MARKUP')}.pcap`.replace('/', ''), Buffer.alloc(0));
     await sees(alert, '<b id=markup>', 'is empty');
     await drop(tab, 'large.pcap', Buffer.alloc(0), (12 << 20) + 1);
-    await sees(alert, 'larger than 12 MiB');
+    await sees(alert, 'larger than 12 MiB', 'Compress it');
+    await drop(tab, 'large.pcap.gz', gzipSync(''), 12 << 20);
+    await sees(alert, 'larger than 12 MiB', 'compressed already');
     await upload(tab, 'letter.txt', Buffer.from('Dear operator, this is not a capture.'));
     await sees(alert, 'not a pcap');
     await tab.audit();

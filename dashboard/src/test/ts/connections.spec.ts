@@ -49,10 +49,14 @@ spec('the overview and the connections', (test) => {
 
   test('a pasted address and a port narrow the table and its exports', async (tab) => {
     await tab.openOnOurSwitch('connections');
-    await tab.field('Address').fill(` "${CLIENT}:40000" `);
-    await tab.field('Port').fill('8001');
+    await tab.field('Address').fill(` "${CLIENT}:8001" `);
+    await tab.field('Port').fill('8000');
+    await tab.button('Search').click();
+    assert.match(await tab.field('Address').evaluate((input: HTMLInputElement) => input.validationMessage), /Give one/);
+    await tab.field('Port').fill('');
     await tab.button('Search').click();
     await tab.lists('Connections', NAME, [LOSSY_PATH]);
+    assert.equal(await tab.field('Port').inputValue(), '8001');
     assert.match(String(await tab.download(tab.button('Export CSV'))), /^src,.*\r?\n10\.77\.0\.2,8001,.*\r?\n$/);
     assert.match(String(await tab.download(tab.button('Export JSON'))), /"sport": ?8001/);
   });
@@ -81,15 +85,20 @@ spec('the overview and the connections', (test) => {
     await tab.audit();
   });
 
-  test('a zoom is part of the link', async (tab) => {
+  test('a zoom is part of the link, and the table follows it', async (tab) => {
     await openFlow(tab, LOSSY_PATH);
     await tab.says('against both windows (log scale)');
     const plot = tab.page.locator('.u-over').first();
     await plot.dragTo(plot, { sourcePosition: { x: 200, y: 50 }, targetPosition: { x: 500, y: 50 } });
     await tab.page.waitForURL(/from=.*to=/);
     await tab.page.reload();
+    await tab.button('Pause updates').click();
+    await tab.page.getByText('The same as a table').click();
+    await sees(tab.rows('Intervals'));
+    const zoomed = await tab.rows('Intervals').count();
     await tab.button('Show all the time').click();
     await tab.says('Drag to zoom');
+    assert.ok(await tab.rows('Intervals').count() > zoomed);
   });
 
   test('the figures update by themselves, and stand still while paused', async (tab) => {
@@ -106,7 +115,7 @@ spec('the overview and the connections', (test) => {
     await moves();
 
     await tab.button('Pause updates').click();
-    await tab.button('Resume updates').waitFor();
+    await sees(tab.status, 'Paused. Updated');
     const requests = await tab.page.evaluateHandle(() => {
       const counter = { sent: 0 };
       const send = window.fetch.bind(window);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spec } from './browser';
-import { eventually } from './tab';
+import { eventually, sees } from './tab';
 
 spec('a controller without config or switches', (test) => {
   test('the overview offers to switch Dapper on, then asks for a switch and shows what was slow', async (tab) => {
@@ -14,17 +14,18 @@ spec('a controller without config or switches', (test) => {
 
   test('each other page says what is missing', async (tab) => {
     const pages: [string, Record<string, string>, ...string[]][] = [
-      ['connections', { address: '10.78.0.0/16' }, 'No connection fits'],
+      ['connections', { address: '10.78.0.0/16' }, 'No switch is watching connections now'],
       ['search', {}, 'Enter an address, a time, or both'],
       ['search', { to: '2001-01-01T00:00:00Z' }, 'No connection carried data', 'no denial', 'Nothing was attacked'],
       ['attacks', {}, 'Nothing is being dropped', 'No service is protected'],
-      ['firewall', {}, 'No switch has a policy', 'No rule is in force', 'No tracked connection'],
+      ['firewall', {}, 'There is no policy', 'No connected switch has a rule', 'No connected switch tracks'],
       ['switches', {}, 'No switch is connected', 'The library is empty'],
       ['nowhere', {}, 'No such page'],
     ];
     for (const [page, query, ...texts] of pages) {
       await tab.open(page, query);
       await tab.says(...texts);
+      await sees(tab.status, /Updated \d\d:/, 'No switch is connected, so nothing is watched');
       await tab.audit();
     }
   });

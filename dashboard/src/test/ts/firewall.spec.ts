@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spec } from './browser';
 import { CLIENT, given } from './scene';
-import { sees } from './tab';
+import { eventually, sees } from './tab';
 
 spec('the firewall page', (test) => {
   test('rules show what they match, their hits and what shadows them, and a name stays text', async (tab) => {
@@ -15,6 +15,23 @@ spec('the firewall page', (test) => {
     await sees(rule(given('MARKUP')).locator('[data-title="Packets"]'), /^[1-9]/);
     await sees(tab.rows('Denials'), `Rule ${given('MARKUP')}`);
     assert.equal(await tab.page.locator('#markup').count(), 0);
+  });
+
+  test('an exemption and a policy that only logs show on every page, and nothing counts as denied', async (tab) => {
+    const exemption = { prefix: '10.77.9.0/24', stage: ['firewall'], reason: 'backups' };
+    const setMode = async (mode: string) => assert.ok((await tab.page.request.put(
+      new URL('/rests/data/oko-firewall:firewall/policy=office/mode', given('DASHBOARD')).href,
+      { data: { 'oko-firewall:mode': mode } })).ok());
+    await tab.openOnOurSwitch('firewall');
+    await tab.rpc('oko:exempt-address', exemption);
+    await setMode('log-only');
+    await sees(tab.rows('Switches'), 'Log only', 'logged and passed');
+    await sees(tab.rows('Rules'), given('MARKUP'), 'Would drop');
+    await tab.open('capture');
+    await sees(tab.status, `only logs on ${given('SWITCH')}`, 'Exempt: 10.77.9.0/24 (from Firewall)');
+    await tab.rpc('oko:exempt-address', { ...exemption, lift: true });
+    await setMode('enforce');
+    await eventually(async () => assert.doesNotMatch(await tab.status.innerText(), /only logs|Exempt/));
   });
 
   test('connections and denials are filtered, and an address leads to its search', async (tab) => {

@@ -1,10 +1,21 @@
-/** What DashboardTest, in system-tests, has set up around the specs. */
-export function given(name: 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE'): string {
+import { once } from 'node:events';
+
+type Fact = 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE' | 'BURSTS';
+
+/** What a test in system-tests has set up around the specs. */
+export function given(name: Fact): string {
   const value = process.env[`OKO_${name}`];
   if (!value) {
-    throw new Error(`OKO_${name} is not set. DashboardTest runs the specs.`);
+    throw new Error(`OKO_${name} is not set. The system tests run the specs.`);
   }
   return value;
+}
+
+/** Has the system test do something to the controller or the switch, and waits until it has. */
+export async function happens(step: string): Promise<void> {
+  console.log(`step: ${step}`);
+  await once(process.stdin.resume(), 'data');
+  process.stdin.pause();
 }
 
 export type User = 'ADMIN' | 'VIEWER';

@@ -29,17 +29,23 @@ spec('the search by address and time', (test) => {
     await tab.button('Search').click();
     await tab.says('From 1 Mar 2001, 14:00:00', 'No connection carried data', 'no denial');
     assert.match(decodeURIComponent(tab.page.url()), /from=2001-03-01T08:30:00/);
+    assert.match(decodeURIComponent(tab.page.url()), /to=2001-03-01T08:45:59\.999Z/, 'the whole of that minute');
     await tab.page.reload();
     assert.equal(await tab.field('To').inputValue(), '2001-03-01T14:15');
 
     await tab.button('Last hour').click();
     await sees(tab.rows('Connections'), LOSSY_PATH);
     assert.equal(await tab.field('To').inputValue(), '');
+    await tab.field('Address').fill('10.77.2.7:42000');
+    await tab.button('Last day').click();
+    await sees(tab.rows('Connections'), '10.77.2.7:42000');
+    assert.equal(await tab.rows('Connections').filter({ hasNotText: '10.77.2.7:42000' }).count(), 0);
+    assert.equal(await tab.field('Port').inputValue(), '42000');
     await tab.button('Yesterday').click();
-    await tab.says(/From .*, 00:00:00 until .*00:00:00/);
+    await tab.says(/From .*, 00:00:00 until .*23:59:59/);
   });
 
-  test('one click tracks the address for an hour', async (tab) => {
+  test('one click tracks the address for an hour, which shows after a reload and can be ended', async (tab) => {
     await tab.open('search', { address: '10.77.3.3' });
     await tab.button('Track 10.77.3.3 for an hour').click();
     await tab.says('Tracked in full until');
@@ -48,6 +54,12 @@ spec('the search by address and time', (test) => {
         .json() as Promise<{ 'oko-dapper:tracked': [{ until: string }] }>);
     const minutes = (Date.parse(entry['oko-dapper:tracked'][0].until) - Date.now()) / 60_000;
     assert.ok(minutes > 58 && minutes <= 60, `${minutes} minutes`);
+
+    await tab.open('search');
+    await tab.page.reload();
+    await tab.link('10.77.3.3/32').click();
+    await tab.button('Stop tracking').click();
+    await tab.button('Track 10.77.3.3/32 for an hour').waitFor();
   });
 
   test('a read-only user may search, and is told why tracking fails', async (tab) => {

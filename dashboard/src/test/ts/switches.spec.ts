@@ -15,6 +15,9 @@ spec('the switches pages', (test) => {
     await sees(tab.cells('Deployments programs', 'Runs'), /^[1-9]/);
     await tab.page.locator('section', { has: tab.rows('Deployments programs') }).locator('summary').click();
     await sees(tab.rows('Deployments rules'), 'talkers/all', 'talkers/main');
+    await tab.page.locator('section', { has: tab.rows('Firewall programs') }).locator('summary').click();
+    await sees(tab.cells('Firewall rules', 'Packets'), 'by all of this name');
+    await sees(tab.cells('Firewall rules', 'Packets'), /^Counted above$/);
 
     await tab.rows('Deployments programs').getByRole('link', { name: 'sources' }).click();
     await tab.says(/Entries: 3\d/);

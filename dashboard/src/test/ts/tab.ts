@@ -98,6 +98,29 @@ export class Tab {
     return sees(this.page.locator('main'), ...texts);
   }
 
+  /** The bar above every page, which says how old the figures are and what is not watched or enforced. */
+  get status(): Locator {
+    return this.page.getByRole('complementary');
+  }
+
+  /** Notes every text that the page shows from now on, however briefly. The result gives them. */
+  async record(): Promise<() => Promise<string[]>> {
+    const texts = await this.page.evaluateHandle(() => {
+      const seen = new Set<string>();
+      new MutationObserver(() => seen.add(document.body.textContent))
+        .observe(document.body, { subtree: true, childList: true, characterData: true });
+      return seen;
+    });
+    return () => texts.evaluate((seen) => [...seen]);
+  }
+
+  /** Calls an RPC as the page's user. */
+  async rpc(name: string, input: object): Promise<void> {
+    const answer = await this.page.request.post(new URL(`/rests/operations/${name}`, given('DASHBOARD')).href,
+      { data: { input } });
+    assert.ok(answer.ok(), await answer.text());
+  }
+
   /** Waits until a column has exactly these texts. */
   lists(table: string, column: string, expected: string[]): Promise<void> {
     return eventually(async () => assert.deepEqual(await this.cells(table, column).allTextContents(), expected));

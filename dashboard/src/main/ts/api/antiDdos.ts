@@ -1,4 +1,4 @@
-import { type Big, create, ensure, read, rpc } from './restconf';
+import { type Big, create, ensure, readState, rpc } from './restconf';
 
 export interface Mitigation {
   id: string;
@@ -11,7 +11,10 @@ export interface Mitigation {
   collateral?: Big;
   reason?: string;
   state: string;
+  installed?: string;
   expires?: string;
+  'decide-by'?: string;
+  'unanswered-action'?: string;
   dropped?: Big;
   escalation?: { method: string; until?: string };
   announced?: boolean;
@@ -44,6 +47,7 @@ export interface Attack {
 export interface Service {
   name: string;
   condition?: string;
+  unwatched?: boolean;
   'syn-rate'?: Big;
   'normal-rate'?: Big;
   threshold?: Big;
@@ -64,7 +68,7 @@ interface State {
 const CONFIG = 'oko-anti-ddos:anti-ddos';
 
 export const antiDdos = {
-  state: () => read<State>('oko-anti-ddos:anti-ddos-state'),
+  state: () => readState<State>('oko-anti-ddos:anti-ddos-state'),
   mitigations: () => rpc<{ mitigation?: Mitigation[] }>('oko-anti-ddos:list-mitigations'),
   attacks: (input: Record<string, unknown>) =>
     rpc<{ total?: number; attack?: Attack[] }>('oko-anti-ddos:list-attacks', input),

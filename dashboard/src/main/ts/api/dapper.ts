@@ -1,4 +1,4 @@
-import { type Big, ensure, read, rpc } from './restconf';
+import { type Big, ensure, read, readState, rpc } from './restconf';
 
 export type Limit = 'sender' | 'network' | 'receiver' | 'unknown';
 export const LIMITS: Limit[] = ['sender', 'network', 'receiver', 'unknown'];
@@ -76,13 +76,18 @@ export interface DapperSwitch {
   reason?: string;
 }
 
+export interface Tracked {
+  address: string;
+  until?: string;
+}
+
 type Input = Record<string, unknown>;
 
 export const MAX_CAPTURE_BYTES = 12 << 20;
 
 export const dapper = {
   overview: () => rpc<Overview>('oko-dapper:get-overview'),
-  state: () => read<{ switch: DapperSwitch[] }>('oko-dapper:dapper-state'),
+  state: () => readState<{ switch: DapperSwitch[] }>('oko-dapper:dapper-state'),
   enable: () => ensure('oko-dapper:dapper'),
   flows: (input: Input) => rpc<Flows>('oko-dapper:list-flows', input),
   flow: (id: string) => rpc<{ flow: Flow; sample?: Sample[] }>('oko-dapper:get-flow', { id }),
@@ -90,5 +95,8 @@ export const dapper = {
     rpc<{ total?: number; incomplete?: string; rollup?: Rollup[] }>('oko-dapper:list-rollups', input),
   export: (input: Input) => rpc<{ content?: string; incomplete?: string }>('oko-dapper:get-export', input),
   diagnose: (capture: string) => rpc<Flows & { frames?: Big }>('oko-dapper:get-capture-diagnosis', { capture }),
-  track: (address: string) => rpc<{ until?: string }>('oko-dapper:track-address', { address, minutes: 60 }),
+  track: (address: string, minutes: number) => rpc('oko-dapper:track-address', { address, minutes }),
+  /** The config is read only if it exists, because a browser logs each refusal. */
+  tracked: async (): Promise<Tracked[]> => (await dapper.overview()).enabled
+    ? (await read<{ tracked: Tracked[] }>('oko-dapper:dapper')).tracked ?? [] : [],
 };

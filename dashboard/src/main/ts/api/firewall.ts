@@ -1,7 +1,8 @@
-import { type Big, read, rpc } from './restconf';
+import { type Big, read, readState, rpc } from './restconf';
 
 export interface Ends {
   switch?: string;
+  zone?: string;
   protocol?: string;
   source: string;
   'source-port'?: number;
@@ -109,7 +110,7 @@ async function withRules(policy: Policy): Promise<Policy> {
 }
 
 export const firewall = {
-  state: () => read<{ switch: FirewallSwitch[] }>('oko-firewall:firewall-state'),
+  state: () => readState<{ switch: FirewallSwitch[] }>('oko-firewall:firewall-state'),
   policies: async () =>
     Promise.all(((await read<{ policy: Policy[] }>('oko-firewall:firewall')).policy ?? []).map(withRules)),
   hits: (input: Input) => rpc<Gathered & { rule?: RuleHits[] }>('oko-firewall:list-rule-hits', input),

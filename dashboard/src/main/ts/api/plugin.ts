@@ -24,11 +24,14 @@ export interface Rule {
   packets?: Big;
 }
 
+export type Effect = 'rules' | 'passes' | 'drops' | 'unknown';
+
 export interface Stage {
   name: string;
   'app-stage'?: string;
   status?: string;
   reason?: string;
+  effect?: Effect;
   bypassed?: boolean;
   'rule-count'?: number;
   instance?: Instance[];
@@ -61,6 +64,31 @@ export interface MapPage {
   entry?: { key: string; value?: string }[];
 }
 
+/** A stage on all the switches where it stands alike. */
+export interface Standing {
+  name: string;
+  state: string;
+  effect: Effect;
+  reason?: string;
+  switch: string[];
+}
+
+export interface Coverage {
+  'silent-node'?: string[];
+  switch?: string[];
+  stage?: Standing[];
+  bypass?: { stage: string; switch?: string[]; reason: string; since?: string }[];
+  exemptions?: number;
+  exemption?: { prefix: string; stage?: string[]; reason: string }[];
+}
+
+export interface Alarm {
+  kind: string;
+  message: string;
+  since: string;
+  field?: { name: string; value: string }[];
+}
+
 const BUILT_IN = ['anti-ddos', 'firewall', 'deployments', 'dapper', 'forwarding'];
 
 // The model names a stage that an app has registered in a leaf of its own.
@@ -70,6 +98,8 @@ const named = (one: Switch): Switch =>
 export const plugin = {
   pipelines: (id?: string) => rpc<{ switch?: Switch[] }>('oko:get-pipelines', { switch: id })
     .then((answer) => ({ switch: answer.switch?.map(named) })),
+  coverage: () => rpc<Coverage>('oko:get-coverage'),
+  alarms: () => rpc<{ alarm?: Alarm[] }>('oko-events:list-alarms'),
   programs: () => rpc<{ program?: Program[] }>('oko:list-programs'),
   entries: ({ stage, ...input }: Record<string, unknown>) => rpc<MapPage>('oko:list-map-entries',
     { ...input, [BUILT_IN.includes(String(stage)) ? 'stage' : 'app-stage']: stage }),

@@ -7,6 +7,12 @@ export class RestconfError extends Error {
   }
 }
 
+/** The tags of our own: the whole controller is away, or one app is. */
+export const AWAY = 'away';
+export const NOT_RUNNING = 'not-running';
+
+export const hasTag = (error: unknown, tag: string) => error instanceof RestconfError && error.tag === tag;
+
 interface Errors {
   errors?: { error?: { 'error-tag'?: string; 'error-message'?: string }[] };
 }
@@ -18,15 +24,27 @@ const FEATURES: Record<string, string> = {
   'oko-firewall': 'odl-oko-firewall',
   'oko-anti-ddos': 'odl-oko-anti-ddos',
 };
+const NOT_READY: Record<string, string> = {
+  starting: 'The controller is restarting.',
+  stopping: 'The controller is stopping or restarting.',
+};
+
+function unanswered(): never {
+  throw new RestconfError('The controller does not answer. It may be restarting.', AWAY);
+}
 
 async function failure(response: Response, module: string): Promise<RestconfError> {
   const first = ((await response.json().catch(() => ({}))) as Errors).errors?.error?.[0];
   const message = first?.['error-message'] ?? `The controller answered with status ${response.status}.`;
+  const condition = response.status === 503 && /^The controller is not ready: (.*)/.exec(message)?.[1];
+  if (condition) {
+    return new RestconfError(NOT_READY[condition] ?? `${message}.`, AWAY);
+  }
   if (response.status === 401) {
     return new RestconfError('The controller no longer accepts your login. Reload the page.');
   }
   if (FEATURES[module] && /lookup for module|No implementation of RPC/i.test(message)) {
-    return new RestconfError(`This app is not running. Install the Karaf feature ${FEATURES[module]}.`);
+    return new RestconfError(`This app is not running. Install the Karaf feature ${FEATURES[module]}.`, NOT_RUNNING);
   }
   return new RestconfError(message, first?.['error-tag']);
 }
@@ -39,13 +57,11 @@ async function send<T>(method: string, kind: string, name: string, body?: object
     headers: { Accept: TYPE, ...(body && { 'Content-Type': TYPE }) },
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => {
-    throw new RestconfError('The controller does not answer.');
-  });
+  }).catch(unanswered);
   if (!response.ok) {
     throw await failure(response, name.split(':')[0] ?? '');
   }
-  const text = await response.text();
+  const text = await response.text().catch(unanswered);
   return ((text && Object.values(JSON.parse(text) as object)[0]) || {}) as T;
 }
 
@@ -60,11 +76,18 @@ export async function read<T extends object>(path: string): Promise<Partial<T>> 
   try {
     return await send<T>('GET', 'data', path);
   } catch (error) {
-    if (error instanceof RestconfError && error.tag === 'data-missing') {
+    if (hasTag(error, 'data-missing')) {
       return {};
     }
     throw error;
   }
+}
+
+/** Reads an app's state, which is there from the moment that the app has started. */
+export function readState<T extends object>(path: string): Promise<Partial<T>> {
+  return send<T>('GET', 'data', path).catch((error) => {
+    throw hasTag(error, 'data-missing') ? new RestconfError('This app has not started yet.', NOT_RUNNING) : error;
+  });
 }
 
 /** Adds a child to a container, and fails if it has one with that key. */

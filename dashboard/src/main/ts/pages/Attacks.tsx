@@ -10,6 +10,8 @@ import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
 import { type Query, whole } from '../route';
 
 const CHART_SECONDS = 300;
+/** Readings that are further apart have a pause or an outage between them. */
+const GAP_SECONDS = 6;
 
 const kindOf = (kind: string) => kind === 'fragment' ? 'Fragment' : kind.toUpperCase();
 
@@ -17,6 +19,32 @@ function Target({ mitigation }: { mitigation: Mitigation }) {
   return <>
     {mitigation.signature ? <code>{mitigation.signature}</code> : `${kindOf(mitigation.kind)} packets`}
     {mitigation.os && <p class="quiet">Looks like {mitigation.os}</p>}
+  </>;
+}
+
+/** What became of a signature, in an attack's record. */
+function Outcome({ mitigation: { state, installed, dropped } }: { mitigation: Mitigation }) {
+  return <p class="quiet">{words(state)}, {installed ? `${count(dropped)} dropped` : 'never applied'}</p>;
+}
+
+const REMARKS = new Map([
+  ['bypassed', 'The flood skips it'],
+  ['unconfirmed', 'No connected switch has confirmed it'],
+]);
+
+function Standing({ mitigation: one }: { mitigation: Mitigation }) {
+  return <>
+    <Status value={one.state} />
+    {REMARKS.has(one.state) && <p class="quiet">{REMARKS.get(one.state)}</p>}
+    {one['decide-by'] && <p class="quiet">
+      Without an answer it is {one['unanswered-action'] === 'reject' ? 'rejected' : 'applied'}
+      {' '}at {time(one['decide-by'])}
+    </p>}
+    {one.expires && <p class="quiet">until {time(one.expires)}</p>}
+    {one.escalation && <p class="quiet">
+      {one.escalation.method === 'flowspec' ? 'FlowSpec' : 'Blackhole'} {one.announced
+        ? `until ${time(one.escalation.until)}` : 'has reached no router'}
+    </p>}
   </>;
 }
 
@@ -56,15 +84,17 @@ export const ATTACKS: Column<Attack>[] = [
         {name === 'firewall' ? `and ${count(packets)} by the firewall` : `${count(packets)} by SYN cookies`}
       </p>)}
   </> },
-  { title: 'Signatures', cell: (attack) =>
-    attack.mitigation?.map((one) => <div key={one.id}><Target mitigation={one} /></div>) ?? ABSENT },
+  { title: 'Signatures', cell: (attack) => attack.mitigation?.map((one) =>
+    <div key={one.id}><Target mitigation={one} /><Outcome mitigation={one} /></div>) ?? ABSENT },
   { title: 'Samples', cell: (attack) => <Action label="Save pcap" run={() => saveSamples(attack)} /> },
 ];
 
 const SERVICES: Column<Service>[] = [
   { title: 'Service', cell: (service) => <strong>{service.name}</strong> },
   { title: 'Condition', cell: (service) => <>
-    <Status value={service.condition} />{service['syn-cookies'] && <p class="quiet">Giving SYN cookies</p>}
+    <Status value={service.unwatched ? 'not-watched' : service.condition} />
+    {service.unwatched && service.condition === 'under-attack' && <p class="quiet">Under attack when last seen</p>}
+    {service['syn-cookies'] && <p class="quiet">Giving SYN cookies</p>}
   </> },
   { title: 'In', cell: (service) => rate(service.traffic?.['in-bit-rate']), number: true },
   { title: 'Out', cell: (service) => rate(service.traffic?.['out-bit-rate']), number: true },
@@ -80,7 +110,9 @@ function RateChart({ services }: { services: Service[] }) {
   const [history, setHistory] = useState<{ time: number; services: Service[] }[]>([]);
   useEffect(() => {
     const now = Date.now() / 1000;
-    setHistory((old) => [...old.filter((point) => point.time > now - CHART_SECONDS), { time: now, services }]);
+    setHistory((old) => [...old.filter((point) => point.time > now - CHART_SECONDS),
+      ...now - (old.at(-1)?.time ?? now) > GAP_SECONDS ? [{ time: now - 1, services: [] }] : [],
+      { time: now, services }]);
   }, [services]);
   const busiest = history.flatMap((point) => point.services)
     .reduce((most, one) => Number(one['syn-rate']) > Number(most?.['syn-rate'] ?? 0) ? one : most, services[0]);
@@ -94,7 +126,7 @@ function RateChart({ services }: { services: Service[] }) {
 }
 
 function Decisions({ mitigation: { id, state, service }, changed }: { mitigation: Mitigation; changed: () => void }) {
-  const installed = state === 'active' || state === 'installing';
+  const installed = ['active', 'installing', 'bypassed', 'unconfirmed'].includes(state);
   return <div class="actions">
     {['monitored', 'awaiting-approval', 'rejected'].includes(state)
       && <Action primary label="Approve" run={() => antiDdos.approve(id).then(changed)} />}
@@ -112,13 +144,7 @@ function Mitigations({ services }: { services: Service[] | undefined }) {
       <p class="quiet">{sentence(one.reason)}</p>
     </> },
     { title: 'Service', cell: (one) => one.service },
-    { title: 'State', cell: (one) => <>
-      <Status value={one.state} />{one.expires && <p class="quiet">until {time(one.expires)}</p>}
-      {one.escalation && <p class="quiet">
-        {one.escalation.method === 'flowspec' ? 'FlowSpec' : 'Blackhole'} {one.announced
-          ? `until ${time(one.escalation.until)}` : 'has reached no router'}
-      </p>}
-    </> },
+    { title: 'State', cell: (one) => <Standing mitigation={one} /> },
     { title: 'Treatment', cell: (one) =>
       one['rate-limit'] ? `Limit to ${count(one['rate-limit'])} a second` : words(one.treatment) },
     { title: 'Normal packets hit', cell: (one) => one.collateral ? `${count(one.collateral)}%` : ABSENT, number: true },
@@ -139,8 +165,8 @@ export function Attacks({ query }: { query: Query }) {
     <Mitigations services={state.data?.service} />
     <Card title="Protected services">
       <Loaded from={state}>{(data) => <>
-        {data.switch?.filter((one) => one.status === 'failed').map((one) =>
-          <Warning key={one.id}>{one.id} protects nothing: {one.error}</Warning>)}
+        {data.switch?.filter((one) => one.error && one.status !== 'bypassed').map((one) =>
+          <Warning key={one.id}>{one.id}: {sentence(one.error)}</Warning>)}
         <Table label="Services" columns={SERVICES} rows={data.service} empty="No service is protected." />
         <Protect changed={state.refresh} />
         {data.service && <RateChart services={data.service} />}

@@ -10,12 +10,21 @@ import { type Column, Table } from '../parts/Table';
 
 const LIMIT = `${MAX_CAPTURE_BYTES >> 20} MiB`;
 
+/** How gzip, zstd, xz, bzip2 and LZ4 begin. */
+const COMPRESSED = [[0x1f, 0x8b], [0x28, 0xb5], [0xfd, 0x37], [0x42, 0x5a], [0x04, 0x22]];
+
+async function isCompressed(file: File): Promise<boolean> {
+  const start = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  return COMPRESSED.some((magic) => magic.every((byte, index) => byte === start[index]));
+}
+
 async function diagnose(file: File) {
   if (file.size === 0) {
     throw new Error(`${file.name} is empty.`);
   }
   if (file.size > MAX_CAPTURE_BYTES) {
-    throw new Error(`${file.name} is larger than ${LIMIT}. Compress it with gzip, or use “oko diagnose”.`);
+    const advice = await isCompressed(file) ? 'It is compressed already, so use' : 'Compress it with gzip, or use';
+    throw new Error(`${file.name} is larger than ${LIMIT}. ${advice} “oko diagnose”.`);
   }
   return dapper.diagnose(await toBase64(file));
 }

@@ -1,4 +1,6 @@
+import { useContext } from 'preact/hooks';
 import { dapper, LIMITS, type Rollup } from '../api/dapper';
+import { isAtWork, Surveyed } from '../coverage';
 import { download } from '../files';
 import { bytes, count, duration, HOUR, micros, words } from '../format';
 import { OFTEN, SELDOM, useLive } from '../live';
@@ -19,7 +21,13 @@ const FIELDS: Field[] = [
   { name: 'by', label: 'Group by', kind: 'choice', choices: [['', 'Nothing'], ['server', 'Server'],
     ['service-port', 'Service port'], ['client-prefix', 'Client prefix']] },
 ];
-const NOTHING = 'No connection fits. Widen the search, or look further back under “When”.';
+
+function Nothing({ query }: { query: Query }) {
+  const survey = useContext(Surveyed)?.data;
+  return <>{!query.hours && survey && !isAtWork('dapper', survey)
+    ? 'No switch is watching connections now. Look further back under “When”.'
+    : 'No connection fits. Widen the search, or look further back under “When”.'}</>;
+}
 
 function filterOf(query: Query) {
   const hours = whole(query.hours);
@@ -51,7 +59,7 @@ function FlowList({ query }: { query: Query }) {
     <Loaded from={flows}>{(data) => <>
       <Warning>{data.incomplete}</Warning>
       <Table label="Connections" columns={flowColumns(data.flow, query.hours ? {} : undefined)} rows={data.flow}
-        identity={(flow) => flow.id} order={order} empty={NOTHING} />
+        identity={(flow) => flow.id} order={order} empty={<Nothing query={query} />} />
       <Pager total={data.total} query={query} />
     </>}</Loaded>
   </Card>;
@@ -75,14 +83,15 @@ function Groups({ query }: { query: Query }) {
   return <Card title="Groups with the most slow time first">
     <Loaded from={groups}>{(data) => <>
       <Warning>{data.incomplete}</Warning>
-      <Table label="Groups" columns={columns} rows={data.rollup} identity={(group) => group.name} empty={NOTHING} />
+      <Table label="Groups" columns={columns} rows={data.rollup} identity={(group) => group.name}
+        empty={<Nothing query={query} />} />
       <Pager total={data.total} query={query} />
     </>}</Loaded>
   </Card>;
 }
 
 export function Connections({ query }: { query: Query }) {
-  const switches = useLive(dapper.state, null, SELDOM).data?.switch ?? [];
+  const switches = useContext(Surveyed)?.data?.switch ?? [];
   return <Page title="Connections" lead="One row for each direction that carries data.">
     <Filters fields={[...FIELDS, switchField(switches, query)]} query={query} />
     {query.by ? <Groups query={query} /> : <FlowList query={query} />}

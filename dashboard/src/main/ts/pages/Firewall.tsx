@@ -2,6 +2,7 @@ import {
   type Connection, type Denial, type Ends, firewall, type FirewallSwitch, type Gathered, type PolicySummary,
   type RuleHits,
 } from '../api/firewall';
+import { onlyLogs } from '../coverage';
 import { ABSENT, bytes, count, endpoint, time, words } from '../format';
 import { ONCE, useLive } from '../live';
 import { inWords } from '../matches';
@@ -37,7 +38,8 @@ const ENDS: Column<Ends>[] = [
   { title: 'Source', cell: (row) => <End address={row.source} port={row['source-port']} /> },
   { title: 'Destination', cell: (row) => <End address={row.destination} port={row['destination-port']} /> },
   { title: 'Protocol', cell: (row) => row.protocol?.toUpperCase() },
-  { title: 'Switch', cell: (row) => row.switch },
+  { title: 'Switch', cell: (row) =>
+    <>{row.switch}{row.zone && row.zone !== 'default' && <p class="quiet">zone {row.zone}</p>}</> },
 ];
 
 export const DENIALS: Column<Denial>[] = [
@@ -62,7 +64,10 @@ const SWITCHES: Column<FirewallSwitch>[] = [
   { title: 'Status', cell: (one) => <><Status value={one.status} /> {one.detail}</> },
   { title: 'Connections', number: true,
     cell: (one) => `${count(one.connections)} of ${count(one['max-connections'])}` },
-  { title: 'Packets denied', cell: (one) => count(one.denied), number: true },
+  // The switch has one count for both modes, so the title must be true of both.
+  { title: 'Packets against the policy', number: true, cell: (one) => <>
+    {count(one.denied)}{onlyLogs(one) && <p class="quiet">logged and passed now</p>}
+  </> },
 ];
 
 const POLICIES: Column<PolicySummary>[] = [
@@ -90,7 +95,8 @@ function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }
       return entry ? <>{inWords(entry.matches)}<p class="quiet">{entry.description}</p></>
         : <span class="quiet">{BUILT_IN.get(rule.name)}</span>;
     } },
-    { title: 'Action', cell: (rule) => <Status value={rule.action} /> },
+    { title: 'Action', cell: (rule) => <Status value={rule.action !== 'accept'
+      && switches.some((one) => one.id === rule.switch && onlyLogs(one)) ? `would-${rule.action}` : rule.action} /> },
     { title: 'Switch', cell: (rule) => rule.switch },
     { title: 'Packets', cell: (rule) => count(rule.packets), number: true },
     { title: 'Data', cell: (rule) => bytes(rule.bytes), number: true },
@@ -100,10 +106,16 @@ function Rules({ query, switches }: { query: Query; switches: FirewallSwitch[] }
     <Loaded from={hits}>{(data) => <>
       <Silent answer={data} />
       <Table label="Rules" columns={columns} rows={data.rule?.slice(offset, offset + PAGE_SIZE)}
-        empty="No rule is in force." />
+        empty="No connected switch has a rule." />
       <Pager total={data.rule?.length} query={query} name="rule-offset" />
     </>}</Loaded>
   </Card>;
+}
+
+function NoEnforcement({ policies }: { policies: { policy?: PolicySummary[] } | undefined }) {
+  return policies && !policies.policy?.some((policy) => !policy.deleted)
+    ? <>There is no policy. Commit one with <code>oko-firewall:commit-policy</code>.</>
+    : <>No switch that a policy is for is connected, so it is not known what is enforced.</>;
 }
 
 export function Firewall({ query }: { query: Query }) {
@@ -121,7 +133,7 @@ export function Firewall({ query }: { query: Query }) {
     {policies.data?.policy?.map((policy) => <Trial key={policy.name} policy={policy} changed={policies.refresh} />)}
     <Card title="Enforcement">
       <Loaded from={state}>{(data) => <Table label="Switches" columns={SWITCHES} rows={data.switch}
-        empty={<>No switch has a policy. Commit one with <code>oko-firewall:commit-policy</code>.</>} />}</Loaded>
+        empty={<NoEnforcement policies={policies.data} />} />}</Loaded>
     </Card>
     {policies.data?.policy && <Card title="Policies">
       <p class="quiet">Open one to test a packet against it, compare its revisions or roll it back.</p>
@@ -130,11 +142,12 @@ export function Firewall({ query }: { query: Query }) {
       </div>}</Loaded>
     </Card>}
     <Rules query={query} switches={switches} />
-    <Filters fields={[ADDRESS, PORT, switchField(switches, query)]} query={query} />
+    <Filters fields={[ADDRESS, PORT, switchField(switches.map(({ id }) => id), query)]} query={query} />
     <Card title="Connections">
       <Loaded from={connections}>{(data) => <>
         <Silent answer={data} />
-        <Table label="Connections" columns={CONNECTIONS} rows={data.connection} empty="No tracked connection fits." />
+        <Table label="Connections" columns={CONNECTIONS} rows={data.connection}
+          empty={switches.length > 0 ? 'No tracked connection fits.' : 'No connected switch tracks connections.'} />
         <Pager total={data.total} query={query} />
       </>}</Loaded>
     </Card>

@@ -1,6 +1,8 @@
+import { useContext } from 'preact/hooks';
 import { antiDdos } from '../api/antiDdos';
 import { dapper, type Flow, type Limit, type Overview as Summary } from '../api/dapper';
-import { count, duration, HOUR, micros, rate } from '../format';
+import { isAtWork, Surveyed } from '../coverage';
+import { ABSENT, count, duration, HOUR, micros, rate } from '../format';
 import { SELDOM, useLive } from '../live';
 import { FlowLink, Verdict } from '../parts/Flows';
 import { Action, Card, Empty, Loaded, Page, Warning } from '../parts/Layout';
@@ -33,19 +35,22 @@ function LastHour() {
   </Card> : null;
 }
 
-function Slow({ summary, watching }: { summary: Summary; watching: boolean }) {
+function Slow({ summary }: { summary: Summary }) {
+  const survey = useContext(Surveyed)?.data;
+  const watching = !survey || isAtWork('dapper', survey);
+  const figure = (value = 0) => value > 0 || watching ? count(value) : ABSENT;
   const live = summary['live-flows'] ?? 0;
   return <>
     <Warning>{summary.incomplete}</Warning>
     <div class="tiles">
       <a class="card" href={link('connections', { slow: '1' })}>
         <span class="badge">Slow now</span>
-        <strong>{count(summary['slow-flows'] ?? 0)}</strong>
+        <strong>{figure(summary['slow-flows'])}</strong>
         <span class="quiet">of {count(live)} live, under {rate(1000 * (summary['slow-below-kbps'] ?? 0))}</span>
       </a>
       {CULPRITS.map(([limit, meaning]) => <a key={limit} class="card" href={link('connections', { slow: '1', limit })}>
         <Verdict limit={limit} />
-        <strong>{count(summary[`slow-by-${limit}`] ?? 0)}</strong>
+        <strong>{figure(summary[`slow-by-${limit}`])}</strong>
         <span class="quiet">{meaning}</span>
       </a>)}
     </div>
@@ -53,7 +58,8 @@ function Slow({ summary, watching }: { summary: Summary; watching: boolean }) {
       {summary.flow?.length
         ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} now />)}</ul>
         : <Empty>{watching ? 'Nothing is slow now.'
-          : <>No switch is connected. See <a href={link('switches')}>Switches</a> for how to start one.</>}</Empty>}
+          : survey.switch ? 'No switch is watching, so it is not known what is slow.'
+            : <>No switch is connected. See <a href={link('switches')}>Switches</a> for how to start one.</>}</Empty>}
     </Card>
     {!summary.flow?.length && <LastHour />}
   </>;
@@ -62,9 +68,6 @@ function Slow({ summary, watching }: { summary: Summary; watching: boolean }) {
 export function Overview() {
   const summary = useLive(dapper.overview, null);
   const attacks = useLive(antiDdos.state, null).data?.attack ?? [];
-  const state = useLive(dapper.state, null).data;
-  const switches = state?.switch ?? [];
-  const watching = !state || switches.length > 0;
   return <Page title="What is slow now"
     lead="Each TCP connection is held back by its sender, the network or its receiver.">
     {attacks.length > 0 && <p class="notice bad">
@@ -72,9 +75,7 @@ export function Overview() {
       {[...new Set(attacks.map(({ service }) => `service “${service}”`))].join(', ')}.{' '}
       <a href={link('attacks')}>See the mitigations</a>
     </p>}
-    {switches.filter((one) => one.status === 'failed').map((one) =>
-      <Warning key={one.id}>Connections through {one.id} are not watched: {one.reason}</Warning>)}
-    <Loaded from={summary}>{(data) => data.enabled ? <Slow summary={data} watching={watching} />
+    <Loaded from={summary}>{(data) => data.enabled ? <Slow summary={data} />
       : <Card title="Dapper is switched off">
         <p>Dapper watches the TCP connections of every switch. It never changes or drops traffic.</p>
         <Action primary label="Switch Dapper on" run={() => dapper.enable().then(summary.refresh)} />

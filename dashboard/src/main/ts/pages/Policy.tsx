@@ -11,8 +11,8 @@ const CHANGES_SHOWN = 100;
 const TONES: Record<string, string> = { '+': 'good', '-': 'bad', '~': 'warn' };
 
 const PACKET: Field[] = [
-  { name: 'source', label: 'Source address', kind: 'address' },
-  { name: 'destination', label: 'Destination address', kind: 'address' },
+  { name: 'source', label: 'Source address', kind: 'address', port: 'source-port' },
+  { name: 'destination', label: 'Destination address', kind: 'address', port: 'port' },
   { name: 'protocol', label: 'Protocol', kind: 'choice',
     choices: [['', 'TCP'], ['udp', 'UDP'], ['icmp', 'ICMP'], ['other', 'Other']] },
 ];

@@ -3,29 +3,30 @@ import { dapper, type Flow } from '../api/dapper';
 import { firewall } from '../api/firewall';
 import { HOUR, time } from '../format';
 import { SELDOM, useLive } from '../live';
-import { ADDRESS, type Field, Filters } from '../parts/Filters';
-import { flowColumns, FlowLink, type Period, Track, Verdict } from '../parts/Flows';
+import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
+import { flowColumns, FlowLink, type Period, Verdict } from '../parts/Flows';
 import { Card, Empty, Failure, Loaded, Page, Warning } from '../parts/Layout';
 import { Pager, Table } from '../parts/Table';
-import { type Query, refilter, whole } from '../route';
+import { Track, TrackedList, useTracked } from '../parts/Tracking';
+import { type Query, whole } from '../route';
 import { ATTACKS } from './Attacks';
 import { DENIALS, Silent } from './Firewall';
 
 /** Few enough to see the three answers together. */
 const ROWS = 10;
 const FIELDS: Field[] = [
-  ADDRESS, { name: 'from', label: 'From', kind: 'time' }, { name: 'to', label: 'To', kind: 'time' },
+  ADDRESS, PORT, { name: 'from', label: 'From', kind: 'time' }, { name: 'to', label: 'To', kind: 'time', end: true },
 ];
 
-function lastHours(hours: number): void {
-  refilter({ from: new Date(Date.now() - hours * HOUR).toISOString(), to: '' });
+const lastHours = (hours: number) => ({ from: new Date(Date.now() - hours * HOUR).toISOString(), to: '' });
+
+function yesterday(): Query {
+  const now = new Date();
+  const midnight = (days: number) => new Date(now.getFullYear(), now.getMonth(), now.getDate() + days).getTime();
+  return { from: new Date(midnight(-1)).toISOString(), to: new Date(midnight(0) - 1).toISOString() };
 }
 
-function yesterday(): void {
-  const now = new Date();
-  const midnight = (days: number) => new Date(now.getFullYear(), now.getMonth(), now.getDate() + days).toISOString();
-  refilter({ from: midnight(-1), to: midnight(0) });
-}
+const SHORTCUTS = { 'Last hour': () => lastHours(1), 'Last day': () => lastHours(24), Yesterday: yesterday };
 
 function Slowest({ flow, period }: { flow: Flow | undefined; period: Period }) {
   return flow && Number(flow['slow-ms']) > 0 ? <p class={`notice ${flow.limit}`}>
@@ -41,16 +42,17 @@ async function attacksNear(address: string | undefined, filter: Record<string, u
 
 function Results({ query }: { query: Query }) {
   const { address, to } = query;
+  const port = whole(query.port);
   const from = query.from ?? new Date(0).toISOString();
   const period = { from: query.from, to };
   const [flowOffset, denialOffset, attackOffset] = ['offset', 'denial-offset', 'attack-offset']
     .map((name) => whole(query[name]));
   const flows = useLive(
-    () => dapper.flows({ address, from, to, sort: 'slow-time', offset: flowOffset, count: ROWS }),
-    [address, from, to, flowOffset], SELDOM);
+    () => dapper.flows({ address, port, from, to, sort: 'slow-time', offset: flowOffset, count: ROWS }),
+    [address, port, from, to, flowOffset], SELDOM);
   const denials = useLive(
-    () => firewall.denials({ address, since: from, until: to, offset: denialOffset, limit: ROWS }),
-    [address, from, to, denialOffset], SELDOM);
+    () => firewall.denials({ address, port, since: from, until: to, offset: denialOffset, limit: ROWS }),
+    [address, port, from, to, denialOffset], SELDOM);
   const attacks = useLive(() => attacksNear(address, { from, to, offset: attackOffset, limit: ROWS }),
     [address, from, to, attackOffset], SELDOM);
   return <>
@@ -92,15 +94,13 @@ function faultOf({ from, to }: Period): string | undefined {
 export function Search({ query }: { query: Query }) {
   const { address, from, to } = query;
   const period = `${from ? `From ${time(from)}` : 'All history'} until ${to ? time(to) : 'now'}.`;
-  const asked = Boolean(address ?? from ?? to);
+  const asked = Boolean(address ?? query.port ?? from ?? to);
   const fault = faultOf({ from, to });
-  return <Page title="What happened?" actions={address && <Track address={address} />}
+  const tracked = useTracked();
+  return <Page title="What happened?" actions={address && <Track address={address} tracked={tracked} />}
     lead={asked && !fault ? period : 'Verdicts, firewall denials and attacks for one address and time.'}>
-    <Filters fields={FIELDS} query={query}>
-      <button type="button" onClick={() => lastHours(1)}>Last hour</button>
-      <button type="button" onClick={() => lastHours(24)}>Last day</button>
-      <button type="button" onClick={yesterday}>Yesterday</button>
-    </Filters>
+    <Filters fields={FIELDS} query={query} shortcuts={SHORTCUTS} />
+    <TrackedList tracked={tracked} except={address} />
     {fault ? <Failure>{fault}</Failure>
       : asked ? <Results query={query} /> : <Empty>Enter an address, a time, or both.</Empty>}
   </Page>;

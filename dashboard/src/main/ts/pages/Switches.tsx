@@ -1,5 +1,5 @@
 import { type Instance, plugin, type Program, type Rule, type Stage, type Switch } from '../api/plugin';
-import { ABSENT, bytes, count, sentence, words } from '../format';
+import { ABSENT, bytes, count, sentence, stageName, words } from '../format';
 import { ONCE, SELDOM, useLive } from '../live';
 import { Card, Empty, Facts, Loaded, Page, Status, Warning } from '../parts/Layout';
 import { type Column, PAGE_SIZE, Pager, Table } from '../parts/Table';
@@ -7,20 +7,33 @@ import { link, type Query, whole } from '../route';
 
 const MAP_ENTRIES = 1000;
 
-const stageName = (stage: Stage) => stage.name === 'anti-ddos' ? 'Anti-DDoS' : words(stage.name);
-const isUsed = (stage: Stage) => Boolean(stage['rule-count']) || stage.status === 'failed';
+const isUsed = (stage: Stage) => Boolean(stage['rule-count']) || stage.status === 'failed' || stage.effect === 'drops';
 
+/** Goes by what the switch does, which after a restart is known before any app has declared its stage. */
 function statusOf(stage: Stage): string | undefined {
-  if (stage.bypassed) {
-    return 'bypassed';
+  if (stage.bypassed || stage.status === 'failed') {
+    return stage.bypassed ? 'bypassed' : 'failed';
   }
-  // The plugin itself forwards, so that stage is at work without a rule of an app.
-  return isUsed(stage) ? stage.status : stage.name === 'forwarding' ? 'built-in' : 'unused';
+  switch (stage.effect) {
+    case 'rules':
+      return stage.status === 'active' ? 'active' : 'earlier-rules';
+    case 'passes':
+      return stage.status === 'pending' ? 'pending' : 'unused';
+    case 'drops':
+      return 'drops-all';
+    case 'unknown':
+      return 'unknown';
+    // The plugin itself forwards, so that stage is at work without a rule of an app.
+    case undefined:
+      return 'built-in';
+  }
 }
 
 function Pipeline({ stages = [] }: { stages?: Stage[] }) {
   return <ol class="pipeline">
-    {stages.map((stage) => <li key={stage.name}>{stageName(stage)} <Status value={statusOf(stage)} /></li>)}
+    {stages.map((stage) => <li key={stage.name}>
+      {stageName(stage.name)} <Status value={statusOf(stage)} />
+    </li>)}
   </ol>;
 }
 
@@ -40,14 +53,21 @@ const LIBRARY: Column<Program>[] = [
   { title: 'Deployed as', cell: (one) => one.deployment?.join(', ') ?? ABSENT },
 ];
 
-const RULES: Column<Rule>[] = [
+/** A switch's counters are summed by the rules' name, so the sum stands once. */
+function Packets({ rule, rules }: { rule: Rule; rules: Rule[] }) {
+  const namesakes = rules.filter(({ name }) => name === rule.name);
+  return namesakes[0] !== rule ? <span class="quiet">Counted above</span>
+    : <>{count(rule.packets)}{namesakes.length > 1 && <p class="quiet">by all of this name</p>}</>;
+}
+
+const ruleColumns = (rules: Rule[] = []): Column<Rule>[] => [
   { title: 'Rule', cell: (rule) => rule.name },
   { title: 'Table', cell: (rule) => rule.table, number: true },
   { title: 'Priority', cell: (rule) => rule.priority, number: true },
   { title: 'Match', cell: (rule) => <code>{rule.match}</code> },
   { title: 'Program', cell: (rule) => rule.instance ?? ABSENT },
   { title: 'Actions', cell: (rule) => <code>{rule.actions}</code> },
-  { title: 'Packets', cell: (rule) => count(rule.packets), number: true },
+  { title: 'Packets', cell: (rule) => <Packets rule={rule} rules={rules} />, number: true },
 ];
 
 export function Switches({ query }: { query: Query }) {
@@ -81,14 +101,15 @@ function StageCard({ id, stage }: { id: string; stage: Stage }) {
     { title: 'Size', cell: (one) => bytes(one.size), number: true },
     { title: 'Runs', cell: (one) => count(one.runs), number: true },
   ];
-  const name = stageName(stage);
-  const shown = stage.rule?.length ?? 0;
+  const name = stageName(stage.name);
+  const [shown, total] = [stage.rule?.length ?? 0, stage['rule-count'] ?? 0];
   return <Card title={name} actions={<Status value={statusOf(stage)} />}>
     <Warning>{stage.reason}</Warning>
     {stage.instance && <Table label={`${name} programs`} columns={programs} rows={stage.instance} empty="" />}
     <details>
-      <summary>Rules: {shown < (stage['rule-count'] ?? 0) && `the first ${shown} of `}{stage['rule-count']}</summary>
-      <Table label={`${name} rules`} columns={RULES} rows={stage.rule} empty="This stage has no rule." />
+      <summary>Rules: {shown > 0 && shown < total && `the first ${shown} of `}{total}</summary>
+      <Table label={`${name} rules`} columns={ruleColumns(stage.rule)} rows={stage.rule}
+        empty={total ? 'They are listed once their app has declared them.' : 'This stage has no rule.'} />
     </details>
   </Card>;
 }

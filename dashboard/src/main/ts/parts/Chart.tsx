@@ -1,14 +1,12 @@
 import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
+import type { Span } from '../intervals';
 import { Theme } from '../live';
 
 export interface Line {
   label: string;
   values: (number | null)[];
 }
-
-/** From and to, in seconds since 1970. */
-export type Span = [number, number];
 
 interface ChartProps {
   title: string;
@@ -17,8 +15,6 @@ interface ChartProps {
   span: Span;
   format: (value: number | null) => string;
   height?: number;
-  /** Values that belong to a whole interval, and are drawn as blocks that reach back to the time before. */
-  blocks?: boolean;
   logarithmic?: boolean;
   onZoom?: (span: Span) => void;
 }
@@ -34,8 +30,20 @@ function powersOfTen(_: uPlot, __: number, lowest: number, highest: number): num
   return Array.from({ length: 12 }, (___, power) => 10 ** power).filter((tick) => tick >= lowest && tick <= highest);
 }
 
+/** The stretches that are too short to be seen as a line, such as a burst in a long silence. Each gets a dot. */
+function specks(plot: uPlot, series: number): number[] {
+  const values = Array.from(plot.data[series] ?? []);
+  const place = (index: number) => plot.valToPos(plot.data[0][index] ?? 0, 'x');
+  let start = 0;
+  return values.flatMap((value, index) => {
+    start = value === null ? index + 1 : start;
+    const ends = value !== null && (values[index + 1] ?? null) === null;
+    return ends && place(index) - place(start) < 4 ? [index] : [];
+  });
+}
+
 function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.Options {
-  const { lines, format, height = 120, blocks, logarithmic, onZoom } = latest.current;
+  const { lines, format, height = 120, logarithmic, onZoom } = latest.current;
   const colour = (name: string) => getComputedStyle(element).getPropertyValue(name);
   const axis = { stroke: colour('--quiet'), grid: { stroke: colour('--line'), width: 1 }, ticks: { show: false } };
   const clock = uPlot.fmtDate(CLOCK);
@@ -62,11 +70,10 @@ function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.O
       ...lines.map((line, index): uPlot.Series => ({
         label: line.label,
         stroke: colour(`--series-${index % DASHES.length}`),
-        fill: index === 0 ? colour('--series-0') + (blocks ? '33' : '22') : undefined,
+        fill: index === 0 ? `${colour('--series-0')}22` : undefined,
         width: 2,
         dash: DASHES[index % DASHES.length],
-        paths: blocks ? uPlot.paths.stepped?.({ align: -1 }) : undefined,
-        points: { show: (plot) => plot.data[0].length < 3 },
+        points: { show: false, filter: specks, size: 5, fill: colour(`--series-${index % DASHES.length}`) },
         value: (_, value, __, pointedAt) => pointedAt === null ? '' : format(value),
       })),
     ],

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { antiDdos, type Service } from '../api/antiDdos';
-import { pastedAddress, time } from '../format';
+import { asPrefix, pasted, time } from '../format';
 import { messageOf } from '../live';
 
 type Typed = (name: string) => string;
@@ -37,16 +37,10 @@ function Form({ verb, run, children }: FormProps) {
   </form>;
 }
 
-/** A bare address stands for one host. */
-function asPrefix(text: string): string {
-  const address = pastedAddress(text);
-  return address.includes('/') ? address : `${address}/${address.includes(':') ? 128 : 32}`;
-}
-
 export function Protect({ changed }: { changed: () => void }) {
   const protect = async (typed: Typed) => {
     await antiDdos.protect({ name: typed('name'), mode: typed('mode'), vectors: 'all',
-      prefix: typed('prefixes').split(/[\s,;]+/).filter(Boolean).map(asPrefix) });
+      prefix: typed('prefixes').split(/[\s,;]+/).filter(Boolean).map((text) => asPrefix(pasted(text).address)) });
     changed();
     return `${typed('name')} is stored, and goes to every switch.`;
   };

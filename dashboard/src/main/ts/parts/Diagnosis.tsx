@@ -1,15 +1,18 @@
 import { useState } from 'preact/hooks';
 import type { Flow, Limit, Sample } from '../api/dapper';
 import { bytes, count, duration, micros, rate, time, words } from '../format';
-import { Chart, GUTTERS, type Line, type Span } from './Chart';
+import { endOf, follows, overlaps, pointsOf, type Span, startOf } from '../intervals';
+import { Chart, GUTTERS, type Line } from './Chart';
 import { MARKS, type Period, sharesOf, Verdict } from './Flows';
 import { Card, Empty, Facts } from './Layout';
 import { type Column, Table } from './Table';
 
-const endOf = (sample: Sample) => Date.parse(sample.time) / 1000;
-const startOf = (sample: Sample) => endOf(sample) - sample['duration-ms'] / 1000;
 const peak = (line: Line) => Math.max(...line.values.map((value) => value ?? 0));
-const median = (line: Line) => line.values.map((value) => value ?? 0).sort((a, b) => a - b)[line.values.length >> 1];
+
+function median(line: Line): number | undefined {
+  const known = line.values.filter((value) => value !== null);
+  return known.sort((a, b) => a - b)[known.length >> 1];
+}
 
 /** On a linear scale, a wide-open receive window or the first burst would press the rest of its chart flat. */
 const dwarfs = (large: number, small = 0) => small > 0 && large > 8 * small;
@@ -24,9 +27,9 @@ interface Stretch {
 /** Joins neighbouring intervals that have the same verdict. */
 function stretches(samples: Sample[]): Stretch[] {
   const all: Stretch[] = [];
-  for (const sample of samples) {
-    const last = all.at(-1);
-    if (last?.limit === sample.limit && startOf(sample) - last.to < sample['duration-ms'] / 1000) {
+  for (const [index, sample] of samples.entries()) {
+    const [last, before] = [all.at(-1), samples[index - 1]];
+    if (last?.limit === sample.limit && before && follows(before, sample)) {
       last.to = endOf(sample);
     } else {
       all.push({ from: startOf(sample), to: endOf(sample), limit: sample.limit, cause: sample.cause });
@@ -83,10 +86,11 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
   const zoomed = within(whole, zoom);
   const span = zoomed ?? whole;
   const instant = (seconds: number) => new Date(seconds * 1000).toISOString();
-  const shared = { times: samples.map(endOf), span,
+  const points = pointsOf(samples);
+  const shared = { times: points.map((point) => point.time), span,
     onZoom: ([from, to]: Span) => onZoom({ from: instant(from), to: instant(to) }) };
   const line = (label: string, field: keyof Sample): Line =>
-    ({ label, values: samples.map((sample) => sample[field] === undefined ? null : Number(sample[field])) });
+    ({ label, values: points.map(({ sample }) => sample?.[field] === undefined ? null : Number(sample[field])) });
   const flight = line('In flight', 'flight-bytes');
   const congestion = line('Congestion window', 'congestion-window-bytes');
   const receive = line('Receive window', 'receive-window-bytes');
@@ -98,13 +102,14 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
     <Chart {...shared} title="Data in flight, against both windows" format={bytes} height={190}
       logarithmic={dwarfs(peak(receive), peak(flight))} lines={[flight, congestion, receive]} />
     <Chart {...shared} title="Round-trip time" format={micros} lines={[line('RTT', 'rtt-us')]} />
-    <Chart {...shared} title="Goodput" format={rate} blocks
+    <Chart {...shared} title="Goodput" format={rate}
       logarithmic={dwarfs(peak(goodput), median(goodput))} lines={[goodput]} />
-    <Chart {...shared} title="Losses and stalls" format={count} blocks height={100}
+    <Chart {...shared} title="Losses and stalls" format={count} height={100}
       lines={[line('Retransmissions', 'retransmissions'), line('Zero windows', 'zero-windows')]} />
     <details onToggle={(event) => setListed(event.currentTarget.open)}>
       <summary>The same as a table</summary>
-      {listed && <Table label="Intervals" columns={INTERVALS} rows={samples} empty="" />}
+      {listed && <Table label="Intervals" columns={INTERVALS} rows={samples.filter(overlaps(span))}
+        empty="It carried no data in this time." />}
     </details>
   </Card>;
 }

@@ -1,6 +1,5 @@
-import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { pastedAddress } from '../format';
+import { pasted } from '../format';
 import { type Query, refilter } from '../route';
 
 export interface Field {
@@ -9,14 +8,18 @@ export interface Field {
   kind: 'address' | 'port' | 'number' | 'time' | 'choice';
   /** Values and their labels. The first is the default. */
   choices?: [string, string][];
+  /** Of an address: the field that takes a port which is typed after it. */
+  port?: string;
+  /** Of a time: it ends a period, which then holds the whole of its minute. */
+  end?: boolean;
 }
 
-export const ADDRESS: Field = { name: 'address', label: 'Address or prefix', kind: 'address' };
+export const ADDRESS: Field = { name: 'address', label: 'Address or prefix', kind: 'address', port: 'port' };
 export const PORT: Field = { name: 'port', label: 'Port', kind: 'port' };
 
 /** The chosen switch stays on offer after it has left, because its rows do. */
-export function switchField(connected: { id: string }[], query: Query): Field {
-  const ids = new Set([...connected.map((one) => one.id), ...query.switch ? [query.switch] : []]);
+export function switchField(connected: string[], query: Query): Field {
+  const ids = new Set([...connected, ...query.switch ? [query.switch] : []]);
   return { name: 'switch', label: 'Switch', kind: 'choice',
     choices: [['', 'All'], ...[...ids].sort().map((id): [string, string] => [id, id])] };
 }
@@ -55,32 +58,60 @@ function Input({ field, value }: { field: Field; value: string | undefined }) {
 
 function valueOf(field: Field, typed: string): string {
   if (field.kind === 'time') {
-    return typed && new Date(typed).toISOString();
+    return typed && new Date(new Date(typed).getTime() + (field.end ? 59_999 : 0)).toISOString();
   }
-  return field.kind === 'address' ? pastedAddress(typed) : typed;
+  return field.kind === 'address' ? pasted(typed).address : typed;
 }
+
+/** Moves each port that was typed after an address to its own field. One that contradicts that field is refused. */
+function movePorts(fields: Field[], form: HTMLFormElement): void {
+  const input = (name = '') => form.elements.namedItem(name) as HTMLInputElement | null;
+  for (const field of fields.filter(({ kind }) => kind === 'address')) {
+    const [typed, target] = [input(field.name)!, input(field.port)];
+    const { address, port } = pasted(typed.value);
+    if (port && target && (!target.value || Number(target.value) === Number(port))) {
+      [typed.value, target.value] = [address, port];
+    } else if (port) {
+      typed.setCustomValidity(target ? `This has port ${port}, and the port’s field has ${target.value}. Give one.`
+        : 'This protocol has no ports.');
+    }
+  }
+}
+
+const forgetRefusals = (form: HTMLFormElement) =>
+  form.querySelectorAll('input').forEach((input) => input.setCustomValidity(''));
 
 interface FiltersProps {
   fields: Field[];
   query: Query;
   /** Names the form and its button. */
   verb?: string;
-  children?: ComponentChildren;
+  /** Further buttons, which submit what is typed with some fields replaced. */
+  shortcuts?: Record<string, () => Query>;
 }
 
 /** A form that writes its fields into the page's query. */
-export function Filters({ fields, query, verb = 'Search', children }: FiltersProps) {
+export function Filters({ fields, query, verb = 'Search', shortcuts = {} }: FiltersProps) {
+  const apply = (form: HTMLFormElement, replaced: Query = {}) => {
+    movePorts(fields, form);
+    if (form.reportValidity()) {
+      const typed = new FormData(form);
+      const values = fields.map((field) => [field.name, valueOf(field, typed.get(field.name) as string)] as const);
+      refilter({ ...Object.fromEntries(values), ...replaced });
+    }
+  };
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    const typed = new FormData(event.currentTarget as HTMLFormElement);
-    refilter(Object.fromEntries(fields.map((field) => [field.name, valueOf(field, typed.get(field.name) as string)])));
+    apply(event.currentTarget as HTMLFormElement);
   };
-  return <form class="filters" role="search" aria-label={verb} onSubmit={submit}>
+  return <form class="filters" role="search" aria-label={verb} onSubmit={submit}
+    onInput={(event) => forgetRefusals(event.currentTarget)}>
     {fields.map((field) => <label key={field.name}>
       {field.label}
       <Input field={field} value={query[field.name]} />
     </label>)}
     <button type="submit" class="primary">{verb}</button>
-    {children}
+    {Object.entries(shortcuts).map(([label, replace]) => <button key={label} type="button"
+      onClick={(event) => apply(event.currentTarget.form!, replace())}>{label}</button>)}
   </form>;
 }

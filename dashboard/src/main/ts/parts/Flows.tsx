@@ -1,7 +1,6 @@
-import { dapper, type Flow, type Limit, LIMITS, type Shares } from '../api/dapper';
+import { type Flow, type Limit, LIMITS, type Shares } from '../api/dapper';
 import { bytes, count, duration, endpoint, micros, rate, time, words } from '../format';
 import { link } from '../route';
-import { Action } from './Layout';
 import type { Column } from './Table';
 
 export const MARKS: Record<Limit, string> = { sender: '▲', network: '◆', receiver: '●', unknown: '?' };
@@ -24,7 +23,8 @@ export function ShareBar({ shares }: { shares: Shares }) {
 }
 
 export function flowName(flow: Flow): string {
-  return `${endpoint(flow.src, flow.sport)} → ${endpoint(flow.dst, flow.dport)}`;
+  const vlan = flow.vlan ? `, VLAN ${flow.vlan}` : '';
+  return `${endpoint(flow.src, flow.sport)} → ${endpoint(flow.dst, flow.dport)}${vlan}`;
 }
 
 /** An absent end is open. */
@@ -36,11 +36,6 @@ export interface Period {
 /** Opens the flow's timeline, zoomed to the period. */
 export function FlowLink({ flow, period }: { flow: Flow; period?: Period }) {
   return <a class="address" href={link('connection', { id: flow.id, ...period })}>{flowName(flow)}</a>;
-}
-
-export function Track({ address }: { address: string }) {
-  return <Action key={address} label={`Track ${address} for an hour`}
-    run={async () => `Tracked in full until ${time((await dapper.track(address)).until)}.`} />;
 }
 
 export const MEASURES: Column<Flow>[] = [

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { Surveyed } from '../coverage';
 import { words } from '../format';
 import { type Live, messageOf } from '../live';
 
@@ -43,8 +44,11 @@ export function Failure({ children }: { children: ComponentChildren }) {
 
 /** The loading and error states around some data. After an error the last data stays, and is marked as old. */
 export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: T) => ComponentChildren }) {
+  // The status bar says once for the whole page that the controller is away.
+  const said = useContext(Surveyed)?.away && from.away;
   return <>
-    {from.error && <Failure>
+    {said && !from.data && <Empty>This cannot be shown until the controller is back.</Empty>}
+    {from.error && !said && <Failure>
       {from.error} {from.data && 'What you see is out of date. '}
       <button type="button" onClick={from.refresh}>Try again</button>
     </Failure>}
@@ -55,8 +59,9 @@ export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: 
 
 const TONES: [string, string, string[]][] = [
   ['good', '✓', ['active', 'ready', 'normal', 'enforcing', 'accept', 'allow', 'over']],
-  ['bad', '✕', ['failed', 'under-attack', 'wrong-port', 'drop', 'deny', 'under-way']],
-  ['warn', '!', ['awaiting-approval', 'needs-acknowledgement', 'log-only', 'flash-crowd', 'bypassed']],
+  ['bad', '✕', ['failed', 'under-attack', 'wrong-port', 'drop', 'deny', 'under-way', 'drops-all']],
+  ['warn', '!', ['awaiting-approval', 'needs-acknowledgement', 'log-only', 'flash-crowd', 'bypassed', 'unconfirmed',
+    'not-watched', 'would-drop', 'would-reject']],
 ];
 
 export function Status({ value }: { value: string | undefined }) {

@@ -20,6 +20,7 @@ import org.oko.lab.SwitchKind;
 import org.oko.lab.floods.Flood;
 import org.oko.lab.floods.Flooder;
 import org.oko.systemtests.SharedController;
+import org.oko.systemtests.dashboard.Outages;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Restconf;
 import org.oko.tools.run.Settings;
@@ -40,7 +41,8 @@ class EscalationTest {
         String address = SharedController.spareAddress(116);
         try (Lab lab = Lab.create("client", "server", "attacker"); Lab upstream = Lab.create("router");
                 Internet net = new Internet(lab); Controller controller = Controller.temporary(Settings.on(address)
-                    .withFeatures("odl-oko-anti-ddos").withBgp(speakerConfig(upstream, address))).start()) {
+                    .withFeatures("odl-oko-anti-ddos", Outages.FEATURE).withBgp(speakerConfig(upstream, address)))
+                    .start()) {
             startRouter(upstream, address);
             Restconf restconf = controller.restconf();
             String device = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort()).id();
@@ -69,8 +71,7 @@ class EscalationTest {
             assertThat(routes()).contains("(65535,666) (65535,65281)");
             assertEveryKindOfRuleArrives(controller);
 
-            controller.karaf().kill();
-            controller.start();
+            Outages.restart(controller, device, controller.karaf()::kill);
             eventually(() -> mitigations(restconf).findParents("id").stream()
                 .filter(one -> one.path("announced").asBoolean()).map(one -> one.path("id").asText()).toList()
                 .containsAll(List.of(id, everything)));

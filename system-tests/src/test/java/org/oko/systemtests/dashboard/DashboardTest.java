@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -17,14 +16,10 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.systemtests.SharedController;
-import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
-import org.oko.tools.run.Installation;
-import org.oko.tools.run.Secrets;
 
 /** Runs the specs of {@code dashboard/src/test/ts} in Chromium, against the shared controller. */
 class DashboardTest {
-    private static final Path DASHBOARD = Installation.root().resolve("dashboard");
     private static final String SPEC = ".spec.ts";
     /** The one spec that runs after the scene, on a controller without config. */
     private static final String EMPTY = "empty";
@@ -33,10 +28,9 @@ class DashboardTest {
     private static Scene scene;
 
     @BeforeAll
-    static void bundleTheSpecs() {
+    static void connectASwitch() {
         controller = SharedController.get();
         scene = new Scene(controller);
-        Child.check("npm", "--prefix", DASHBOARD.toString(), "run", "--silent", "build:specs");
     }
 
     @AfterAll
@@ -47,14 +41,15 @@ class DashboardTest {
     @TestFactory
     Stream<DynamicTest> everyPageWorksWithABusySwitchAndWithout(@TempDir Path folder) throws IOException {
         List<String> specs;
-        try (Stream<Path> files = Files.list(DASHBOARD.resolve("src/test/ts"))) {
+        try (Stream<Path> files = Files.list(Browser.DASHBOARD.resolve("src/test/ts"))) {
             specs = files.map(file -> file.getFileName().toString()).filter(name -> name.endsWith(SPEC))
                 .map(name -> name.replace(SPEC, "")).filter(name -> !name.equals(EMPTY)).sorted().toList();
         }
         assertThat(specs).isNotEmpty();
         Path capture = Traffic.capture(folder.resolve("downloads.pcap"));
         Map<String, String> facts = Map.of("OKO_SWITCH", scene.switchId(), "OKO_SINCE", Instant.now().toString(),
-            "OKO_MARKUP", Scene.MARKUP, "OKO_CAPTURE", capture.toString());
+            "OKO_MARKUP", Scene.MARKUP, "OKO_CAPTURE", capture.toString(),
+            "OKO_BURSTS", Traffic.bursts(folder.resolve("bursts.pcap")).toString());
         scene.start();
         return Stream.concat(specs.stream().map(spec -> dynamicTest(spec, () -> run(spec, facts))),
             Stream.of(dynamicTest(EMPTY, () -> {
@@ -64,15 +59,8 @@ class DashboardTest {
     }
 
     private static void run(String spec, Map<String, String> facts) {
-        ProcessBuilder node = new ProcessBuilder("node", "--enable-source-maps", "target/specs/" + spec + ".spec.js")
-            .directory(DASHBOARD.toFile());
-        node.environment().putAll(facts);
-        node.environment().putAll(Map.of("OKO_DASHBOARD", controller.dashboardUrl(),
-            "OKO_ADMIN_PASSWORD", controller.secrets().password(Secrets.ADMIN),
-            "OKO_VIEWER_PASSWORD", controller.secrets().password(Secrets.VIEWER)));
-        Child.Result result = Child.start(node).finish(Duration.ofMinutes(5));
-        System.out.println(result.output());
-        assertThat(result.status()).as(result.output()).isZero();
-        assertThat(result.output()).as("some test ran").containsPattern(" pass [1-9]");
+        try (Browser browser = Browser.run(spec + ".spec", controller, facts)) {
+            browser.assertPasses();
+        }
     }
 }

@@ -74,6 +74,26 @@ final class Traffic implements AutoCloseable {
         return file;
     }
 
+    /** Writes one connection on each of two VLANs, which sends three short bursts a minute apart. */
+    static Path bursts(Path file) throws IOException {
+        try (PcapWriter out = PcapWriter.create(Files.newOutputStream(file), 128)) {
+            for (int vlan : List.of(10, 20)) {
+                PacketBuilder down = PacketBuilder.tcp(SERVER, 80, CLIENT, 43_000).vlan(vlan).window(64_240);
+                PacketBuilder up = PacketBuilder.tcp(CLIENT, 43_000, SERVER, 80).vlan(vlan).window(64_240);
+                long start = TimeUnit.HOURS.toNanos(vlan);
+                out.write(start, up.flags(Headers.SYN).seq(0).build());
+                out.write(start + 1_000_000, down.flags(Headers.SYN | Headers.ACK).seq(0).ack(1).build());
+                for (int segment = 0; segment < 60; segment++) {
+                    long time = start + TimeUnit.MINUTES.toNanos(segment / 20) + (segment + 1) * 2_000_000L;
+                    out.write(time, up.flags(Headers.ACK).seq(1).ack(1 + segment * 1000).build());
+                    out.write(time + 1000,
+                        down.flags(Headers.ACK).seq(1 + segment * 1000).ack(1).payload(1000).build());
+                }
+            }
+        }
+        return file;
+    }
+
     /** The slow reader's is IPv6, whose long addresses try the layout. */
     private static List<TcpSimulator> downloads(Duration length) {
         return List.of(download(Trouble.SLOW_SENDER, CLIENT, SERVER, 8000, length),

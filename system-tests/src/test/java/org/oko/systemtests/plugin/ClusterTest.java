@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,8 @@ import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.Blocklist;
 import org.oko.systemtests.SharedController;
+import org.oko.systemtests.dashboard.Browser;
+import org.oko.systemtests.dashboard.Outages;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Cluster;
 import org.oko.tools.run.Controller;
@@ -49,7 +52,7 @@ class ClusterTest {
     @Test
     void aLostNodeLosesNothingAndAMinorityChangesNothing() throws IOException {
         SharedController.assumeRoot();
-        try (Cluster nodes = Cluster.start("odl-oko-anti-ddos", "odl-oko-firewall");
+        try (Cluster nodes = Cluster.start("odl-oko-anti-ddos", "odl-oko-firewall", Outages.FEATURE);
                 Lab hosts = Lab.create("client", "server", "attacker");
                 DatagramChannel syslog = DatagramChannel.open().bind(new InetSocketAddress("127.0.0.1", 0))) {
             cluster = nodes;
@@ -65,7 +68,11 @@ class ClusterTest {
             List<Controller> victims = new ArrayList<>(cluster.nodes());
             victims.addFirst(victims.remove(victims.indexOf(owner())));
             for (Controller victim : LONG ? victims : victims.subList(0, 1)) {
-                killAndCarryOn(victim);
+                Controller survivor = liveNodes().stream().filter(node -> node != victim).findFirst().orElseThrow();
+                try (Browser browser = Browser.run("takeover.outage", survivor, Map.of("OKO_SWITCH", switchId))) {
+                    browser.step("a node is killed", () -> killAndCarryOn(victim));
+                    browser.assertPasses();
+                }
                 if (LONG) {
                     victim.start();
                     assertAnswersForTheSwitch(victim);

@@ -2,6 +2,7 @@ package org.oko.systemtests.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.oko.systemtests.Form.LONG;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,12 +15,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.PcapWriter;
 import org.oko.systemtests.OkoCommand;
 import org.oko.systemtests.SharedController;
+import org.oko.systemtests.dashboard.Outages;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Controller;
 import org.oko.tools.run.Installation;
 import org.oko.tools.run.Settings;
 
-/** Follows the manual's TLS set-up, on a controller that boots without apps and gets one from the console. */
+/**
+ * Follows the manual's TLS set-up, on a controller that boots without apps and gets one from the console. Then a page
+ * of the dashboard stays open on it while things go wrong.
+ */
 class TlsTest {
     private static final String ADDRESS = SharedController.spareAddress(102);
 
@@ -30,7 +35,7 @@ class TlsTest {
     void theDocumentedSetUpEncryptsHttpAndAdmitsOnlyOurSwitches() throws IOException {
         Path ours = Certificates.make(folder.resolve("ours"), ADDRESS).folder();
         Path theirs = Certificates.make(folder.resolve("theirs"), ADDRESS).folder();
-        Settings settings = Settings.on(ADDRESS).withFeatures("odl-oko-plugin").withTls(ours);
+        Settings settings = Settings.on(ADDRESS).withFeatures(Outages.FEATURE).withTls(ours);
         try (Controller controller = Controller.temporary(settings).start()) {
             assertThat(curl("--cacert", ours + "/ca.pem", "https://" + ADDRESS + ":8181/health/").output())
                 .contains("ready");
@@ -60,6 +65,9 @@ class TlsTest {
                     .doesNotContain("openflow:1", "openflow:2");
                 assertThat(List.of(stranger, plain, trusted)).allMatch(Child::alive);
             }
+
+            SharedController.assumeRoot();
+            Outages.duringAFlood(controller, tls(ours), LONG);
         }
     }
 

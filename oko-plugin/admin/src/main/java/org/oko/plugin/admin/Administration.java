@@ -13,6 +13,7 @@ import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Stage;
 import org.oko.plugin.admin.maps.Instances;
 import org.oko.plugin.admin.maps.Maps;
+import org.oko.plugin.admin.pipeline.Coverage;
 import org.oko.plugin.admin.pipeline.Overrides;
 import org.oko.plugin.admin.pipeline.PipelineConfig;
 import org.oko.plugin.admin.pipeline.Pipelines;
@@ -68,6 +69,7 @@ public final class Administration extends HostedApp {
         app.query("oko:member", Json.YANG, String.class, String.class, none -> app.members().self());
 
         overrides = new Overrides(app, config, InstantSource.system());
+        new Coverage(app, config);
         maps = new Maps(app, instances);
         new Commands(app, config, state, overrides, new Pipelines(app, instances), maps).add();
     }

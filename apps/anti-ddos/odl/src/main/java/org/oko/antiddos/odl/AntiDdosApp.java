@@ -58,6 +58,7 @@ public final class AntiDdosApp extends HostedApp {
     private final ClusterQuery<byte[], Status> statuses;
     private final ClusterQuery<AttackQuery, Attack[]> attacks;
     private final ClusterQuery<byte[], byte[]> captures;
+    private volatile Settings settings = Settings.NONE;
 
     /** The input of {@code add-mitigation}. The duration is in seconds, and a rate limit of 0 drops. */
     record Order(String service, Kind kind, @Nullable String signature, long rateLimit, long duration) {
@@ -96,7 +97,7 @@ public final class AntiDdosApp extends HostedApp {
         Failover failover = new Failover(app, () -> thread.call(engine::translators));
         SpeakerLink speaker = new SpeakerLink(app);
         app.config("anti-ddos", Config.class).map(Config::checked).follow(config -> {
-            Settings settings = config.map(Config.Checked::settings).orElse(Settings.NONE);
+            settings = config.map(Config.Checked::settings).orElse(Settings.NONE);
             speaker.configure(settings.network().escalation());
             failover.configure(settings.network().failoverGroups());
             sets.configure(settings);
@@ -110,11 +111,11 @@ public final class AntiDdosApp extends HostedApp {
         captures = app.query("anti-ddos/capture", Json.FIELDS, byte[].class, byte[].class,
             id -> thread.call(() -> engine.capture(new String(id, StandardCharsets.UTF_8))).orElse(new byte[0]));
 
-        app.rpc("add-mitigation", Order.class, order -> Outputs.mitigation(add(order)));
+        app.rpc("add-mitigation", Order.class, order -> Outputs.mitigation(add(order), status()));
         app.action("approve-mitigation", Named.class, named -> decide(named, Operator::approve));
         app.action("withdraw-mitigation", Named.class, named -> decide(named, Operator::withdraw));
         app.rpc("escalate-mitigation", Escalate.class, this::escalate);
-        app.rpc("list-mitigations", () -> Map.of("mitigation", Outputs.mitigations(status())));
+        app.rpc("list-mitigations", () -> Map.of("mitigation", Outputs.mitigations(status(), settings)));
         app.rpc("list-attacks", Search.class, this::search);
         app.rpc("get-attack-capture", Named.class, named -> Leaves.of("pcap", capture(required(named.id, "id"))));
         new Commands(this).addTo(app);
@@ -150,7 +151,7 @@ public final class AntiDdosApp extends HostedApp {
         MitigationReport report = thread.call(() -> order.lift ? engine.operator().endEscalation(id)
             : engine.operator().escalate(id, order.method, order.force));
         ledger.tree().awaitWritten();
-        return Outputs.mitigation(report);
+        return Outputs.mitigation(report, status());
     }
 
     private Leaves search(Search search) {
@@ -158,8 +159,9 @@ public final class AntiDdosApp extends HostedApp {
         var query = new AttackQuery(search.service, search.address, period.fromMillis(), period.toMillis());
         List<Attack> found = attacks.askAll(query).all().stream().map(List::of).reduce(List.of(), Attack::merge)
             .stream().sorted(Comparator.comparingLong(Attack::detected).reversed().thenComparing(Attack::id)).toList();
-        return Leaves.of("total", found.size())
-            .with("attack", new Paging(search.offset, search.limit).cut(found).stream().map(Outputs::attack).toList());
+        Status now = status();
+        return Leaves.of("total", found.size()).with("attack", new Paging(search.offset, search.limit).cut(found)
+            .stream().map(attack -> Outputs.attack(attack, now)).toList());
     }
 
     private void exchange(Reporter reporter, SpeakerLink link) {
@@ -173,7 +175,7 @@ public final class AntiDdosApp extends HostedApp {
             engine.hearFromOthers(others);
             reporter.review(engine.floods(), all);
         });
-        reporter.report(own, all);
+        reporter.report(own, all, settings);
     }
 
     private static Status merged(Collection<Status> nodes) {

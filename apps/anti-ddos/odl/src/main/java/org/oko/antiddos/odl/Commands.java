@@ -69,7 +69,7 @@ record Commands(AntiDdosApp antiDdos) {
                 one.threshold(), one.dropped(), (one.challenging() ? "on, " : "off, ") + one.challenged() + " SYNs"));
         call.say(" ");
         call.table("Switch, Status, Method, Error, Switched off", status.switches(),
-            one -> row(one.id(), one.progress(), one.method(), one.error(), String.join("; ", one.switchedOff())));
+            one -> row(one.id(), one.state(), one.method(), one.error(), String.join("; ", one.switchedOff())));
         status.speakers().forEach(one -> call.say("BGP speaker of " + one.node() + ": " + (one.peers().isEmpty()
             ? "no session" : "in session with " + String.join(", ", one.peers()))
             + (one.error() == null ? "" : "; " + one.error())));
@@ -103,7 +103,7 @@ record Commands(AntiDdosApp antiDdos) {
             report -> {
                 Remedy remedy = report.mitigation().remedy();
                 Escalation escalation = report.mitigation().escalation();
-                return row(report.mitigation().id(), report.state(),
+                return row(report.mitigation().id(), status.stateOf(report),
                     remedy.signature() == null ? remedy.kind() : remedy.signature()
                         + (remedy.isP0f() ? remedy.scope().describe() : ""),
                     remedy.os(),

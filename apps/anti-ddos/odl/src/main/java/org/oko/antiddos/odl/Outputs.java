@@ -11,6 +11,8 @@ import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
 import org.oko.antiddos.core.model.Remedy;
+import org.oko.antiddos.core.model.Service;
+import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.antiddos.core.model.Traffic;
 import org.oko.app.Leaves;
@@ -21,12 +23,21 @@ final class Outputs {
     }
 
     /** Those of this moment, each with whether a router has been told of it. */
-    static List<Leaves> mitigations(Status status) {
-        return status.mitigations().stream().map(report -> mitigation(report).with("announced",
-            report.mitigation().escalation() == null ? null : status.isAnnounced(report.mitigation().id()))).toList();
+    static List<Leaves> mitigations(Status status, Settings settings) {
+        return status.mitigations().stream().map(report -> mitigation(report, status).and(approval(report, settings))
+            .with("announced", report.mitigation().escalation() == null ? null
+                : status.isAnnounced(report.mitigation().id()))).toList();
     }
 
-    static Leaves mitigation(MitigationReport report) {
+    private static Leaves approval(MitigationReport report, Settings settings) {
+        return settings.services().stream().filter(service -> service.name().equals(report.mitigation().service())
+                && report.state() == MitigationReport.State.AWAITING_APPROVAL)
+            .map(Service::response).findAny().map(response ->
+                Leaves.of("unanswered-action", response.mitigateUnanswered() ? "mitigate" : "reject")
+                    .withTime("decide-by", report.mitigation().approvalDeadline(response))).orElseGet(Leaves::new);
+    }
+
+    static Leaves mitigation(MitigationReport report, Status now) {
         Mitigation mitigation = report.mitigation();
         Remedy remedy = mitigation.remedy();
         Escalation escalation = mitigation.escalation();
@@ -35,7 +46,7 @@ final class Outputs {
             .with("prefix", remedy.scope().prefixes()).with("port", remedy.scope().ports())
             .with("treatment", remedy.drops() ? "drop" : "rate-limit").withKnown("rate-limit", remedy.rateLimit())
             .with("collateral", percent(remedy.collateral())).with("vector", remedy.vector())
-            .with("reason", remedy.reason()).with("manual", mitigation.manual()).with("state", report.state())
+            .with("reason", remedy.reason()).with("manual", mitigation.manual()).with("state", now.stateOf(report))
             .withTime("created", mitigation.created()).withTime("installed", report.installed())
             .withTime("expires", mitigation.expires()).with("dropped", report.dropped())
             .with("escalation", escalation == null ? null : Leaves.of("method", escalation.method())
@@ -47,7 +58,7 @@ final class Outputs {
         return String.format(Locale.ROOT, "%.3f", Math.min(100, 100 * share));
     }
 
-    static Leaves attack(Attack attack) {
+    static Leaves attack(Attack attack, Status now) {
         Anatomy anatomy = attack.anatomy();
         Map<String, Long> dropped = new TreeMap<>(anatomy.droppedElsewhere());
         dropped.put("mitigations", attack.mitigations().stream().mapToLong(MitigationReport::dropped).sum());
@@ -63,7 +74,7 @@ final class Outputs {
             .with("top-port", shares(anatomy.ports()))
             .with("dropped-by", dropped.entrySet().stream()
                 .map(by -> Leaves.of("name", by.getKey()).with("packets", by.getValue())).toList())
-            .with("mitigation", attack.mitigations().stream().map(Outputs::mitigation).toList());
+            .with("mitigation", attack.mitigations().stream().map(report -> mitigation(report, now)).toList());
     }
 
     private static List<Leaves> shares(List<Anatomy.Share> shares) {
@@ -79,6 +90,7 @@ final class Outputs {
 
     static Leaves service(Status.OfService service) {
         return Leaves.of("name", service.name()).with("condition", service.condition())
+            .with("unwatched", service.unwatched() ? true : null)
             .with("syn-rate", service.unwatched() ? null : service.synRate())
             .with("normal-rate", service.normalRate())
             .with("threshold", service.threshold()).with("syn-limit-dropped", service.synLimitDropped())
@@ -99,7 +111,7 @@ final class Outputs {
     }
 
     static Leaves device(Status.OfSwitch device) {
-        return Leaves.of("id", device.id()).with("status", device.progress()).with("error", device.error())
+        return Leaves.of("id", device.id()).with("status", device.state()).with("error", device.error())
             .with("method", device.method()).with("switched-off", device.switchedOff());
     }
 }

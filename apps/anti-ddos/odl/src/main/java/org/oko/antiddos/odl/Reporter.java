@@ -10,6 +10,7 @@ import org.oko.antiddos.core.model.Event;
 import org.oko.antiddos.core.model.Flood;
 import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.MitigationReport;
+import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.model.Status;
 import org.oko.app.Names;
 import org.oko.plugin.api.Metrics;
@@ -73,16 +74,16 @@ final class Reporter implements Observer {
     }
 
     /** Metrics show this node's share, and the state that of the whole cluster. */
-    void report(Status own, Status all) {
+    void report(Status own, Status all, Settings settings) {
         meters.update(own.services().stream().map(service -> new Figures(service, own.mitigations().stream()
             .map(MitigationReport::mitigation).filter(one -> one.enforced() && one.service().equals(service.name()))
             .count())).toList());
         state.setLed("service", all.services().stream()
             .map(service -> Outputs.service(service).with("warning", warnings.of(service.name()))).toList());
         state.setLed("switch", all.switches().stream().map(Outputs::device).toList());
-        state.setLed("mitigation", Outputs.mitigations(all));
+        state.setLed("mitigation", Outputs.mitigations(all, settings));
         state.setLed("speaker", all.speakers().stream().map(Outputs::speaker).toList());
-        state.setLed("attack", all.attacks().stream().map(Outputs::attack).toList());
+        state.setLed("attack", all.attacks().stream().map(attack -> Outputs.attack(attack, all)).toList());
     }
 
     @Override

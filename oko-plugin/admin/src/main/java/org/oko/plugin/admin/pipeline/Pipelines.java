@@ -52,7 +52,7 @@ public final class Pipelines {
     public record SwitchView(@JsonUnwrapped SwitchState summary, @JsonProperty("stage") List<StageView> stages) {
     }
 
-    /** One stage, with no status if nothing has declared it. One that an app registers has {@code appStage}. */
+    /** One stage, with no status if it is neither declared nor at work. An app's own has {@code appStage}. */
     public record StageView(@Nullable String name, @Nullable String appStage, @Nullable Progress status,
             @Nullable String reason, @Nullable String effect, boolean bypassed, int ruleCount,
             @JsonProperty("instance") List<InstanceView> instances, @JsonProperty("rule") List<RuleView> rules) {
@@ -117,13 +117,16 @@ public final class Pipelines {
         List<LoadedProgram> loaded = fresh ? Futures.await(device.stage(id).programs()) : status.programs().stream()
             .filter(program -> id.builtIn().filter(stage -> stage == program.stage()).isPresent()).toList();
         boolean builtIn = id.builtIn().isPresent();
+        // After a restart a switch goes on with the rules that it has, or stays shut, until the app declares.
+        boolean atWork = report != null && (!builtIn || report.effect() != StageReport.Effect.PASSES);
         Progress progress = id.builtIn().map(status.stages()::get)
             .map(declared -> Progress.valueOf(declared.progress().name()))
-            .orElse(builtIn || report == null ? null : progress(report, inForce.isPresent()));
+            .orElse(atWork ? progress(report, inForce.isPresent()) : null);
         return new StageView(builtIn ? id.name() : null, builtIn ? null : id.name(), progress,
             report == null || progress == null ? null : report.reason(),
             report == null ? null : Names.of(report.effect()),
-            report != null && report.state() == StageReport.State.BYPASSED, spec.rules().size(),
+            report != null && report.state() == StageReport.State.BYPASSED,
+            inForce.isEmpty() && report != null ? report.rules() : spec.rules().size(),
             spec.instances().stream().map(instance -> view(instance,
                 loaded.stream().filter(program -> program.instance().equals(instance.name())).findAny())).toList(),
             spec.rules().stream()

@@ -166,6 +166,6 @@ final class DefenceKeeper extends StageKeeper<DefenceKeeper.Goal> {
             defence.proxyFault(id()).map(why -> "no SYN cookies: " + why).stream()).collect(Collectors.joining("; "));
         return new Status.OfSwitch(id(), proxyPending && progress() == Progress.ACTIVE ? Progress.PENDING : progress(),
             detail().orElse(problems.isEmpty() ? null : problems), profile.method(), profile.switchedOff(),
-            !isWatching(now));
+            !isWatching(now), isBypassed(), inForce().isEmpty());
     }
 }

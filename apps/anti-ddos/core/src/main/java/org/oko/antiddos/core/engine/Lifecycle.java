@@ -90,7 +90,7 @@ record Lifecycle(MitigationStore mitigations, Observer observer) {
         } else if (mitigation.escalation() == null && tracked.quietFor(now) >= wait(service, mitigation)) {
             withdraw(tracked, now, "its flood has stopped");
         } else if (mitigation.decision() == Decision.AWAITING_APPROVAL
-                && now - mitigation.revision() >= response.approvalTimeout().toMillis()) {
+                && now >= mitigation.approvalDeadline(response)) {
             decide(tracked, response.mitigateUnanswered() ? Decision.ENFORCED : Decision.REJECTED, now);
         }
     }

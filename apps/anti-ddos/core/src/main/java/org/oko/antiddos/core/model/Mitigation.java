@@ -49,6 +49,11 @@ public record Mitigation(String service, Remedy remedy, @Nullable String attack,
         return decision == Decision.ENFORCED || decision == Decision.APPROVED;
     }
 
+    /** When one that awaits approval is decided without an answer. */
+    public long approvalDeadline(Response response) {
+        return revision + response.approvalTimeout().toMillis();
+    }
+
     /** The same packets under the same decision, with another scope or tactic. */
     public Mitigation revised(Remedy other) {
         return new Mitigation(service, other, attack, decision, created, expires, patience, revision + 1, escalation);

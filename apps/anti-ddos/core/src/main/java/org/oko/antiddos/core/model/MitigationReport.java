@@ -9,9 +9,9 @@ package org.oko.antiddos.core.model;
  */
 public record MitigationReport(Mitigation mitigation, long installed, long dropped, long lastActive,
         boolean withdrawn, boolean homeless) {
-    /** What users see. */
+    /** What users see. The last two come from {@link Status#stateOf}, which knows the switches. */
     public enum State {
-        MONITORED, AWAITING_APPROVAL, REJECTED, INSTALLING, ACTIVE, WITHDRAWN
+        MONITORED, AWAITING_APPROVAL, REJECTED, INSTALLING, ACTIVE, WITHDRAWN, BYPASSED, UNCONFIRMED
     }
 
     public MitigationReport(Mitigation mitigation, long installed, long dropped, long lastActive, boolean withdrawn) {

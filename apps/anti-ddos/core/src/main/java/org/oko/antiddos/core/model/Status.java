@@ -3,6 +3,7 @@ package org.oko.antiddos.core.model;
 import java.util.List;
 import java.util.Objects;
 import org.eclipse.jdt.annotation.Nullable;
+import org.oko.app.Names;
 import org.oko.app.stage.Progress;
 
 /** Everything that is going on now, on one member of the cluster or, merged, on all. */
@@ -60,9 +61,22 @@ public record Status(List<OfService> services, List<OfSwitch> switches, List<Mit
         }
     }
 
-    /** One switch. It is blind while its stage is bypassed, is not in force, or has yet to report. */
+    /**
+     * One switch. It is blind while its stage is bypassed, is not in force, or has yet to report.
+     *
+     * @param unconfirmed whether it has confirmed no rules since it connected
+     */
     public record OfSwitch(String id, Progress progress, @Nullable String error, Settings.Method method,
-            List<String> switchedOff, boolean blind) {
+            List<String> switchedOff, boolean blind, boolean bypassed, boolean unconfirmed) {
+        public OfSwitch(String id, Progress progress, @Nullable String error, Settings.Method method,
+                List<String> switchedOff, boolean blind) {
+            this(id, progress, error, method, switchedOff, blind, false, false);
+        }
+
+        /** What users see. */
+        public String state() {
+            return bypassed ? "bypassed" : Names.of(progress);
+        }
     }
 
     public Status merge(Status other) {
@@ -70,6 +84,23 @@ public record Status(List<OfService> services, List<OfSwitch> switches, List<Mit
             Reports.join(switches, other.switches, OfSwitch::id, (one, another) -> one),
             Reports.joinMitigations(mitigations, other.mitigations), Attack.merge(attacks, other.attacks),
             Reports.join(speakers, other.speakers, Speaker::node, (one, another) -> one));
+    }
+
+    /** A mitigation that a switch once confirmed is active only while a switch in its flood's way still applies it. */
+    public MitigationReport.State stateOf(MitigationReport report) {
+        if (report.state() != MitigationReport.State.ACTIVE) {
+            return report.state();
+        }
+        List<String> flooded = attacks.stream().filter(attack -> attack.id().equals(report.mitigation().attack()))
+            .flatMap(attack -> attack.switches().stream()).toList();
+        List<OfSwitch> inTheWay = switches.stream().filter(device -> flooded.contains(device.id)).toList();
+        // The flood may have moved to another switch, which drops it before it is sampled.
+        List<OfSwitch> deciding = inTheWay.isEmpty() ? switches : inTheWay;
+        if (deciding.stream().anyMatch(device -> !device.bypassed && !device.unconfirmed)) {
+            return MitigationReport.State.ACTIVE;
+        }
+        return deciding.stream().anyMatch(OfSwitch::bypassed) ? MitigationReport.State.BYPASSED
+            : MitigationReport.State.UNCONFIRMED;
     }
 
     /** Whether some router is being told of the mitigation. */

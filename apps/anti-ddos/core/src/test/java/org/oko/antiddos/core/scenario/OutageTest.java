@@ -82,6 +82,33 @@ class OutageTest {
         assertThat(world.attacks()).allMatch(attack -> attack.end() > 0);
     }
 
+    @Test
+    void aMitigationIsActiveOnlyWhileASwitchInItsFloodsWayAppliesIt() {
+        world.send(1000, Senders::fixed);
+        world.run(2);
+        world.addSwitch(world.engine(), "calm");
+        world.run(1);
+        assertThat(stateNow()).isEqualTo(MitigationReport.State.ACTIVE);
+        world.device().bypass(true);
+        assertThat(stateNow()).isEqualTo(MitigationReport.State.BYPASSED);
+        assertThat(world.engine().status().switches()).extracting(Status.OfSwitch::state)
+            .containsExactlyInAnyOrder("bypassed", "active");
+        world.device().bypass(false);
+        List.of("one", "calm").forEach(world.engine()::detach);
+        assertThat(stateNow()).isEqualTo(MitigationReport.State.UNCONFIRMED);
+        world.device().delayDeclarations(3000);
+        world.engine().attach(world.device());
+        world.run(1);
+        assertThat(stateNow()).isEqualTo(MitigationReport.State.UNCONFIRMED);
+        world.run(10);
+        assertThat(stateNow()).isEqualTo(MitigationReport.State.ACTIVE);
+    }
+
+    private MitigationReport.State stateNow() {
+        Status status = world.engine().status();
+        return status.stateOf(status.mitigations().getFirst());
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRestartDoesNotSplitAnAttack(boolean ofSwitch) {
