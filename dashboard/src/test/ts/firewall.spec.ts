@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spec } from './browser';
-import { CLIENT, given } from './scene';
+import { CLIENT, given, restconf, rpc } from './scene';
 import { eventually, sees } from './tab';
 
 spec('the firewall page', (test) => {
@@ -19,17 +19,16 @@ spec('the firewall page', (test) => {
 
   test('an exemption and a policy that only logs show on every page, and nothing counts as denied', async (tab) => {
     const exemption = { prefix: '10.77.9.0/24', stage: ['firewall'], reason: 'backups' };
-    const setMode = async (mode: string) => assert.ok((await tab.page.request.put(
-      new URL('/rests/data/oko-firewall:firewall/policy=office/mode', given('DASHBOARD')).href,
-      { data: { 'oko-firewall:mode': mode } })).ok());
+    const setMode = (mode: string) =>
+      restconf('PUT', 'data/oko-firewall:firewall/policy=office/mode', { 'oko-firewall:mode': mode });
     await tab.openOnOurSwitch('firewall');
-    await tab.rpc('oko:exempt-address', exemption);
+    await rpc('oko:exempt-address', exemption);
     await setMode('log-only');
     await sees(tab.rows('Switches'), 'Log only', 'logged and passed');
     await sees(tab.rows('Rules'), given('MARKUP'), 'Would drop');
     await tab.open('capture');
     await sees(tab.status, `only logs on ${given('SWITCH')}`, 'Exempt: 10.77.9.0/24 (from Firewall)');
-    await tab.rpc('oko:exempt-address', { ...exemption, lift: true });
+    await rpc('oko:exempt-address', { ...exemption, lift: true });
     await setMode('enforce');
     await eventually(async () => assert.doesNotMatch(await tab.status.innerText(), /only logs|Exempt/));
   });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { screenshotPath, spec } from './browser';
 import { given, happens } from './scene';
-import { eventually, sees } from './tab';
+import { sees } from './tab';
 
 spec('a flood on the kernel datapath, with TLS', (test) => {
   test('an open page tells a bypass, a frozen controller and a lost switch from a defence at work', async (tab) => {
@@ -10,8 +10,7 @@ spec('a flood on the kernel datapath, with TLS', (test) => {
     const defended = async () => {
       await sees(mitigation, '✓ Active');
       await sees(service, '✕ Under attack');
-      const trouble = new RegExp(`bypassed|out of date|No switch|${given('SWITCH')}`);
-      await eventually(async () => assert.doesNotMatch(await tab.status.innerText(), trouble));
+      await tab.hasNoTroubleWith(given('SWITCH'));
     };
     await tab.open('attacks');
     assert.match(tab.page.url(), /^https:/);

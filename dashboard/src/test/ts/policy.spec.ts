@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { inNewTab, screenshotPath, spec } from './browser';
-import { CLIENT, FLOODED, given } from './scene';
+import { CLIENT, FLOODED, given, rpc } from './scene';
 import { sees } from './tab';
 
 /** A policy for no switch, so that the other specs' traffic is left alone. */
@@ -9,13 +9,7 @@ const NAME = 'draft';
 async function commit(port: number, more: object): Promise<void> {
   const ace = [{ name: given('MARKUP'), matches: { tcp: { 'destination-port': { port } } },
     actions: { forwarding: 'accept' } }];
-  const response = await fetch(new URL('/rests/operations/oko-firewall:commit-policy', given('DASHBOARD')), {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/json',
-      Authorization: `Basic ${Buffer.from(`admin:${given('ADMIN_PASSWORD')}`).toString('base64')}` },
-    body: JSON.stringify({ input: { policy: [{ name: NAME, aces: { ace } }], ...more } }),
-  });
-  assert.ok(response.ok, await response.text());
+  await rpc('oko-firewall:commit-policy', { policy: [{ name: NAME, aces: { ace } }], ...more });
 }
 
 spec('the page of a policy', (test) => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { inNewTab, screenshotPath, spec } from './browser';
 import { given, happens } from './scene';
-import { eventually, sees, type Tab } from './tab';
+import { sees, type Tab } from './tab';
 
 const AWAY = /net::ERR_|status of 503/;
 
@@ -44,7 +44,7 @@ spec('a restart of the controller', (test) => {
       assert.deepEqual([...statuses], [503]);
     });
 
-    await eventually(async () => assert.doesNotMatch(await tab.status.innerText(), /out of date|No switch|is lost/));
+    await tab.hasNoTroubleWith(given('SWITCH'));
     await sees(row, 'Anti-DDoS ✓ Active');
     const texts = await shown();
     assert.ok(texts.some((text) => text.includes('The controller is restarting.')));

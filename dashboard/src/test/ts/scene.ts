@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 
 type Fact = 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE' | 'BURSTS';
@@ -10,6 +11,19 @@ export function given(name: Fact): string {
   }
   return value;
 }
+
+/** Sends a request to RESTCONF as the administrator, past the browser. */
+export async function restconf(method: string, path: string, body: object): Promise<void> {
+  const response = await fetch(new URL(`/rests/${path}`, given('DASHBOARD')), {
+    method,
+    headers: { 'Content-Type': 'application/json',
+      Authorization: `Basic ${Buffer.from(`admin:${given('ADMIN_PASSWORD')}`).toString('base64')}` },
+    body: JSON.stringify(body),
+  });
+  assert.ok(response.ok, await response.text());
+}
+
+export const rpc = (name: string, input: object) => restconf('POST', `operations/${name}`, { input });
 
 /** Has the system test do something to the controller or the switch, and waits until it has. */
 export async function happens(step: string): Promise<void> {

@@ -103,6 +103,12 @@ export class Tab {
     return this.page.getByRole('complementary');
   }
 
+  /** Waits until the bar has no warning about the controller or this switch. */
+  hasNoTroubleWith(id: string): Promise<void> {
+    const trouble = new RegExp(`out of date|not known|bypassed|No switch|${id}`);
+    return eventually(async () => assert.doesNotMatch(await this.status.innerText(), trouble));
+  }
+
   /** Notes every text that the page shows from now on, however briefly. The result gives them. */
   async record(): Promise<() => Promise<string[]>> {
     const texts = await this.page.evaluateHandle(() => {
@@ -112,13 +118,6 @@ export class Tab {
       return seen;
     });
     return () => texts.evaluate((seen) => [...seen]);
-  }
-
-  /** Calls an RPC as the page's user. */
-  async rpc(name: string, input: object): Promise<void> {
-    const answer = await this.page.request.post(new URL(`/rests/operations/${name}`, given('DASHBOARD')).href,
-      { data: { input } });
-    assert.ok(answer.ok(), await answer.text());
   }
 
   /** Waits until a column has exactly these texts. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spec } from './browser';
 import { given, happens } from './scene';
-import { eventually, sees } from './tab';
+import { sees } from './tab';
 
 spec('a takeover in a cluster', (test) => {
   test('a page on another node warns meanwhile, never denies the policy, and goes on by itself', async (tab) => {
@@ -12,7 +12,7 @@ spec('a takeover in a cluster', (test) => {
     const shown = await tab.record();
 
     await happens('a node is killed');
-    await eventually(async () => assert.doesNotMatch(await tab.status.innerText(), /out of date|No switch|is lost/));
+    await tab.hasNoTroubleWith(given('SWITCH'));
     await sees(tab.rows('Switches'), given('SWITCH'), 'Enforcing');
     await sees(tab.rows('Connections'), ':5201', 'Established');
     const texts = await shown();

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.systemtests.SharedController;
 import org.oko.tools.run.Controller;
+import org.oko.tools.run.Installation;
 
 /** Runs the specs of {@code dashboard/src/test/ts} in Chromium, against the shared controller. */
 class DashboardTest {
@@ -43,7 +44,8 @@ class DashboardTest {
         List<String> specs;
         try (Stream<Path> files = Files.list(Browser.DASHBOARD.resolve("src/test/ts"))) {
             specs = files.map(file -> file.getFileName().toString()).filter(name -> name.endsWith(SPEC))
-                .map(name -> name.replace(SPEC, "")).filter(name -> !name.equals(EMPTY)).sorted().toList();
+                .map(name -> name.replace(SPEC, "")).filter(name -> !name.equals(EMPTY))
+                .filter(name -> name.matches(Installation.environment("OKO_SPECS").orElse(".*"))).sorted().toList();
         }
         assertThat(specs).isNotEmpty();
         Path capture = Traffic.capture(folder.resolve("downloads.pcap"));

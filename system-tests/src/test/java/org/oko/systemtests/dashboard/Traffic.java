@@ -84,10 +84,15 @@ final class Traffic implements AutoCloseable {
                 out.write(start, up.flags(Headers.SYN).seq(0).build());
                 out.write(start + 1_000_000, down.flags(Headers.SYN | Headers.ACK).seq(0).ack(1).build());
                 for (int segment = 0; segment < 60; segment++) {
-                    long time = start + TimeUnit.MINUTES.toNanos(segment / 20) + (segment + 1) * 2_000_000L;
-                    out.write(time, up.flags(Headers.ACK).seq(1).ack(1 + segment * 1000).build());
-                    out.write(time + 1000,
-                        down.flags(Headers.ACK).seq(1 + segment * 1000).ack(1).payload(1000).build());
+                    int requests = 1 + segment / 20;
+                    long time = start + TimeUnit.MINUTES.toNanos(requests - 1) + (segment + 1) * 2_000_000L;
+                    int sent = 1 + segment * 1000;
+                    if (segment % 20 == 0) {
+                        out.write(time, up.flags(Headers.ACK).seq(requests).ack(sent).payload(1).build());
+                    }
+                    out.write(time + 500_000,
+                        down.flags(Headers.ACK).seq(sent).ack(1 + requests).payload(1000).build());
+                    out.write(time + 1_500_000, up.seq(1 + requests).ack(sent + 1000).payload(0).build());
                 }
             }
         }
