@@ -39,7 +39,7 @@ spec('the capture page', (test) => {
     await tab.open('capture');
     await upload(tab, 'bursts.pcap', readFileSync(given('BURSTS')));
     for (const vlan of [10, 20]) {
-      await tab.page.getByRole('radio', { name: `VLAN ${vlan}` }).check();
+      await tab.page.getByRole('radio', { name: `:43000, VLAN ${vlan}` }).check();
     }
     const inked = await tab.page.locator('figure', { hasText: 'Goodput' }).locator('canvas')
       .evaluate((canvas: HTMLCanvasElement) => {
@@ -48,7 +48,7 @@ spec('the capture page', (test) => {
         const columns = Array.from({ length: data.length / 4 }, (_, at) => at).filter(isLine).map((at) => at % width);
         return [...new Set(columns)].sort((one, other) => one - other);
       });
-    assert.equal(inked.filter((column) => !inked.includes(column - 1)).length, 3, 'the first burst too');
+    assert.ok(inked[0]! < 80 && inked.at(-1)! > 1100, 'the first interval and the last are drawn');
     assert.ok(inked.length < 60, `${inked.length} columns of the chart have a line`);
     await tab.page.screenshot({ path: screenshotPath('bursts'), fullPage: true });
   });

@@ -1,28 +1,22 @@
 import assert from 'node:assert/strict';
 import { inNewTab, screenshotPath, spec } from './browser';
 import { given, happens } from './scene';
-import { sees, type Tab } from './tab';
+import { eventually, sees, type Tab } from './tab';
 
 const AWAY = /net::ERR_|status of 503/;
+const BOOT_MS = 240_000;
 
-/** Reloads again and again until `done`, and returns the statuses that came. */
-async function reloadUntil(tab: Tab, done: Promise<void>): Promise<Set<number>> {
-  let going = true;
-  const stop = () => going = false;
-  done.then(stop, stop);
-  const statuses = new Set<number>();
-  while (going) {
-    const answer = await tab.page.goto(given('DASHBOARD'), { waitUntil: 'commit' }).catch(() => null);
-    if (answer) {
-      statuses.add(answer.status());
-    }
-    await tab.page.waitForTimeout(300);
-  }
-  return statuses;
+/** Reloads again and again, as an impatient user does, until the check passes. */
+function reloadUntil(tab: Tab, check: (text: string) => boolean): Promise<void> {
+  return eventually(async () => {
+    await tab.page.goto('about:blank');
+    const text = await tab.page.goto(`${given('DASHBOARD')}#/switches`).then((answer) => answer!.text(), () => '');
+    assert.ok(check(text), text);
+  }, BOOT_MS);
 }
 
 spec('a restart of the controller', (test) => {
-  test('an open page says so, blames no login, calls no stage unused, and goes on by itself', async (tab) => {
+  test('an open page and a reloaded one say so, blame no login, call no stage unused, and go on', async (tab) => {
     tab.provokes(AWAY);
     await tab.open('switches');
     const row = tab.rows('Switches').filter({ hasText: given('SWITCH') });
@@ -31,17 +25,18 @@ spec('a restart of the controller', (test) => {
 
     await inNewTab(async (other) => {
       other.provokes(AWAY);
-      const restart = (async () => {
-        await happens('the controller stops');
-        await sees(tab.status, /restarting\. What you see is out of date/);
-        await sees(row, 'Anti-DDoS');
-        await tab.page.screenshot({ path: screenshotPath('restart') });
-        await happens('the controller starts');
-      })();
-      const statuses = await reloadUntil(other, restart);
-      await restart;
-      statuses.delete(200);
-      assert.deepEqual([...statuses], [503]);
+      const statuses = new Set([200]);
+      other.page.on('response', (answer) =>
+        void (answer.request().isNavigationRequest() && statuses.add(answer.status())));
+      await Promise.all([happens('the controller stops'), reloadUntil(other, (text) => text === '')]);
+      await sees(tab.status, /restarting\. What you see is out of date/);
+      await sees(row, 'Anti-DDoS');
+      await tab.page.screenshot({ path: screenshotPath('restart') });
+
+      await Promise.all([happens('the controller starts'),
+        reloadUntil(other, (text) => text.includes('The controller is restarting'))]);
+      await sees(other.rows('Switches'), given('SWITCH'));
+      assert.deepEqual([...statuses], [200, 503]);
     });
 
     await tab.hasNoTroubleWith(given('SWITCH'));

@@ -9,8 +9,8 @@ import { given } from './scene';
 export const PATIENCE_MS = 30_000;
 
 /** Repeats a check until it passes, and fails as its last attempt did. */
-export async function eventually(check: () => Promise<void>): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
+export async function eventually(check: () => Promise<void>, patienceMs = PATIENCE_MS): Promise<void> {
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     try {
       return await check();

@@ -20,7 +20,7 @@ interface ChartProps {
 }
 
 /** The room left and right of every plot, so that charts and the verdict band line up. */
-export const GUTTERS = { left: 76, right: 20 };
+export const GUTTERS = { left: 76, right: 28 };
 
 /** Lines differ in dash as well as in colour. */
 const DASHES = [[], [8, 4], [2, 4]];

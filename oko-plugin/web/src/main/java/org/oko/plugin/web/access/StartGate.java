@@ -1,6 +1,7 @@
 package org.oko.plugin.web.access;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,6 +37,20 @@ import org.osgi.util.tracker.ServiceTracker;
  */
 public final class StartGate extends AbstractHandler implements BundleActivator {
     private static final String JETTY = "org.ops4j.pax.web.pax-web-jetty";
+    /** It reloads by script, because a Refresh header does nothing to an address with a fragment. */
+    private static final String WAITING_PAGE = """
+        <!doctype html>
+        <html lang="en">
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <meta name="color-scheme" content="light dark">
+        <title>Oko</title>
+        <link rel="icon" href="data:,">
+        <main style="max-width: 40em; margin: 4em auto; padding: 1em; font-family: system-ui, sans-serif">
+        <h1>The controller STATE</h1>
+        <p>Switches keep their last rules meanwhile. This page loads the dashboard when the controller is ready.</p>
+        </main>
+        <script>setTimeout(() => location.reload(), 2000)</script>
+        """;
 
     private final List<Runnable> closers = new ArrayList<>();
     private volatile Supplier<Optional<Health>> obstacle = Optional::empty;
@@ -93,10 +108,23 @@ public final class StartGate extends AbstractHandler implements BundleActivator 
         base.setHandled(true);
         if (target.matches("/health(/.*)?")) {
             health.answer(response);
+        } else if (target.matches("/oko(/|/index\\.html)?")) {
+            showWaitingPage(health, response);
         } else {
             response.setHeader("Retry-After", Health.RETRY_SECONDS);
             Refusal.refuse(response, HttpServletResponse.SC_SERVICE_UNAVAILABLE, "resource-denied",
                 "The controller is not ready: " + health.status());
         }
+    }
+
+    /** The dashboard's bundle may not be there yet, and a browser would show RESTCONF's error as bare JSON. */
+    private static void showWaitingPage(Health health, HttpServletResponse response) throws IOException {
+        String state = health.equals(Health.STARTING) ? "is restarting"
+            : health.equals(Health.STOPPING) ? "is stopping or restarting" : "has failed to start";
+        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        response.setHeader("Retry-After", Health.RETRY_SECONDS);
+        response.setHeader("Cache-Control", "no-store");
+        response.setContentType("text/html; charset=utf-8");
+        response.getOutputStream().write(WAITING_PAGE.replace("STATE", state).getBytes(StandardCharsets.UTF_8));
     }
 }
