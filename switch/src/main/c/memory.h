@@ -113,7 +113,7 @@ struct share {
     u64 packets;
     /* Whether a bucket is empty, and for how many more packets each one is timed. */
     u32 overdrawn, watched;
-    /* In nanoseconds: the buckets of the guarantee and of the greatest share, and when each was last filled. */
+    /* The buckets of the guarantee and of the greatest share, and when each was last filled. */
     long tokens, allowance;
     u64 tokens_filled, allowance_filled;
     u64 nanos, over_share, sent_bytes, over_send_rate, out_of_bounds;
@@ -122,6 +122,9 @@ struct share {
 /* Each CPU's accounts of tenants. */
 struct meter {
     u64 dice;
+    /* The last packet's tenant, whether there has been another, and until when the CPU counts as shared for that. */
+    u32 last, mixed;
+    u64 shared_until;
     /* The packet that is being timed: its tenant or 0, how many packets it stands for, and its times. */
     u32 payer, weight;
     u64 started, ended;

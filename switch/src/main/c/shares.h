@@ -10,15 +10,21 @@
 
 enum {
     WHOLE_CORE = 10000, FOR_TENANTS = 9000,
-    /* Reading the clock costs a tenth of a cheap packet, so one in 16 is timed, and all that follow a costly one. */
-    SAMPLE_BITS = 4, COSTLY = 2000, WATCHED = 16,
+    /*
+     * Reading the clock costs a tenth of a cheap packet, so one in 16 is timed and stands for the others. A costly one
+     * may be a fluke and stands only for itself, but so many that follow it are timed that hiding such does not pay.
+     */
+    SAMPLE_BITS = 4, COSTLY = 2000, WATCHED = 4096,
     /* A packet that comes this soon after another was waiting, and the time in between went into moving them. */
     BACK_TO_BACK = 4000,
     /* An interrupt or a hypervisor can make any packet look slow. */
     MAX_CHARGE = 1000000,
-    BURST = 2000000, SPARE_BURST = 200000,
+    /* A tenant that has had a CPU to itself for this long is in nobody's way. */
+    ALONE = 100000000,
 };
 
+#define BURST (2000000L * WHOLE_CORE)
+#define SPARE_BURST (200000L * WHOLE_CORE)
 #define LONGEST_WAIT (1UL << 44)
 
 INLINE u64 seat_of(u64 tenant)
@@ -26,14 +32,12 @@ INLINE u64 seat_of(u64 tenant)
     return hide(tenant - 1) % MAX_STAGES;
 }
 
+/* A bucket counts a nanosecond as WHOLE_CORE, so that the smallest share earns something in the shortest time. */
 INLINE long filled(long level, u64 *last, u64 now, u64 share, long most)
 {
     u64 passed = hide(now - *last);
-    level += hide(passed < LONGEST_WAIT ? passed : LONGEST_WAIT) * share / WHOLE_CORE;
-    /* A small share earns less than a nanosecond from one packet to the next. */
-    if (hide(passed * share >= WHOLE_CORE || passed >= LONGEST_WAIT)) {
-        *last = now;
-    }
+    *last = now;
+    level += hide(passed < LONGEST_WAIT ? passed : LONGEST_WAIT) * share;
     return hide(level < most ? level : most);
 }
 
@@ -44,12 +48,16 @@ FUNCTION refill(struct meter *meter, struct share *share, const struct tenant *t
     share->allowance = filled(share->allowance, &share->allowance_filled, now, terms->greatest, BURST);
     share->tokens = filled(share->tokens, &share->tokens_filled, now + meter->advance, guaranteed, BURST);
     long spare = filled(meter->spare, &meter->spare_filled, now, FOR_TENANTS, SPARE_BURST);
-    meter->spare = hide(spare > -BURST ? spare : -BURST);
+    if (meter->mixed) {
+        meter->shared_until = now + ALONE;
+        meter->mixed = 0;
+    }
+    meter->spare = hide(now > meter->shared_until ? SPARE_BURST : spare > -BURST ? spare : -BURST);
     if (share->allowance < 0 || (share->tokens < 0 && meter->spare < 0)) {
         return 0;
     }
     if (share->tokens < 0) {
-        meter->advance += (u64)-share->tokens * WHOLE_CORE / guaranteed;
+        meter->advance += (u64)-share->tokens / guaranteed;
         share->tokens_filled = now + meter->advance;
         share->tokens = 0;
     }
@@ -62,10 +70,12 @@ FUNCTION settle(struct meter *meter)
 {
     u64 now = bpf_monotonic_time();
     u64 cost = hide(meter->ended && now - meter->ended > BACK_TO_BACK ? meter->ended : now) - meter->started;
-    u64 charge = hide(cost * meter->weight < MAX_CHARGE ? cost * meter->weight : MAX_CHARGE);
+    u64 charge = hide(cost < MAX_CHARGE ? cost : MAX_CHARGE)
+        + hide(cost < COSTLY ? cost : COSTLY) * (meter->weight - 1);
     struct share *share = &meter->shares[seat_of(meter->payer)];
     share->watched = hide(cost > COSTLY ? WATCHED : share->watched - (share->watched != 0));
     share->nanos += charge;
+    charge *= WHOLE_CORE;
     share->tokens -= charge;
     share->allowance -= charge;
     share->overdrawn = (u64)(share->tokens | share->allowance) >> 63;
@@ -83,6 +93,8 @@ INLINE int admit(struct meter *meter, const struct tenant *terms, u64 tenant)
         settle(meter);
     }
     if (terms->guaranteed) {
+        meter->mixed |= meter->last ^ tenant;
+        meter->last = tenant;
         if (share->overdrawn && !refill(meter, share, terms)) {
             share->over_share++;
             return 0;

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import org.oko.bench.compile.CompileBenchmark;
 import org.oko.bench.dapper.DapperBenchmark;
 import org.oko.bench.firewall.FirewallBenchmark;
+import org.oko.bench.isolation.IsolationBenchmark;
 import org.oko.bench.kernel.CookiesBenchmark;
 import org.oko.bench.kernel.KernelBenchmark;
 import org.oko.bench.kernel.SetsBenchmark;
@@ -26,12 +27,12 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
 public final class BenchCommand implements Callable<Integer> {
     private static final List<String> NAMES = List.of("compile", "plugin", "switch", "mitigation", "floods",
-        "cookies", "firewall", "dapper", "kernel", "sets", "scale");
+        "cookies", "firewall", "dapper", "kernel", "sets", "isolation", "scale");
 
     @Mixin
     private final Output output = new Output();
-    @Parameters(paramLabel = "NAME", description =
-        "compile, plugin, switch, mitigation, floods, cookies, firewall, dapper, kernel, sets or scale. Default: all.")
+    @Parameters(paramLabel = "NAME", description = "compile, plugin, switch, mitigation, floods, cookies, firewall, "
+        + "dapper, kernel, sets, isolation or scale. Default: all.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
     private boolean quick;
@@ -70,6 +71,7 @@ public final class BenchCommand implements Callable<Integer> {
             case "dapper" -> new DapperBenchmark();
             case "kernel" -> new KernelBenchmark();
             case "sets" -> new SetsBenchmark();
+            case "isolation" -> new IsolationBenchmark();
             case "scale" -> new ScaleBenchmark();
             default -> throw new IllegalArgumentException(name);
         };

@@ -145,6 +145,11 @@ public final class XdpFlood implements AutoCloseable {
         }
     }
 
+    /** Sends {@link #COPIES} of a frame, on the caller's thread and core. */
+    public void burst(byte[] frame) {
+        trigger.send(frame);
+    }
+
     /** As {@link #send}, but it fails unless at least 99% of the packets reach the host. */
     public double forward(List<byte[]> frames, int packets, Host to) throws IOException, InterruptedException {
         long before = received(to);

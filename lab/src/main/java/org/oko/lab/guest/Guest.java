@@ -23,7 +23,7 @@ import org.oko.tools.run.Installation;
 import org.oko.tools.run.Wait;
 
 /**
- * A machine in the place of a lab's switch. Its NICs are {@code eth0} upwards in the order given,
+ * A machine in the place of a lab's switch, or on its ports. Its NICs are {@code eth0} upwards in the order given,
  * and start down and without addresses. Their cables are its only way out; {@link Lab#relay(Host,
  * java.net.InetSocketAddress)} puts a controller at the end of one.
  */
@@ -208,15 +208,17 @@ public final class Guest implements AutoCloseable {
     /** A bridge joins a host's cable to its taps. They are isolated from each other, as a bond's partner has them. */
     private void cable() {
         var steps = new ArrayList<String>();
-        for (Host peer : nics.stream().map(Nic::peer).distinct().toList()) {
+        for (Host peer : nics.stream().flatMap(nic -> nic.peer().stream()).distinct().toList()) {
             steps.add("link add cable" + peer.number() + " up type bridge mcast_snooping 0");
             steps.add("link set " + peer.switchPort() + " master cable" + peer.number());
         }
         for (int number = 0; number < nics.size(); number++) {
             Nic nic = nics.get(number);
             steps.add("tuntap add tap" + number + " mode tap" + (nic.model().queues > 1 ? " multi_queue" : ""));
-            steps.add("link set tap" + number + " master cable" + nic.peer().number() + " up");
-            steps.add("link set tap" + number + " type bridge_slave isolated on");
+            if (nic.peer().isPresent()) {
+                steps.add("link set tap" + number + " master cable" + nic.peer().get().number() + " up");
+                steps.add("link set tap" + number + " type bridge_slave isolated on");
+            }
         }
         outside.start("ip", "-batch", "-").send(String.join("\n", steps)).succeed(LIMIT);
     }

@@ -1,9 +1,10 @@
 package org.oko.lab.guest;
 
+import java.util.Optional;
 import org.oko.lab.Host;
 
 /** A guest's NIC, and the host at the other end of its cable. NICs that share a host can form a bond. */
-public record Nic(Model model, Host peer) {
+public record Nic(Model model, Optional<Host> peer) {
     /** One queue for each of the guest's two processors, and one more each for XDP to send on. */
     private static final int VIRTIO_QUEUES = 4;
 
@@ -28,7 +29,14 @@ public record Nic(Model model, Host peer) {
         }
 
         public Nic to(Host peer) {
-            return new Nic(this, peer);
+            return new Nic(this, Optional.of(peer));
+        }
+
+        /**
+         * Its tap, {@code tap0} for {@code eth0}, is left in the switch's namespace, for a switch to take as a port.
+         */
+        public Nic onTap() {
+            return new Nic(this, Optional.empty());
         }
     }
 }

@@ -9,28 +9,27 @@ import org.oko.pipeline.Tenancy;
 final class Shares {
     private static final int SAMPLE_BITS = 4;
     private static final long COSTLY = 2000;
-    private static final int WATCHED = 16;
+    private static final int WATCHED = 4096;
+    private static final int SMOOTHING = 16;
     /** The collector or the scheduler can make any packet look slow. */
     private static final long MAX_CHARGE = 1_000_000;
-    private static final long BURST = 2_000_000;
-    private static final long SPARE_BURST = 200_000;
+    private static final long BURST = 2_000_000L * Tenancy.WHOLE_CORE;
+    private static final long SPARE_BURST = 200_000L * Tenancy.WHOLE_CORE;
+    private static final long ALONE = 100_000_000;
     private static final long LONGEST_WAIT = 1L << 44;
     /** For how long a tenant that has borrowed counts as over its guarantee. */
     private static final long BORROWING = 10_000_000;
     private static final long GOLDEN = 0x9e3779b97f4a7c15L;
 
-    /** Holds nanoseconds, and may be overdrawn. */
+    /** Counts a nanosecond as {@link Tenancy#WHOLE_CORE}, and may be overdrawn. */
     static final class Bucket {
         private long level;
         private long filled;
 
         private void fill(long now, int share, long most) {
             long passed = Long.compareUnsigned(now - filled, LONGEST_WAIT) < 0 ? now - filled : LONGEST_WAIT;
-            long earned = passed * share / Tenancy.WHOLE_CORE;
-            if (earned > 0) {
-                level = Math.min(most, level + earned);
-                filled = now;
-            }
+            level = Math.min(most, level + passed * share);
+            filled = now;
         }
     }
 
@@ -39,6 +38,9 @@ final class Shares {
     private long advance;
     private long dice;
     private @Nullable Account payer;
+    private @Nullable Account last;
+    private boolean mixed;
+    private long sharedAt;
     private int weight;
     private long started;
     /** What sending a frame has cost lately. That happens after the batch, for all its frames at once. */
@@ -53,6 +55,8 @@ final class Shares {
     boolean admit(Account account, Tenancy terms) {
         settle(false);
         if (terms.guaranteed() > 0) {
+            mixed |= last != account;
+            last = account;
             if ((account.tokens.level | account.allowance.level) < 0 && !refill(account, terms)) {
                 account.overShare++;
                 return false;
@@ -73,9 +77,12 @@ final class Shares {
         Account account = payer;
         if (account != null) {
             long now = clock.getAsLong();
-            long charge = Math.min(MAX_CHARGE, (now - started + (sent ? sending : 0)) * weight);
-            account.watched = now - started > COSTLY ? WATCHED : Math.max(0, account.watched - 1);
+            long cost = now - started;
+            long charge = Math.min(MAX_CHARGE, cost) + Math.min(COSTLY, cost) * (weight - 1)
+                + (sent ? sending * weight : 0);
+            account.watched = cost > COSTLY ? WATCHED : Math.max(0, account.watched - 1);
             account.nanos += charge;
+            charge *= Tenancy.WHOLE_CORE;
             account.tokens.level -= charge;
             account.allowance.level -= charge;
             spare.level -= charge;
@@ -85,7 +92,7 @@ final class Shares {
     }
 
     void sent(int frames, long nanos) {
-        sending += (Math.min(nanos / frames, 2 * sending + COSTLY) - sending) / WATCHED;
+        sending += (Math.min(nanos / frames, 2 * sending + COSTLY) - sending) / SMOOTHING;
     }
 
     boolean isOverGuarantee(Account account) {
@@ -98,7 +105,9 @@ final class Shares {
         account.allowance.fill(now, terms.greatest(), BURST);
         tokens.fill(now + advance, terms.guaranteed(), BURST);
         spare.fill(now, Tenancy.FOR_TENANTS, SPARE_BURST);
-        spare.level = Math.max(spare.level, -BURST);
+        sharedAt = mixed ? now : sharedAt;
+        mixed = false;
+        spare.level = now - sharedAt > ALONE ? SPARE_BURST : Math.max(spare.level, -BURST);
         if (tokens.level < 0 && !isOverGuarantee(account)) {
             account.borrowed = OptionalLong.of(now);
         }
@@ -106,7 +115,7 @@ final class Shares {
             return false;
         }
         if (tokens.level < 0) {
-            advance += -tokens.level * Tenancy.WHOLE_CORE / terms.guaranteed();
+            advance += -tokens.level / terms.guaranteed();
             tokens.filled = now + advance;
             tokens.level = 0;
         }

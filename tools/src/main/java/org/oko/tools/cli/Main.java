@@ -18,6 +18,7 @@ public final class Main {
         new Entry("status", "tools.run.StatusCommand", "Show their addresses and login"),
         new Entry("console", "tools.run.ConsoleCommand", "Open the Karaf console, or run one command in it"),
         new Entry("user", "tools.users.UserCommand", "Manage users, their passwords and tokens"),
+        new Entry("tenant", "tools.tenant.TenantCommand", "As a tenant: programs, maps, rules and usage"),
         new Entry("switch", "vswitch.cli.SwitchCommand", "Run the switch on interfaces or a capture"),
         new Entry("lab", "lab.LabCommand", "Put Linux hosts in namespaces around a switch"),
         new Entry("compile", "compiler.cli.CompileCommand", "Compile p0f signatures or C to BPF"),

@@ -35,9 +35,13 @@ record ConfigFile(Path path, Map<String, Item> containers) {
         return String.valueOf(path.getFileName()).toLowerCase(Locale.ROOT);
     }
 
-    static ConfigFile read(Path path) throws IOException {
+    static Item top(Path path) throws IOException {
         String text = text(path);
-        Item top = isJson(path) ? json(path, text) : YamlReader.read(path, text);
+        return isJson(path) ? json(path, text) : YamlReader.read(path, text);
+    }
+
+    static ConfigFile read(Path path) throws IOException {
+        Item top = top(path);
         if (top instanceof Item.Mapping mapping) {
             return new ConfigFile(path, mapping.members());
         }

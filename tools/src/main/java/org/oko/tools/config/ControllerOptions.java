@@ -13,6 +13,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.oko.cli.BadInputException;
@@ -31,7 +32,7 @@ public final class ControllerOptions {
     private final StateOption state = new StateOption();
 
     @Option(names = "--url", paramLabel = "URL",
-        description = "A controller elsewhere, such as https://oko.example.org:8181. It needs a password.")
+        description = "A controller elsewhere, such as https://oko.example.org:8181. Default: $OKO_URL.")
     private String url;
 
     @Option(names = "--user", paramLabel = "NAME", description = "With --url: who logs in. Default: admin.")
@@ -40,6 +41,10 @@ public final class ControllerOptions {
     @Option(names = "--password-file", paramLabel = "FILE",
         description = "With --url: holds the password. Default: the variable OKO_PASSWORD holds it.")
     private Path passwordFile;
+
+    @Option(names = "--token-file", paramLabel = "FILE",
+        description = "With --url: holds a token, in place of user and password. Default: the variable OKO_TOKEN.")
+    private Path tokenFile;
 
     @Option(names = "--ca-file", paramLabel = "FILE",
         description = "With --url: the certificates to trust, in PEM form. Default: those that Java trusts.")
@@ -53,12 +58,20 @@ public final class ControllerOptions {
     }
 
     public Restconf restconf() throws IOException {
-        for (String option : url == null ? List.of("--user", "--password-file", "--ca-file") : List.of("--state")) {
-            if (command.commandLine().getParseResult().hasMatchedOption(option)) {
+        if (url == null && !given("--state")) {
+            url = Installation.environment("OKO_URL").orElse(null);
+        }
+        for (String option : url == null ? List.of("--user", "--password-file", "--token-file", "--ca-file")
+                : List.of("--state")) {
+            if (given(option)) {
                 throw new BadInputException(option + (url == null ? " needs --url" : " does not go with --url"));
             }
         }
         return url == null ? state.runningController().restconf() : remote();
+    }
+
+    private boolean given(String option) {
+        return command.commandLine().getParseResult().hasMatchedOption(option);
     }
 
     private Restconf remote() throws IOException {
@@ -75,9 +88,18 @@ public final class ControllerOptions {
         } else if (caFile != null) {
             client.sslContext(trusting(caFile));
         }
+        Optional<String> token = tokenFile != null ? Optional.of(ConfigFile.text(tokenFile))
+            : Installation.environment("OKO_TOKEN").filter(any -> !given("--user") && passwordFile == null);
+        if (token.isPresent()) {
+            if (!token.get().strip().matches("[!-~]+")) {
+                throw new BadInputException("a token is one word, as 'oko user token' prints it");
+            }
+            return new Restconf(client.build(), base.toString(), "", token.get().strip());
+        }
         String password = passwordFile != null ? ConfigFile.text(passwordFile).strip()
             : Installation.environment("OKO_PASSWORD").orElseThrow(() ->
-                new BadInputException("--url needs a password: give --password-file, or set OKO_PASSWORD"));
+                new BadInputException("--url needs a password: give --password-file, or set OKO_PASSWORD or "
+                    + "OKO_TOKEN"));
         return new Restconf(client.build(), base.toString(), user, password);
     }
 

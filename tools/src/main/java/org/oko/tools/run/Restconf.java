@@ -90,18 +90,20 @@ public record Restconf(HttpClient client, String baseUrl, String user, String pa
         }
     }
 
-    /** A request with this client's credentials (none if the user is empty), for streams and other special cases. */
+    /** A request with this client's credentials. With an empty user the password, if there is one, is a token. */
     public HttpRequest.Builder request(String path) {
         var request = HttpRequest.newBuilder(URI.create(baseUrl + path))
             .header("Accept", "application/yang-data+json, */*;q=0.5");
         byte[] login = (user + ":" + password).getBytes(StandardCharsets.UTF_8);
-        return user.isEmpty() ? request
-            : request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
+        if (user.isEmpty()) {
+            return password.isEmpty() ? request : request.header("Authorization", "Bearer " + password);
+        }
+        return request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
     }
 
     @Override
     public String toString() {
-        return user + " at " + baseUrl;
+        return (user.isEmpty() ? "the token" : user) + " at " + baseUrl;
     }
 
     private static Answer require(Answer answer, String what) {

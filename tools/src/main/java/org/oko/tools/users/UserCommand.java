@@ -58,7 +58,7 @@ public final class UserCommand {
         private Optional<String> tenant = Optional.empty();
 
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             if (!List.of("administrator", "viewer", "tenant").contains(role)) {
                 throw new BadInputException("--role is administrator, viewer or tenant, not '" + role + "'");
             }
@@ -71,7 +71,7 @@ public final class UserCommand {
     @Command(name = "remove", description = "Remove a user and its tokens.")
     static final class Remove extends OfAUser {
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             report(name, rpc("remove-user", input().put("name", name)), "Removed " + name + ".");
         }
     }
@@ -81,7 +81,7 @@ public final class UserCommand {
         private static final String ROW = "%-16s %-14s %-12s %-10s %s";
 
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             JsonNode users = rpc("list-users", input()).path("user");
             output.text(ROW.formatted("name", "role", "tenant", "source", "tokens"));
             for (JsonNode user : users) {
@@ -99,7 +99,7 @@ public final class UserCommand {
         private final NewPassword password = new NewPassword();
 
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             report(name, rpc("set-password", input().put("name", name).put("password", password.read().orElse(null))),
                 "Changed the password of " + name + ".");
         }
@@ -118,7 +118,7 @@ public final class UserCommand {
         private Optional<String> expiresIn = Optional.empty();
 
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             JsonNode made = rpc("create-token", input().put("name", name).put("id", id.orElse(null))
                 .put("expires-in", expiresIn.map(Token::seconds).orElse(null)));
             report(name, made, "Made " + made.path("id").asText() + " for " + name + until(made) + ".");
@@ -141,7 +141,7 @@ public final class UserCommand {
         private String id = "";
 
         @Override
-        void run() throws IOException {
+        protected void run() throws IOException {
             report(name, rpc("revoke-token", input().put("name", name).put("id", id)),
                 "Revoked " + id + " of " + name + ".");
         }

@@ -33,6 +33,9 @@ final class Admission {
         if ((request.source() == null) == (request.elf() == null)) {
             throw new IllegalArgumentException("give exactly one of 'source' and 'elf'");
         }
+        if (request.elf() != null && !request.defines().isEmpty()) {
+            throw new IllegalArgumentException("'define' applies only to C source");
+        }
         BpfObject object = build(request, Target.EXTENDED);
         if (object.helpers().anyMatch(Helper.PRINTF::equals)) {
             throw new IllegalArgumentException("a tenant's program may not call oko_printf, which writes to the "

@@ -125,7 +125,7 @@ public final class Analysis {
                 }
             } else {
                 transfer.apply(state, pc, insn);
-                run += insn.form() == Insn.Form.CALL ? CallCost.of(object, proof, pc) : 0;
+                run += RunCost.of(object, proof, pc);
             }
             if (!insn.fallsThrough()) {
                 return;

@@ -1,0 +1,57 @@
+package org.oko.tools.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.eclipse.jdt.annotation.Nullable;
+import org.oko.cli.BadInputException;
+import org.oko.cli.FailedException;
+import org.oko.cli.Output;
+import org.oko.tools.run.Restconf;
+import picocli.CommandLine.Mixin;
+
+/** A subcommand that calls RPCs of one module. */
+public abstract class RpcCall implements Callable<Integer> {
+    @Mixin
+    protected final Output output = new Output();
+
+    @Mixin
+    private final ControllerOptions controller = new ControllerOptions();
+
+    private final String module;
+    private @Nullable Restconf restconf;
+
+    protected RpcCall(String module) {
+        this.module = module;
+    }
+
+    protected abstract void run() throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        run();
+        return 0;
+    }
+
+    protected static ObjectNode input() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    /** Returns what is inside "output". Leaves that are null are not sent. */
+    protected JsonNode rpc(String name, ObjectNode input) throws IOException {
+        restconf = restconf == null ? controller.restconf() : restconf;
+        Restconf.Answer answer = restconf.tryRpc(module + ":" + name, input.deepCopy().removeNulls().toString());
+        if (answer.status() == 401) {
+            throw new FailedException("the controller does not take "
+                + (restconf.user().isEmpty() ? "" : "the password of ") + restconf);
+        }
+        JsonNode body = answer.body().startsWith("{") ? answer.json() : input();
+        if (!answer.ok()) {
+            String why = body.findPath("error-message").asText("HTTP status " + answer.status());
+            throw answer.status() == 400 ? new BadInputException(why) : new FailedException(why);
+        }
+        return body.has(module + ":output") ? body.get(module + ":output") : input();
+    }
+}
