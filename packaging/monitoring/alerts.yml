@@ -67,6 +67,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A deployment has failed. oko:deployments says where and why."
+      - alert: OkoTenantFailed
+        expr: max by (switch, tenant) (oko_alarm{kind="tenant-failed"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.switch }} refuses a change of tenant {{ $labels.tenant }}. tenants:usage says why."
       - alert: OkoStageFailed
         expr: max by (switch, stage) (oko_alarm{kind="stage-failed"}) > 0
         for: 2m

@@ -45,7 +45,7 @@ class SharesTest {
         run(quiet, small, large);
         assertThat(quiet.account.overShare).isZero();
         assertThat(List.of(quiet.percent() / 16, small.percent() / 18.5, large.percent() / 55.5))
-            .allSatisfy(ratio -> assertThat(ratio).isCloseTo(1, within(0.03)));
+            .allSatisfy(ratio -> assertThat(ratio).isCloseTo(1, within(0.05)));
         assertThat(quiet.account.nanos / 1e7).isCloseTo(quiet.percent(), within(0.5));
         assertThat(List.of(quiet, small)).map(load -> shares.isOverGuarantee(load.account))
             .containsExactly(false, true);

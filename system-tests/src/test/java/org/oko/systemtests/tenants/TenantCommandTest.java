@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.packet.PacketBuilder;
+import org.oko.systemtests.DocRunner;
 import org.oko.systemtests.OkoCommand;
 import org.oko.tools.run.Child;
 import org.oko.vswitch.EmbeddedSwitch;
@@ -77,6 +79,17 @@ class TenantCommandTest extends TenantTestBase {
         succeed("unload", "block");
         assertThat(passes("198.51.100.1", 2000)).isTrue();
         assertThat(oko("usage", "--tenant", "other").status()).isOne();
+    }
+
+    @Test
+    void theManualsCommandsRun() throws IOException {
+        try {
+            DocRunner.run(controller, "docs/tenants.md");
+        } finally {
+            restconf.tryRpc("oko-users:remove-user", json("{'name':'acme-vm'}"));
+        }
+        DocRunner.run(controller, "docs/tenant-guide.md", Map.of("OKO_URL", restconf.baseUrl(), "TMPDIR",
+            folder.toString(), "OKO_TOKEN", Files.readString(folder.resolve("token"))), commands -> { });
     }
 
     private boolean passes(String source, int port) {

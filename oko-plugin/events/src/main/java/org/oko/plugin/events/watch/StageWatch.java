@@ -83,7 +83,8 @@ public final class StageWatch {
             String stage = "The stage " + report.stage().id().name() + " of " + id;
             examined.add(subject);
             Optional<String> failure = report.state() == State.REFUSED ? Optional.of(report.reason()) : appsFailure;
-            if (failure.isPresent()) {
+            // A tenant can make its own stage fail, so that has a milder alarm of the tenants' app.
+            if (failure.isPresent() && report.stage().tenancy().isEmpty()) {
                 wrong(FAILED, subject, FAILED_FOR_MS,
                     stage + " has failed, and " + report.effect().sentence() + ": " + failure.orElseThrow());
             } else if (report.state() == State.PENDING) {
