@@ -31,7 +31,7 @@ FIELD(control, injected.in_port); FIELD(control, injected.origin); FIELD(control
 FIELD(control, injected.outputs); FIELD(control, present); FIELD(control, devices); FIELD(control, connections);
 FIELD(control, plans);
 FIELD(plan, reach); FIELD(plan, words); FIELD(plan, selector); FIELD(plan, always); FIELD(plan, slots);
-FIELD(plan, has_tenants); FIELD(plan, owners);
+FIELD(plan, has_tenants); FIELD(plan, is_metered); FIELD(plan, owners);
 NUMBER(TENANTS_SLOT); NUMBER(VLANS); SIZE(tenant); SIZE(step); SIZE(meter); SIZE(share);
 FIELD(owners, stride); FIELD(owners, of_port); FIELD(owners, of_vlan); FIELD(owners, tenants); FIELD(owners, steps);
 FIELD(tenant, slot); FIELD(tenant, reach); FIELD(tenant, home_port); FIELD(tenant, guaranteed);

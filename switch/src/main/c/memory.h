@@ -125,12 +125,13 @@ struct meter {
     /* The last packet's tenant, whether there has been another, and until when the CPU counts as shared for that. */
     u32 last, mixed;
     u64 shared_until;
-    /* The packet that is being timed: its tenant or 0, how many packets it stands for, and its times. */
-    u32 payer, weight;
+    /* Whether the packet at hand is in the sample. Who pays for the time that runs, or 0, and for how many packets. */
+    u32 sampled;
+    u16 payer, weight;
     u64 started, ended;
-    /* The bucket of all tenants together, and how far its surplus has put the guarantees' clock ahead. */
-    long spare;
-    u64 spare_filled, advance;
+    /* The CPU's buckets, and how far their surplus has put the guarantees' clock ahead. */
+    long spare, reserve;
+    u64 spare_filled, reserve_filled, advance;
     /* The packet as it was when it entered a tenant's stage. */
     struct { u64 key[10], tags; u32 length, answer_length; } before;
     struct share shares[MAX_STAGES];
@@ -143,7 +144,7 @@ struct plan {
     u32 words;
     /* The slot of the program that adds the stages that see only some packets, or 0. */
     u32 selector;
-    u32 has_tenants;
+    u16 has_tenants, is_metered;
     /* A bit for each stage that sees all packets, and each stage's slot, by its place in the order. */
     u64 always[STAGE_WORDS];
     u32 slots[MAX_STAGES];

@@ -239,8 +239,10 @@ FUNCTION serve_tenants(void *context)
     if (!cpu || !meter) {
         return 0;
     }
-    if (meter->payer) {
-        settle(meter);
+    if (plan_of(cpu)->is_metered) {
+        begin_packet(meter);
+    } else {
+        meter->payer = 0;
     }
     cpu->verdict = through_all(context, cpu, meter);
     if (SHARED(meter->payer)) {

@@ -47,6 +47,11 @@ public final class Owners {
         return Collections.unmodifiableList(tenants);
     }
 
+    /** Whether the time of any tenant is measured. */
+    public boolean isMetered() {
+        return tenants.stream().anyMatch(tenant -> tenant.terms().guaranteed() > 0);
+    }
+
     /** The owner of each of these ports, which are given as numbers with their names. */
     public Map<Integer, Integer> ports(Map<Integer, String> names) {
         Map<Integer, Integer> owners = new HashMap<>();

@@ -8,6 +8,7 @@ import org.oko.pipeline.Tenancy;
 /** Divides the packet thread's time among the tenants. {@code shares.h} explains how. */
 final class Shares {
     private static final int SAMPLE_BITS = 4;
+    private static final int RESERVED = 4000;
     private static final long COSTLY = 2000;
     private static final int WATCHED = 4096;
     private static final int SMOOTHING = 16;
@@ -35,7 +36,11 @@ final class Shares {
 
     private final LongSupplier clock;
     private final Bucket spare = new Bucket();
+    private final Bucket reserve = new Bucket();
+    /** Pays for the time of packets that are not, or not yet, a tenant's. */
+    private final Account nobody = new Account();
     private long advance;
+    private boolean sampled;
     private long dice;
     private @Nullable Account payer;
     private @Nullable Account last;
@@ -51,9 +56,16 @@ final class Shares {
         this.clock = clock;
     }
 
+    void beginPacket() {
+        dice = dice * GOLDEN + 1;
+        sampled = dice >>> Long.SIZE - SAMPLE_BITS == 0;
+        if (sampled) {
+            startTiming(nobody, 1 << SAMPLE_BITS);
+        }
+    }
+
     /** Returns whether the tenant's packet goes on. The time from here to {@link #settle} is that tenant's. */
     boolean admit(Account account, Tenancy terms) {
-        settle(false);
         if (terms.guaranteed() > 0) {
             mixed |= last != account;
             last = account;
@@ -61,11 +73,9 @@ final class Shares {
                 account.overShare++;
                 return false;
             }
-            dice = dice * GOLDEN + 1;
-            if (account.watched > 0 || dice >>> Long.SIZE - SAMPLE_BITS == 0) {
-                payer = account;
-                weight = account.watched > 0 ? 1 : 1 << SAMPLE_BITS;
-                started = clock.getAsLong();
+            settle(false);
+            if (account.watched > 0 || sampled) {
+                startTiming(account, account.watched > 0 ? 1 : 1 << SAMPLE_BITS);
             }
         }
         account.packets++;
@@ -86,6 +96,7 @@ final class Shares {
             account.tokens.level -= charge;
             account.allowance.level -= charge;
             spare.level -= charge;
+            reserve.level -= account == nobody ? 0 : charge;
             dice += now;
             payer = null;
         }
@@ -99,19 +110,27 @@ final class Shares {
         return account.borrowed.isPresent() && clock.getAsLong() - account.borrowed.getAsLong() < BORROWING;
     }
 
+    private void startTiming(Account account, int standsFor) {
+        payer = account;
+        weight = standsFor;
+        started = clock.getAsLong();
+    }
+
     private boolean refill(Account account, Tenancy terms) {
         long now = clock.getAsLong();
         Bucket tokens = account.tokens;
         account.allowance.fill(now, terms.greatest(), BURST);
         tokens.fill(now + advance, terms.guaranteed(), BURST);
         spare.fill(now, Tenancy.FOR_TENANTS, SPARE_BURST);
+        reserve.fill(now, RESERVED, SPARE_BURST);
+        reserve.level = Math.max(reserve.level, -BURST);
         sharedAt = mixed ? now : sharedAt;
         mixed = false;
         spare.level = now - sharedAt > ALONE ? SPARE_BURST : Math.max(spare.level, -BURST);
         if (tokens.level < 0 && !isOverGuarantee(account)) {
             account.borrowed = OptionalLong.of(now);
         }
-        if (account.allowance.level < 0 || tokens.level < 0 && spare.level < 0) {
+        if (account.allowance.level < 0 || (tokens.level & spare.level & reserve.level) < 0) {
             return false;
         }
         if (tokens.level < 0) {

@@ -29,6 +29,9 @@ final class TenantPath {
 
     /** Returns whether every stage passed the packet. An answer is sent from here. */
     boolean passes(Tenants tenants, Frame frame) {
+        if (tenants.isMetered()) {
+            shares.beginPacket();
+        }
         Outcome outcome = throughAll(tenants, frame);
         if (outcome == Outcome.ANSWERED) {
             forwarder.sendBack(frame);

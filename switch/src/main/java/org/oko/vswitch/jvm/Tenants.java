@@ -27,6 +27,7 @@ final class Tenants {
     private final Map<Integer, Tenant> all = new HashMap<>();
     private final @Nullable Tenant[] byId;
     private final Owners owners;
+    private final boolean metered;
     private final int[] ofVlan = new int[VLANS];
     private final PrefixTable addresses;
     private int[] ofPort = {};
@@ -43,6 +44,7 @@ final class Tenants {
         byId = new Tenant[all.keySet().stream().reduce(0, Math::max) + 1];
         all.forEach((id, tenant) -> byId[id] = tenant);
         this.owners = owners;
+        metered = owners.isMetered();
         owners.vlans().forEach((vlan, id) -> ofVlan[vlan] = id);
         addresses = owners.addresses();
     }
@@ -58,6 +60,10 @@ final class Tenants {
 
     int homePort(Tenant tenant) {
         return homePorts[tenant.id()];
+    }
+
+    boolean isMetered() {
+        return metered;
     }
 
     boolean isEmpty() {

@@ -57,7 +57,8 @@ final class KernelTenants implements AutoCloseable {
     /** Fills in the plan that no packet follows. A tenant that takes another's id starts with clean accounts. */
     synchronized void write(Control control, Owners owners, List<Placed> tenants) {
         ByteBuffer plan = control.idleMemory();
-        plan.putInt(number("plan.has_tenants"), tenants.isEmpty() ? 0 : 1);
+        plan.putShort(number("plan.has_tenants"), (short) (tenants.isEmpty() ? 0 : 1))
+            .putShort(number("plan.is_metered"), (short) (owners.isMetered() ? 1 : 0));
         Map<Integer, String> names = new HashMap<>();
         int base = number("plan.owners");
         for (Placed placed : tenants) {

@@ -44,11 +44,20 @@ class SharesTest {
         Load large = new Load(30, 100, 1000, 150);
         run(quiet, small, large);
         assertThat(quiet.account.overShare).isZero();
-        assertThat(List.of(quiet.percent() / 16, small.percent() / 18.5, large.percent() / 55.5))
-            .allSatisfy(ratio -> assertThat(ratio).isCloseTo(1, within(0.05)));
+        double left = 90 - 16 - 100.0 * (small.account.overShare + large.account.overShare) * REFUSAL / SECOND;
+        double greedy = small.percent() + large.percent();
+        assertThat(greedy).isCloseTo(left, within(1.0));
+        assertThat(small.percent() / greedy).isCloseTo(0.25, within(0.0125));
         assertThat(quiet.account.nanos / 1e7).isCloseTo(quiet.percent(), within(0.5));
         assertThat(List.of(quiet, small)).map(load -> shares.isOverGuarantee(load.account))
             .containsExactly(false, true);
+    }
+
+    @Test
+    void aFloodThatTakesMostOfTheCoreToRefuseLeavesATenantFarMoreThanATinyGuarantee() {
+        Load honest = new Load(1, 100, 500, 10);
+        run(honest, new Load(1, 100, 1000, 1200));
+        assertThat(honest.percent()).isCloseTo(10, within(0.1));
     }
 
     @Test
@@ -70,6 +79,7 @@ class SharesTest {
             Load next = Stream.of(loads).min(Comparator.comparingLong(load -> load.due)).orElseThrow();
             clock.accumulateAndGet(next.due, Math::max);
             next.due += next.interval;
+            shares.beginPacket();
             clock.addAndGet(shares.admit(next.account, next.terms) ? next.cost : REFUSAL);
             shares.settle(false);
         }
