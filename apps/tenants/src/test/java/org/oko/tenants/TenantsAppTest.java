@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -177,6 +178,20 @@ class TenantsAppTest {
                     .findFirst().orElse(1) % 2 == 1);
             }
         }
+    }
+
+    @Test
+    void headersThatHideThePortsGetNoPacketPastARule() {
+        configure("");
+        call("set-rules", "'rule':[{'name':'dns','action':'deny','protocol':'udp','destination-port':'53'}]");
+        String ethernet = "020000000001020000000002";
+        String udp = "0fa0003500080000";
+        String ipv4 = "0800" + "4500001c0000%s40110000c63364010a000105";
+        assertThat(List.of(ethernet + "81000000".repeat(3) + ipv4.formatted("0000") + udp,
+            ethernet + ipv4.formatted("2000").replace("001c", "0018") + udp,
+            ethernet + "86dd6000000000403c40" + "20010db8".repeat(8) + "3c00010400000000".repeat(6)
+                + "1100010400000000" + udp)).noneMatch(hex -> device.passes(HexFormat.of().parseHex(hex)));
+        assertThat(device.passes(HexFormat.of().parseHex(ethernet + ipv4.formatted("0001") + udp))).isTrue();
     }
 
     private void configure(String quota) {

@@ -9,7 +9,6 @@ import org.oko.packet.IpAddress;
 import org.oko.packet.PrefixTable;
 import org.oko.pipeline.Field;
 import org.oko.pipeline.Match;
-import org.oko.pipeline.Stage;
 import org.oko.pipeline.Tenancy;
 import org.oko.pipeline.TenantUsage;
 import org.oko.pipeline.classify.FlowKey;

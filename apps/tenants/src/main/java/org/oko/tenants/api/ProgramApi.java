@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Leaves;
 import org.oko.bpf.BpfObject;
-import org.oko.bpf.Verdict;
 import org.oko.plugin.admin.maps.MapDescription;
 import org.oko.plugin.api.BulkId;
 import org.oko.tenants.model.Direction;

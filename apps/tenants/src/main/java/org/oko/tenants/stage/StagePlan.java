@@ -40,6 +40,10 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
     private static final int ROUTER_SOLICITATION = 133;
     private static final int NEIGHBOUR_ADVERTISEMENT = 136;
     private static final List<Match> IP = List.of(Match.ANY.ipv4(), Match.ANY.ipv6());
+    private static final List<Integer> EXTENSION_HEADERS = List.of(0, 43, 44, 51, 60);
+    /** A frame with a third tag shows no IP header to any rule, and Linux takes off as many tags of VLAN 0 as come. */
+    private static final List<Rule> NO_THIRD_TAG = Stream.of(0x8100, 0x88a8)
+        .map(type -> Rule.named(OWN).priority(5).match(Match.ANY.ethType(type)).drop()).toList();
     private static final IpPrefix NO_ADDRESS = IpPrefix.parse("0.0.0.0/32");
 
     /** The contents are those of the bulk store, by id. */
@@ -64,6 +68,7 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
         Next afterSource = rules.isEmpty() ? afterRules : new Next.Goto(RULES);
         return new StagePlan(new StageSpec(instances, Stream.of(
             confined && tenant.checkSource() ? checkSource(tenant.prefixes(), afterSource) : List.<Rule>of(),
+            confined ? NO_THIRD_TAG : List.<Rule>of(),
             List.of(Rule.named(OWN).priority(1).then(afterSource)), rules, programs).flatMap(List::stream).toList()),
             notEnforced);
     }
@@ -106,7 +111,10 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
             rules.add(own(Rule.MAX_PRIORITY, Match.ANY.ipv6().icmpType(type), allowed)));
         // Later fragments show no ports, and are of no use without a first one, which the rules do judge.
         IP.forEach(ip -> rules.add(own(Rule.MAX_PRIORITY - 1, ip.laterFragment(), allowed)));
-        int priority = Rule.MAX_PRIORITY - 1;
+        // So would a packet with more extension headers than a switch reads.
+        EXTENSION_HEADERS.forEach(header ->
+            rules.add(own(Rule.MAX_PRIORITY - 2, Match.ANY.ipv6().protocol(header), Next.DROP)));
+        int priority = Rule.MAX_PRIORITY - 2;
         for (TenantRule rule : given) {
             Rule.Builder builder = Rule.named(nameOf(rule)).table(RULES).priority(--priority);
             rule.matches().stream().flatMap(match -> directed(match, rule.direction(), confined)).forEach(match ->
