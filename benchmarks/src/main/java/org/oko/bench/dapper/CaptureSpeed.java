@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -39,19 +38,17 @@ record CaptureSpeed(Run run, Path folder) {
             ours[i] = seconds(diagnose(file), "\"limit\"");
             tcptrace[i] = seconds(List.of("tcptrace", "-n", "-l", "-r", "-W", file), "TCP connection ");
         }
-        run.atMost("diagnose beside tcptrace -lrW", Run.median(ours), Run.median(tcptrace), "s", 1);
+        run.atMost("diagnose beside tcptrace -lrW", Run.median(ours), Run.median(tcptrace), "s", 1 / 2.5);
         run.progress("Running tshark, which takes minutes");
         double tshark = seconds(List.of("tshark", "-n", "-q", "-r", file, "-o", "tcp.desegment_tcp_streams:FALSE", "-z",
             "conv,tcp"), "<->");
         run.atMost("diagnose beside tshark's TCP analysis", Run.median(ours), tshark, "s", 0.1);
     }
 
-    /** As {@code ./oko} starts it, whatever options this process's children usually get. */
+    /** By the script, with its options and without those that this process's children usually get. */
     private static List<String> diagnose(String file) {
-        List<String> command = new ArrayList<>(Installation.oko("diagnose", "--json", file));
-        command.removeAll(Installation.javaOptions());
-        command.addAll(1, List.of("-XX:+UseSerialGC", "-Xmn16m"));
-        return command;
+        return List.of("env", "-u", "OKO_JAVA_OPTS", "OKO_NO_BUILD=1", Installation.root().resolve("oko").toString(),
+            "diagnose", "--json", file);
     }
 
     static Path write(Path file) throws IOException {

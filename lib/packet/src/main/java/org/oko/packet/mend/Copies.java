@@ -6,6 +6,8 @@ package org.oko.packet.mend;
  * one that comes by another is a copy. And a mirror that copies without a trace does so to all packets of a stream.
  */
 final class Copies {
+    static final int PREFETCHED = 32;
+
     /** In microseconds: how long a packet may wait in a router's queue, short of a SYN's first timeout. */
     private static final long QUEUED = 900_000;
     /** How long a mirror or a bridge may take. Later, the same packet on another VLAN is that VLAN's own. */
@@ -25,6 +27,8 @@ final class Copies {
 
     private final long[] packets = new long[BUCKET << BUCKET_BITS];
     private final Stream[] streams = new Stream[1 << STREAM_BITS];
+    /** Only keeps the compiler from removing the reads of {@link #prefetch}. */
+    private long prefetched;
 
     /** What one direction of a connection has shown. One packet at a time is its probe, whose arrivals are counted. */
     private static final class Stream {
@@ -92,6 +96,28 @@ final class Copies {
         }
     }
 
+    /** Java has no prefetch. Plain reads make the cache misses of the next frames overlap instead of follow. */
+    void prefetch(Window window) {
+        for (int ahead = 0; ahead < PREFETCHED; ahead++) {
+            Frame frame = window.peek(ahead);
+            Stream stream = streams[placeOf(idOf(frame))];
+            int bucket = bucketOf(frame);
+            prefetched += packets[bucket] + packets[bucket + BUCKET - 1] + (stream == null ? 0 : stream.id);
+        }
+    }
+
+    private static int bucketOf(Frame frame) {
+        return BUCKET * (int) (frame.content & (1 << BUCKET_BITS) - 1);
+    }
+
+    private static long idOf(Frame frame) {
+        return frame.fromLowerEnd ? frame.connection : ~frame.connection;
+    }
+
+    private static int placeOf(long streamId) {
+        return (int) (streamId >>> Long.SIZE - STREAM_BITS);
+    }
+
     boolean isCopy(Frame frame) {
         long now = frame.time / 1000;
         Stream stream = streamOf(frame, now);
@@ -99,7 +125,7 @@ final class Copies {
         long hop = frame.hop & PATH;
         long segment = Frame.mix(frame.tags, (long) frame.overlay << 32) & PATH;
         long seen = now << 2 * PATH_BITS | segment << PATH_BITS | hop;
-        int bucket = BUCKET * (int) (frame.content & (1 << BUCKET_BITS) - 1);
+        int bucket = bucketOf(frame);
         int at = bucket;
         while (at < bucket + BUCKET - 2 && (packets[at] & ~COUNT) != key) {
             at += 2;
@@ -129,8 +155,8 @@ final class Copies {
 
     /** A stream has one of two places, and takes over the one that has been silent for longer. */
     private Stream streamOf(Frame frame, long now) {
-        long id = frame.fromLowerEnd ? frame.connection : ~frame.connection;
-        int place = (int) (id >>> Long.SIZE - STREAM_BITS);
+        long id = idOf(frame);
+        int place = placeOf(id);
         Stream stream = streams[place];
         if (stream == null || stream.id != id) {
             Stream other = streams[place ^ 1];

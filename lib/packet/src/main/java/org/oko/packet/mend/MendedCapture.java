@@ -51,6 +51,9 @@ public final class MendedCapture {
     public boolean next() throws IOException {
         settle();
         while (window.hasNext()) {
+            if (findsCopies && frames % Copies.PREFETCHED == 0) {
+                copies.prefetch(window);
+            }
             frame = window.take();
             frames++;
             if (frame.has(Reason.UNKNOWN_LINK) || frame.has(Reason.TOO_DEEP)) {

@@ -59,6 +59,11 @@ final class Window {
         return frame;
     }
 
+    /** One that {@link #take} will give after this many others, or the last that is ready. */
+    Frame peek(int ahead) {
+        return frames[Math.min(next + ahead, ready - 1)];
+    }
+
     /** Whether a frame so far, or one that is held back, is of a VLAN or a virtual network. */
     boolean anyTagged() {
         return anyTagged;

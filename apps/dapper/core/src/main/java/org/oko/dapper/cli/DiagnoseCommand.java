@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.oko.cli.BadInputException;
 import org.oko.cli.Output;
@@ -50,8 +49,8 @@ public final class DiagnoseCommand implements Callable<Integer> {
     private long flows;
 
     public DiagnoseCommand() {
-        // Verifying and compiling the program takes as long as parsing the command line, so they run side by side.
-        CompletableFuture.runAsync(() -> new CaptureDiagnosis(0, SLOW_BELOW_BPS, flow -> { }));
+        // Loading the program takes as long as parsing the command line, so they run side by side.
+        Thread.ofPlatform().daemon().start(ParallelDiagnosis::prepare);
     }
 
     @Override

@@ -7,12 +7,33 @@ import org.oko.packet.mend.MendedCapture;
 final class Batch {
     private static final int FIRST_CAPACITY = 256;
 
-    private byte[] headers = new byte[0];
-    private long[] times = new long[FIRST_CAPACITY];
-    private int[] offsets = new int[FIRST_CAPACITY];
-    private int[] lengths = new int[FIRST_CAPACITY];
-    private int count;
+    byte[] headers;
+    long[] times;
+    int[] offsets;
+    int[] lengths;
+    int count;
     private int used;
+
+    Batch() {
+        this(new byte[0], FIRST_CAPACITY);
+    }
+
+    private Batch(byte[] headers, int capacity) {
+        this.headers = headers;
+        times = new long[capacity];
+        offsets = new int[capacity];
+        lengths = new int[capacity];
+    }
+
+    /** Of one frame, which stays where it is. */
+    static Batch of(long timeNanos, byte[] frame, int offset, int length) {
+        Batch batch = new Batch(frame, 1);
+        batch.times[0] = timeNanos;
+        batch.offsets[0] = offset;
+        batch.lengths[0] = length;
+        batch.count = 1;
+        return batch;
+    }
 
     /** Adds the current frame, which is TCP. */
     void add(MendedCapture capture) {
@@ -29,15 +50,12 @@ final class Batch {
         System.arraycopy(capture.buffer(size), 0, headers, used, size);
         times[count] = capture.timeNanos();
         offsets[count] = used;
-        lengths[count++] = capture.capturedLength();
+        // Only a frame's end tells the program where a header was cut, and how long a packet of BIG TCP is.
+        lengths[count++] = capture.isTcpHeaderCut() ? capture.capturedLength() : capture.length();
         used += size;
     }
 
-    /** Leaves the batch empty. */
-    void giveTo(CaptureDiagnosis diagnosis) {
-        for (int at = 0; at < count; at++) {
-            diagnosis.accept(times[at], headers, offsets[at], lengths[at]);
-        }
+    void clear() {
         count = 0;
         used = 0;
     }

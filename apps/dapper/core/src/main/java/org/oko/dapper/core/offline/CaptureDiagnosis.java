@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
-import org.oko.bpf.Program;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Flow;
 import org.oko.dapper.core.diagnosis.Sample;
@@ -30,7 +28,7 @@ public final class CaptureDiagnosis {
     private static final long CHORE_NANOS = Settings.LINGER.toNanos();
     private static final long SWEEP_NANOS = IDLE_TIMEOUT.toNanos() / 2;
 
-    private final Program program;
+    private final Runner program;
     private final int maxSamples;
     private final long slowBelowBps;
     private final Consumer<Detail> results;
@@ -50,13 +48,15 @@ public final class CaptureDiagnosis {
 
     /** Keeps up to {@code maxSamples} samples of each flow, which may be none. */
     public CaptureDiagnosis(int maxSamples, long slowBelowBps, Consumer<Detail> results) {
+        this(new JvmRunner(), maxSamples, slowBelowBps, results);
+    }
+
+    CaptureDiagnosis(Runner program, int maxSamples, long slowBelowBps, Consumer<Detail> results) {
+        this.program = program;
         this.maxSamples = maxSamples;
         this.slowBelowBps = slowBelowBps;
         this.results = results;
-        LongSupplier clock = () -> now;
-        program = Program.compile(DapperProgram.EXTENDED, Program.createMaps(DapperProgram.EXTENDED, clock), clock);
-        DapperProgram.entries(SETTINGS).forEach((map, entries) ->
-            entries.forEach(entry -> program.map(map).update(entry.key(), entry.value())));
+        DapperProgram.entries(SETTINGS).forEach((map, entries) -> entries.forEach(entry -> program.put(map, entry)));
     }
 
     /** The frames of a capture as a diagnosis needs them. */
@@ -76,13 +76,30 @@ public final class CaptureDiagnosis {
     }
 
     public void accept(long timeNanos, byte[] frame, int offset, int length) {
-        if (Math.abs(timeNanos - lastChores) > CHORE_NANOS) {
-            doChores(timeNanos);
+        accept(Batch.of(timeNanos, frame, offset, length));
+    }
+
+    /** Leaves the batch empty. */
+    void accept(Batch batch) {
+        for (int next = 0; next < batch.count;) {
+            if (isChoreTime(batch.times[next])) {
+                doChores(batch.times[next]);
+            }
+            int end = next + 1;
+            while (end < batch.count && !isChoreTime(batch.times[end])) {
+                end++;
+            }
+            while (next < end) {
+                next = program.run(batch, next, end);
+                drain();
+            }
+            now = batch.times[end - 1];
         }
-        now = timeNanos;
-        if (program.run(frame, offset, length) == 1) {
-            drain();
-        }
+        batch.clear();
+    }
+
+    private boolean isChoreTime(long timeNanos) {
+        return Math.abs(timeNanos - lastChores) > CHORE_NANOS;
     }
 
     /** How many flows are held in memory. */
@@ -90,13 +107,16 @@ public final class CaptureDiagnosis {
         return flows.size();
     }
 
-    /** Reports the flows that are left, and returns what did not fit the tables. */
+    /** Reports the flows that are left, and returns what did not fit the tables. Nothing may follow. */
     public DapperProgram.Totals finish() {
         drain();
         sweep();
         flows.values().forEach(this::report);
         flows.clear();
-        return DapperProgram.Totals.of(program.map(DapperProgram.TOTALS).lookup(DapperProgram.index(0)));
+        List<byte[]> totals = new ArrayList<>();
+        program.forEach(DapperProgram.TOTALS, totals::add);
+        program.close();
+        return DapperProgram.Totals.of(totals.getFirst());
     }
 
     /** Runs before the clock moves, because an entry that expires takes its last interval with it. */
@@ -118,11 +138,11 @@ public final class CaptureDiagnosis {
     }
 
     private void drain() {
-        DapperProgram.QUEUES.forEach(queue -> program.map(queue).drain((key, value) -> take(value)));
+        DapperProgram.QUEUES.forEach(queue -> program.drain(queue, this::take));
     }
 
     private void sweep() {
-        DapperProgram.TABLES.forEach(table -> program.map(table).forEach((key, value) -> take(value)));
+        DapperProgram.TABLES.forEach(table -> program.forEach(table, this::take));
     }
 
     private void take(byte[] value) {

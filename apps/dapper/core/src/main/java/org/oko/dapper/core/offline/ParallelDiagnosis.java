@@ -23,6 +23,7 @@ import org.oko.packet.mend.MendedCapture;
  * a program of its own. Lanes and rounds do not depend on the machine, so neither do the results or their order.
  */
 public final class ParallelDiagnosis implements AutoCloseable {
+    /** A power of two. */
     private static final int LANES = 4;
     private static final int FRAMES_A_ROUND = 1 << 14;
     private static final int ROUNDS_UNDER_WAY = 8;
@@ -43,8 +44,8 @@ public final class ParallelDiagnosis implements AutoCloseable {
         CompletableFuture<?> lastStep;
 
         Lane(int maxSamples, long slowBelowBps) {
-            diagnosis = CompletableFuture.supplyAsync(() -> new CaptureDiagnosis(maxSamples, slowBelowBps, ended::add),
-                workers);
+            diagnosis = CompletableFuture.supplyAsync(() -> new CaptureDiagnosis(
+                NativeRunner.open().orElseGet(JvmRunner::new), maxSamples, slowBelowBps, ended::add), workers);
             lastStep = diagnosis;
         }
 
@@ -63,6 +64,11 @@ public final class ParallelDiagnosis implements AutoCloseable {
     private record Round(List<Batch> batches, List<CompletableFuture<List<Detail>>> ended) {
     }
 
+    /** Loads what every diagnosis needs, for a caller that has other things to do meanwhile. */
+    public static void prepare() {
+        NativeRunner.open().orElseGet(JvmRunner::new).close();
+    }
+
     /** Begins to load the program. The results come on the thread that calls {@link #read} and {@link #finish}. */
     public ParallelDiagnosis(int maxSamples, long slowBelowBps, Consumer<Detail> results) {
         this.results = results;
@@ -79,7 +85,7 @@ public final class ParallelDiagnosis implements AutoCloseable {
             return deal(capture, batches.toArray(Batch[]::new));
         } finally {
             underWay.add(new Round(batches, IntStream.range(0, LANES)
-                .mapToObj(lane -> lanes.get(lane).then(batches.get(lane)::giveTo)).toList()));
+                .mapToObj(lane -> lanes.get(lane).then(diagnosis -> diagnosis.accept(batches.get(lane)))).toList()));
         }
     }
 
@@ -89,7 +95,7 @@ public final class ParallelDiagnosis implements AutoCloseable {
                 return false;
             }
             if (capture.requireTcp()) {
-                batches[Math.floorMod(capture.connection(), LANES)].add(capture);
+                batches[(int) capture.connection() & LANES - 1].add(capture);
             }
         }
         return true;

@@ -51,7 +51,7 @@ public record Upload(List<Detail> largest, int flows, CaptureNotes notes, String
                 more = capture.next();
                 if (more && capture.requireTcp()) {
                     batch.add(capture);
-                    batch.giveTo(diagnosis);
+                    diagnosis.accept(batch);
                 }
             }
             diagnosis.finish();
