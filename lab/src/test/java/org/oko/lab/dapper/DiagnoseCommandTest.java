@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.lab.dapper.TcpSimulator.Trouble;
+import org.oko.packet.Bytes;
 import org.oko.packet.CaptureReader;
 import org.oko.packet.Headers;
 import org.oko.packet.IpAddress;
@@ -142,6 +143,32 @@ class DiagnoseCommandTest {
         assertThat(diagnose(folder.resolve("simulated.pcap"), "--html", capture.toString()).err)
             .contains("is a capture");
         assertThat(capture).hasSize(size);
+    }
+
+    @Test
+    void aReportListsRefusedConnectionsApartFromSlowOnes() throws IOException {
+        Path capture = folder.resolve("refused.pcap");
+        try (PcapWriter out = PcapWriter.create(capture)) {
+            out.write(1000, PacketBuilder.tcp("192.0.2.1", 4000, "192.0.2.2", 80).flags(Headers.SYN).seq(7).build());
+            out.write(9000, PacketBuilder.tcp("192.0.2.2", 80, "192.0.2.1", 4000).flags(Headers.RST | Headers.ACK)
+                .ack(8)
+                .build());
+        }
+        assertThat(diagnose(capture, "--html", folder.resolve("report.html").toString()).status).isZero();
+        assertThat(folder.resolve("report.html")).content()
+            .contains("none was found to be slow. 1 never opened.", "refused with a reset").doesNotContain("<svg");
+    }
+
+    @Test
+    void aSegmentOfBigTcpCountsWholeThoughOnlyItsStartWasCaptured() throws IOException {
+        Path capture = folder.resolve("big.pcap");
+        byte[] frame = Arrays.copyOf(PacketBuilder.tcp("192.0.2.2", 80, "192.0.2.1", 4000).flags(Headers.ACK).build(),
+            54 + 180_000);
+        Bytes.put16(frame, 16, 0);
+        try (PcapWriter out = PcapWriter.create(Files.newOutputStream(capture), 128)) {
+            out.write(1000, frame);
+        }
+        assertThat(diagnose(capture, "--json").json().getFirst().get("bytes").asLong()).isEqualTo(180_000);
     }
 
     @Test

@@ -150,6 +150,7 @@ class TunnelsTest {
             frame -> frame.hex().substring(24, 2 * new Headers().parse(frame.bytes()).networkOffset()),
             Collectors.counting()));
         assertThat(byTags.values()).containsExactly((long) first.frames.size(), (long) second.frames.size());
+        assertThat(first.with(second).mend().notes().count(Reason.OTHER_NETWORK)).isEqualTo(second.frames.size());
     }
 
     @Test

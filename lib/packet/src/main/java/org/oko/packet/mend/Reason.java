@@ -24,6 +24,8 @@ public enum Reason {
     PPPOE(Action.MENDED, "taken out of PPPoE"),
     STACKED_TAGS(Action.MENDED, "VLAN tags of an old type, or more than two"),
     ONE_WAY_TAG(Action.MENDED, "tagged otherwise than the opposite direction of their connection, and joined with it"),
+    OTHER_NETWORK(Action.MENDED, "given an inner VLAN to tell them from a connection with the same addresses and ports "
+        + "in another virtual network"),
     OUT_OF_ORDER(Action.MENDED, "written out of order, and sorted by their stamps"),
     CLOCK_STEP(Action.MENDED, "moved in time because the clock stepped back, so times across the step are estimates; "
         + "if files were joined, sort them with reordercap"),

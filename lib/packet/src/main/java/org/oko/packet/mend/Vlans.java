@@ -28,7 +28,8 @@ final class Vlans {
         final int overlay;
         int newTags;
         boolean paired;
-        boolean joined;
+        /** Why its frames have other tags than they came with, as the bit of a {@link Reason}. */
+        int reasons;
         int seq;
         int ack;
         boolean acks;
@@ -61,9 +62,7 @@ final class Vlans {
         side.seq = frame.seq;
         side.ack = frame.ack;
         side.acks = frame.acks;
-        if (side.joined) {
-            frame.note(Reason.ONE_WAY_TAG);
-        }
+        frame.reasons |= side.reasons;
         if (side.newTags != frame.tags) {
             retag(frame, side.newTags);
         }
@@ -81,17 +80,20 @@ final class Vlans {
                 && other.talksWith(frame)).findFirst())
             .ifPresentOrElse(opposite -> {
                 side.newTags = opposite.newTags;
-                side.joined = !opposite.isBeside(frame);
+                side.reasons = opposite.reasons | (opposite.isBeside(frame) ? 0 : Reason.ONE_WAY_TAG.bit());
                 side.paired = true;
                 opposite.paired = true;
-            }, () -> side.newTags = unused(frame.tags, sides));
+            }, () -> {
+                side.newTags = unused(frame.tags, sides);
+                side.reasons = side.newTags == frame.tags ? 0 : Reason.OTHER_NETWORK.bit();
+            });
         if (sides.size() < MAX_SIDES) {
             sides.add(side);
         }
         return side;
     }
 
-    /** Virtual networks have no tag that would keep them apart, so they get an inner one, which nothing shows. */
+    /** Virtual networks have no tag that would keep them apart, so they get an inner one. */
     private static int unused(int tags, List<Side> sides) {
         return sides.stream().noneMatch(side -> side.newTags == tags) ? tags
             : unused(tags & ~0xfff | tags + 1 & 0xfff, sides);

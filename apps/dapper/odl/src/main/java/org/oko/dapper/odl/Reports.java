@@ -15,7 +15,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.oko.app.Json;
 import org.oko.app.Leaves;
+import org.oko.app.history.Period;
 import org.oko.dapper.core.diagnosis.Detail;
+import org.oko.dapper.core.diagnosis.Opening;
 import org.oko.dapper.core.diagnosis.Sample;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.live.Config;
@@ -35,6 +37,7 @@ final class Reports {
     private static final int WAITING = 3;
     private static final int MOST_SAMPLES = 5000;
     private static final int PAGE = 1000;
+    private static final int NAMED_GAPS = 10;
     private static final int MAX_DENIALS = 10_000;
     /** An attack's record names this many victims at most, so with that many there may be others. */
     private static final int NAMED_VICTIMS = 16;
@@ -77,23 +80,46 @@ final class Reports {
         FlowQueries.Found<Summary> all = search(scope, Leaves.of("sort", "bytes"), caveats);
         FlowQueries.Found<Summary> slow =
             search(scope, Leaves.of("sort", "slow-time").with("slow-only", true), caveats);
-        List<Summary> listed = (slow.total() == 0 ? all : slow).rows().stream().sorted(Connections.WORST_FIRST)
+        FlowQueries.Found<Summary> unopened = search(scope, Leaves.of("unopened-only", true), caveats);
+        // A client that waits for an answer to its SYN is slow too, but such connections have a list of their own.
+        long slowOpen = slow.total() - (unopened.total() == 0 ? 0
+            : search(scope, Leaves.of("unopened-only", true).with("slow-only", true), caveats).total());
+        List<Summary> listed = (slowOpen <= 0 ? all : slow).rows().stream()
+            .filter(flow -> flow.figures().opening() == Opening.OPEN).sorted(Connections.WORST_FIRST)
             .limit(Connections.LISTED).toList();
         List<Detail> charted = listed.stream().limit(Connections.CHARTED)
             .map(flow -> flows.flow(flow.idText(), MOST_SAMPLES, null))
-            .map(flow -> new Detail(flow.summary(), Sample.thin(flow.samples().stream()
-                .filter(sample -> scope.period().overlaps(sample.startMillis(), sample.endMillis())).toList(),
-                Connections.SAMPLES))).toList();
-        return new Connections(all.total(), slow.total(), dapper.config().orElse(Config.DEFAULT).slowBelowBps(), listed,
-            charted);
+            .map(flow -> new Detail(flow.summary(), Sample.thin(flow.samplesIn(scope.period()), Connections.SAMPLES)))
+            .toList();
+        gaps(scope, all.total()).ifPresent(caveats::add);
+        return new Connections(all.total(), Math.max(0, slowOpen), unopened.total(),
+            dapper.config().orElse(Config.DEFAULT).slowBelowBps(), listed, charted,
+            unopened.rows().stream().limit(Connections.FAILED).toList());
+    }
+
+    private Optional<String> gaps(ReportScope scope, long matches) {
+        FlowQueries.Gaps gaps = flows.gaps(input(scope, scope.prefixes().getFirst(), new Leaves()).filter(), matches);
+        List<Period> periods = gaps.periods();
+        if (gaps.whole()) {
+            return Optional.of("Nothing was recorded of connections in this period, so some may have been slow.");
+        }
+        return periods.isEmpty() ? Optional.empty()
+            : Optional.of("Connections were not recorded " + periods.stream().limit(NAMED_GAPS)
+            .map(gap -> "from " + Report.time(gap.fromMillis()) + " to " + Report.time(gap.toMillis()))
+            .collect(Collectors.joining(", "))
+            + (periods.size() > NAMED_GAPS ? ", and at " + (periods.size() - NAMED_GAPS) + " later times." : "."));
+    }
+
+    private static Inputs.Search input(ReportScope scope, IpPrefix prefix, Leaves which) {
+        return Json.YANG.read(Json.YANG.tree(scope.search(prefix, "from", "to").and(which).with("count", PAGE)),
+            Inputs.Search.class);
     }
 
     private FlowQueries.Found<Summary> search(ReportScope scope, Leaves which, Set<String> caveats) {
         List<Summary> rows = new ArrayList<>();
         long total = 0;
         for (IpPrefix prefix : scope.prefixes()) {
-            FlowQueries.Found<Summary> found = flows.list(Json.YANG.read(Json.YANG.tree(
-                scope.search(prefix, "from", "to").and(which).with("count", PAGE)), Inputs.Search.class), false);
+            FlowQueries.Found<Summary> found = flows.list(input(scope, prefix, which), false);
             List<Summary> own = found.rows().stream().filter(flow -> !scope.holdsBefore(prefix, flow.ends().src())
                 && !scope.holdsBefore(prefix, flow.ends().dst())).toList();
             rows.addAll(own);

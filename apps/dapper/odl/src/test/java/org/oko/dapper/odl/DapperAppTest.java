@@ -105,12 +105,12 @@ class DapperAppTest {
         await().until(() -> node.rpc("oko-dapper:list-flows", "{}").path("total").asInt() == 1);
         assertThat(report("'address':['192.0.2.0/24','192.0.2.1','198.51.100.1'],'customer':'<b>Bakery'"))
             .contains("Network report for &lt;b&gt;Bakery", "1 connection was recorded", "192.0.2.1:80 to", "<rect",
-                "Anti-DDoS is not installed", "The firewall is not installed")
+                "Anti-DDoS is not installed", "The firewall is not installed", "Connections were not recorded from")
             .doesNotContain("No attack", "Dapper is off");
         assertThat(report("'address':['203.0.113.0/24']")).contains("No connection was recorded")
             .doesNotContain("192.0.2.1");
         assertThat(report("'address':['192.0.2.1'],'to':'2020-01-01T00:00:00Z'"))
-            .contains("No connection was recorded", "kept for 7 days");
+            .contains("Nothing was recorded of connections", "kept for 7 days");
         cluster.delete(LogicalDatastoreType.CONFIGURATION, CONFIG);
         await().untilAsserted(() -> assertThat(report("'address':['192.0.2.1']")).contains("Dapper is off"));
         assertThatThrownBy(() -> report("")).hasMessageContaining("1 to 32 addresses");
