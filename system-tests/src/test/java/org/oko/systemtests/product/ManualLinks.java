@@ -26,7 +26,9 @@ final class ManualLinks {
         List<String> broken = new ArrayList<>();
         int links = 0;
         for (Path page : pages) {
-            assertThat(Files.readString(page)).as(page.toString()).doesNotContain("../shared/");
+            // A command that names one of the public test files would fail for a reader.
+            assertThat(Files.readString(page).lines()).as(page.toString())
+                .noneMatch(line -> line.matches(".*\\.\\./shared/\\S+\\.pcap.*"));
             for (MatchResult link : LINK.matcher(prose(page)).results().toList()) {
                 links++;
                 Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)).normalize();
