@@ -1,5 +1,6 @@
 package org.oko.tenants.api;
 
+import java.time.Duration;
 import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -12,10 +13,15 @@ import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.host.App;
 import org.oko.tenants.model.Holding;
 import org.oko.tenants.stage.Standings;
+import org.oko.tenants.views.Search;
+import org.oko.tenants.views.Views;
 
 /** Serves the module {@code oko-tenant}. */
 public final class TenantApi {
+    private static final int SEARCHES_A_MINUTE = 120;
+
     private final App app;
+    private final Allowance searches = new Allowance(Duration.ofMinutes(1), System::nanoTime);
     private final Supplier<AccessControlState> accessControl;
 
     /** The app is that of the module. */
@@ -45,6 +51,21 @@ public final class TenantApi {
         rpc("take-events", MapApi.Request.class, maps::take);
         action("update-map-entries", MapApi.Request.class, maps::update);
         action("delete-map-entries", MapApi.Request.class, maps::delete);
+
+        Views views = Views.of(app, holdings::config, tenant -> standings.of(tenant).incomplete());
+        search("list-attacks", views::attacks);
+        search("list-denials", views::denials);
+        search("list-slow-connections", views::slowConnections);
+    }
+
+    /** A search reads a history that the operator's apps are writing, so a tenant gets few. */
+    private void search(String name, Function<Search, Leaves> view) {
+        rpc(name, Search.class, search -> {
+            if (searches.take(search.tenant(), 1, SEARCHES_A_MINUTE / 60.0, true) == 0) {
+                throw new IllegalArgumentException("a tenant may make " + SEARCHES_A_MINUTE + " searches a minute");
+            }
+            return view.apply(search);
+        });
     }
 
     private <I> void action(String name, Class<I> input, Consumer<I> action) {
