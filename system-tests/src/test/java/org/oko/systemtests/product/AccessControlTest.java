@@ -196,8 +196,10 @@ class AccessControlTest {
         }
 
         assertThat(alice.send("POST", "/rests/operations/" + TENANT_RPC, "").status()).isNotIn(401, 403);
-        eventually(() -> audit().lines().anyMatch(line -> line.contains("\talice\tPOST /rests/operations/" + TENANT_RPC)
-            && line.endsWith("{\"input\":{\"tenant\":\"acme\"}}")));
+        Path log = controller.base().resolve("oko-data/audit/tenants.log");
+        eventually(() -> Files.exists(log) && Files.readAllLines(log).stream()
+            .anyMatch(line -> line.contains("\talice\tPOST /rests/operations/" + TENANT_RPC)
+                && line.endsWith("{\"input\":{\"tenant\":\"acme\"}}")));
         Restconf.Answer xml = alice.send(alice.request("/rests/operations/" + TENANT_RPC)
             .header("Content-Type", "application/yang-data+xml").POST(BodyPublishers.ofString("<input/>")).build());
         assertThat(xml.status()).isEqualTo(415);

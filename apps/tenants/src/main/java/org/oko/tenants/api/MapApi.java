@@ -69,11 +69,11 @@ final class MapApi {
     }
 
     void update(Request request) {
-        switches(request, false).forEach(device -> maps.update(request.on(device)));
+        switches(request, false).forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
     }
 
     void delete(Request request) {
-        switches(request, false).forEach(device -> maps.delete(request.on(device)));
+        switches(request, false).forEach(device -> maps.delete(request.on(device), app.audit().ofTenants()));
     }
 
     Taken take(Request request) {

@@ -7,4 +7,9 @@ public interface Audit {
 
     /** Records a change that this user made. */
     void record(String who, String what);
+
+    /** The log for what tenants do, which is kept apart so that they cannot push the operator's lines out. */
+    default Audit ofTenants() {
+        return this;
+    }
 }

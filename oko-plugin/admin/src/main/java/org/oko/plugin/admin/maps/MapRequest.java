@@ -37,7 +37,7 @@ public record MapRequest(@JsonProperty("switch") String switchId, @Nullable Stri
         }
     }
 
-    private StageId resolvedStage() {
+    StageId resolvedStage() {
         return stage == null ? Stage.DEPLOYMENTS.id() : new StageId(stage.strip().toLowerCase(Locale.ROOT));
     }
 

@@ -1,8 +1,6 @@
 package org.oko.plugin.admin.maps;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -58,9 +56,7 @@ public final class Maps {
     private final ClusterQuery<MapRequest, Integer> deletes;
     private final Audit audit;
     private final Semaphore dumping = new Semaphore(DUMPS_AT_ONCE, true);
-    private final Cache<String, Snapshot> snapshots = CacheBuilder.newBuilder().concurrencyLevel(1)
-        .expireAfterAccess(CURSOR_LIFE).maximumWeight(2 * MAX_SNAPSHOT_BYTES)
-        .weigher((String id, Snapshot snapshot) -> snapshot.bytes()).build();
+    private final Cursors<Snapshot> snapshots = new Cursors<>(2 * MAX_SNAPSHOT_BYTES, CURSOR_LIFE);
 
     public Maps(App app, Instances instances) {
         this.service = app.oko();
@@ -74,8 +70,7 @@ public final class Maps {
         app.rpc("get-map-entries", MapRequest.class, this::get);
         app.action("update-map-entries", MapRequest.class, this::update);
         app.action("delete-map-entries", MapRequest.class, this::delete);
-        // Frees the dumps whose cursors have expired.
-        app.thread().every(CURSOR_LIFE, snapshots::cleanUp);
+        app.thread().every(CURSOR_LIFE, snapshots::tidy);
     }
 
     public Page list(MapRequest request) {
@@ -87,11 +82,19 @@ public final class Maps {
     }
 
     public void update(MapRequest request) {
-        audit.record("wrote " + ask(updates, request) + " entries to " + request.place());
+        update(request, audit);
+    }
+
+    public void update(MapRequest request, Audit log) {
+        log.record("wrote " + ask(updates, request) + " entries to " + request.place());
     }
 
     public void delete(MapRequest request) {
-        audit.record("deleted " + ask(deletes, request) + " keys from " + request.place());
+        delete(request, audit);
+    }
+
+    public void delete(MapRequest request, Audit log) {
+        log.record("deleted " + ask(deletes, request) + " keys from " + request.place());
     }
 
     private static <A> A ask(ClusterQuery<MapRequest, A> query, MapRequest request) {
@@ -107,7 +110,7 @@ public final class Maps {
         if (!parts.matches()) {
             throw new IllegalArgumentException("'" + cursor + "' is not a cursor: give the next-cursor of a page");
         }
-        Snapshot snapshot = snapshots.getIfPresent(parts.group(1));
+        Snapshot snapshot = snapshots.find(parts.group(1)).orElse(null);
         if (snapshot == null || !snapshot.place().equals(request.place())) {
             throw new NoSuchElementException("the cursor has expired or is for another map: start again without it");
         }
@@ -120,7 +123,7 @@ public final class Maps {
         int limit = Math.clamp(Objects.requireNonNullElse(request.limit(), DEFAULT_PAGE), 1, Math.max(1, most));
         int to = Math.min(snapshot.size(), from + limit);
         if (to < snapshot.size()) {
-            snapshots.put(id, snapshot);
+            snapshots.keep(id, request.resolvedStage().name(), snapshot, snapshot.bytes());
         }
         return new Page(snapshot.size(), to < snapshot.size() ? id + "." + to : null, snapshot.page(from, to));
     }

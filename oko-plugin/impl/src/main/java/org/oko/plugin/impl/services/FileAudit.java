@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.security.auth.Subject;
+import org.eclipse.jdt.annotation.Nullable;
 import org.oko.plugin.api.Audit;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -31,6 +32,7 @@ public final class FileAudit implements Audit {
     private final Path file;
     private final long fileBytes;
     private final InstantSource clock;
+    private final @Nullable Audit tenants;
     private final Lock lock = new ReentrantLock();
 
     @Activate
@@ -40,6 +42,11 @@ public final class FileAudit implements Audit {
     }
 
     FileAudit(Path file, long fileBytes, InstantSource clock) {
+        this(file, fileBytes, clock, new FileAudit(file.resolveSibling("tenants.log"), fileBytes, clock, null));
+    }
+
+    private FileAudit(Path file, long fileBytes, InstantSource clock, @Nullable Audit tenants) {
+        this.tenants = tenants;
         this.file = file;
         this.fileBytes = fileBytes;
         this.clock = clock;
@@ -65,6 +72,11 @@ public final class FileAudit implements Audit {
         } finally {
             lock.unlock();
         }
+    }
+
+    @Override
+    public Audit ofTenants() {
+        return tenants == null ? this : tenants;
     }
 
     private void rotate() throws IOException {

@@ -27,6 +27,19 @@ class FileAuditTest {
     }
 
     @Test
+    void tenantsLinesPushOutNoneOfTheOperators(@TempDir Path folder) {
+        FileAudit audit = new FileAudit(folder.resolve("audit.log"), 1, NOON);
+        audit.record("admin", "bypass");
+
+        for (int change = 1; change <= 9; change++) {
+            audit.ofTenants().record("alice", "change " + change);
+        }
+
+        assertThat(folder.resolve("audit.log")).content().endsWith("bypass\n");
+        assertThat(folder.resolve("tenants.log")).content().endsWith("change 9\n");
+    }
+
+    @Test
     void onlyTheNewestFilesAreKept(@TempDir Path folder) {
         FileAudit audit = new FileAudit(folder.resolve("audit.log"), 1, NOON);
 

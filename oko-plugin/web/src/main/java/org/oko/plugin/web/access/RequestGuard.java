@@ -115,7 +115,7 @@ final class RequestGuard extends AbstractFilter {
         } else if (user.role() == User.Role.TENANT) {
             passAsTenant(user, new BufferedRequest(request, body.get()), response, chain);
         } else {
-            passWithBody(user.name(), new BufferedRequest(request, body.get()), response, chain);
+            passWithBody(user, new BufferedRequest(request, body.get()), response, chain);
         }
     }
 
@@ -137,12 +137,11 @@ final class RequestGuard extends AbstractFilter {
         if (input == null) {
             refuseTenant(response);
         } else {
-            passWithBody(user.name(), new BufferedRequest(new JsonRequest(request, input.length), input), response,
-                chain);
+            passWithBody(user, new BufferedRequest(new JsonRequest(request, input.length), input), response, chain);
         }
     }
 
-    private void passWithBody(String user, BufferedRequest request, HttpServletResponse response, FilterChain chain)
+    private void passWithBody(User user, BufferedRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String type = request.getContentType();
         boolean xml = type != null && type.contains("xml");
@@ -163,7 +162,9 @@ final class RequestGuard extends AbstractFilter {
         } finally {
             if (changes) {
                 String excerpt = Excerpt.of(request.getRequestURI(), request.body());
-                whenAnswered(request, () -> audit.record(user, what + " -> " + response.getStatus() + " " + excerpt));
+                Audit log = user.role() == User.Role.TENANT ? audit.ofTenants() : audit;
+                whenAnswered(request,
+                    () -> log.record(user.name(), what + " -> " + response.getStatus() + " " + excerpt));
             }
         }
     }

@@ -32,12 +32,15 @@ final class Room {
 
     /** Empty if there are too many requests already. It does not wait, because waiting takes a thread too. */
     synchronized Optional<Stay> enter(String user) {
-        if (requests.getOrDefault(user, 0) >= maxRequestsOfAUser
-                || requests.values().stream().mapToInt(Integer::intValue).sum() >= maxRequests) {
+        if (requests.getOrDefault(user, 0) >= maxRequestsOfAUser || requests() >= maxRequests) {
             return Optional.empty();
         }
         requests.merge(user, 1, Integer::sum);
         return Optional.of(new Stay(user));
+    }
+
+    synchronized int requests() {
+        return requests.values().stream().mapToInt(Integer::intValue).sum();
     }
 
     private synchronized void leave(String user) {

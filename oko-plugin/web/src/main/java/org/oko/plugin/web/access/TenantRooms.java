@@ -10,6 +10,9 @@ final class TenantRooms {
     static final int MAX_BODY_BYTES = 4 << 20;
     static final int REQUESTS_OF_A_TENANT = 16;
     static final int REQUESTS = 64;
+    /** So many of the places are for tenants that have few, so that a handful of busy ones cannot take them all. */
+    static final int RESERVED = 32;
+    static final int FEW = 2;
     static final int PER_SECOND = 200;
     static final int BURST = 400;
 
@@ -60,7 +63,8 @@ final class TenantRooms {
         }
         Room.Stay own = share.room.enter(tenant)
             .orElseThrow(() -> new Full("A tenant may have " + REQUESTS_OF_A_TENANT + " requests in progress"));
-        Room.Stay shared = all.enter(tenant).orElse(null);
+        boolean wouldTakeReserved = all.requests() >= REQUESTS - RESERVED && share.room.requests() > FEW;
+        Room.Stay shared = wouldTakeReserved ? null : all.enter(tenant).orElse(null);
         if (shared == null) {
             own.close();
             throw new Full("The controller is busy");

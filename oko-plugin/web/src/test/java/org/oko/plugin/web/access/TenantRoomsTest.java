@@ -27,19 +27,25 @@ class TenantRoomsTest {
     }
 
     @Test
-    void eachTenantHasPlacesOfItsOwnAndAllTogetherAreBounded() throws TenantRooms.Full {
+    void busyTenantsLeavePlacesForOthersAndAllTogetherAreBounded() throws TenantRooms.Full {
         TenantRooms.Visit first = rooms.enter("t0");
-        for (int taken = 1; taken < TenantRooms.REQUESTS; taken++) {
-            String tenant = "t" + taken / TenantRooms.REQUESTS_OF_A_TENANT;
-            rooms.enter(tenant);
-            if ((taken + 1) % TenantRooms.REQUESTS_OF_A_TENANT == 0) {
-                assertThatThrownBy(() -> rooms.enter(tenant)).hasMessageContaining("16 requests in progress");
-            }
+        assertThatItFinds(15, "t0", "16 requests in progress");
+        assertThatItFinds(16, "t1", "16 requests in progress");
+        for (int tenant = 2; tenant < 18; tenant++) {
+            assertThatItFinds(2, "t" + tenant, "busy");
         }
         for (int tried = 0; tried <= TenantRooms.REQUESTS_OF_A_TENANT; tried++) {
-            assertThatThrownBy(() -> rooms.enter("late")).hasMessageContaining("busy");
+            assertThatItFinds(0, "late", "busy");
         }
         first.end();
-        rooms.enter("late");
+        assertThatItFinds(0, "t0", "busy");
+        assertThatItFinds(1, "late", "busy");
+    }
+
+    private void assertThatItFinds(int places, String tenant, String refusal) throws TenantRooms.Full {
+        for (int taken = 0; taken < places; taken++) {
+            rooms.enter(tenant);
+        }
+        assertThatThrownBy(() -> rooms.enter(tenant)).hasMessageContaining(refusal);
     }
 }
