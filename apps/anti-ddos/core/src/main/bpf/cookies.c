@@ -1,7 +1,7 @@
 // oko-targets: extended
-/* Answers a marked SYN with a cookie, and matches. The window is 0, so the client waits for the server. */
-#include "cookie.h"
-#include "oko_reject.h"
+/* Answers a marked SYN with a cookie, and matches. */
+#include "listeners.h"
+#include "oko_cookie.h"
 #include "reply_cap.h"
 
 struct seed {
@@ -26,43 +26,18 @@ OKO_INLINE struct proxy_state *keyed_state(u64 now)
     return state;
 }
 
-/* The floods that need cookies copy Linux, whose options can be read without a walk through them. */
-OKO_INLINE void read_options(const struct oko_packet *packet, const struct oko_tcp *tcp,
-                             struct oko_tcp_options *options)
-{
-    if (tcp->header_length == OPENING_SIZE) {
-        const u8 *header = oko_at_known(packet, packet->transport, OPENING_SIZE);
-        if (oko_u16(header, 20) == 0x0204 && oko_u32(header, 24) == 0x0402080a
-            && oko_u32(header, 36) >> 8 == 0x010303) {
-            *options = (struct oko_tcp_options){ .mss = oko_u16(header, 22), .sack_permitted = 1, .has_timestamp = 1,
-                .timestamp = oko_u32(header, 28), .has_window_scale = 1, .window_scale = oko_u8(header, 39) };
-            return;
-        }
-    }
-    oko_parse_tcp_options(packet, tcp, options);
-}
-
 OKO_INLINE void answer(const struct oko_packet *packet, const struct oko_tcp *tcp, const struct listener *listener,
                        const struct proxy_state *state, u64 now)
 {
     struct oko_tcp_options options;
-    read_options(packet, tcp, &options);
-    u64 offers = oko_opaque(offers_of(&options));
-    u32 cookie = cookie_of(state, packet, tcp, tcp->sequence, offers, now >> COOKIE_EPOCH_BITS);
-    u8 *header = oko_answer_body(OPENING_SIZE);
-    oko_put16(header, 0, tcp->destination_port);
-    oko_put16(header, 2, tcp->source_port);
-    oko_put32(header, 4, cookie);
-    oko_put32(header, 8, tcp->sequence + 1);
-    oko_put16(header, 12, OPENING_SIZE << 10 | OKO_SYN | OKO_ACK);
-    put_opening_options(header, listener->mss, scale_in(offers) == NO_SCALE ? NO_SCALE : listener->scale, offers & 1,
+    oko_parse_syn_options(packet, tcp, &options);
+    u64 offers = oko_opaque(oko_offers_of(&options));
+    u32 cookie = oko_cookie_of(state->key, packet, tcp, tcp->sequence, offers, now >> OKO_COOKIE_EPOCH_BITS);
+    u8 *header = oko_answer_body(OKO_OPENING_SIZE);
+    oko_put_cookie(header, tcp, cookie);
+    oko_put_opening_options(header, listener->mss, oko_shown_scale(offers, listener->scale), offers & 1,
         options.has_timestamp && !listener->declines_stamps, options.mss << 16 | 1, options.timestamp);
-    u64 headers = oko_answer_headers(packet, header, OKO_TCP, OPENING_SIZE);
-    if (headers) {
-        oko_put_raw16(header, 16,
-            ~oko_sum(header, OPENING_SIZE, oko_pseudo_header_sum(packet, header, OKO_TCP, OPENING_SIZE)));
-        oko_answer(header - headers, headers + OPENING_SIZE);
-    }
+    oko_answer_cookie(packet, header);
 }
 
 u64 entry(void *frame, u64 length)

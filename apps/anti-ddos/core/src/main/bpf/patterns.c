@@ -113,8 +113,8 @@ OKO_INLINE int was_talking_before(const struct pattern *pattern, oko_ip source, 
 /* For a pattern with a zone. Gives the name's tag, or 0 if the packet is to pass. */
 OKO_INLINE u64 unknown_name(const struct pattern *pattern, const struct facts *facts)
 {
-    u64 end = dns_of(facts) == DNS_QUERY ? name_end(facts) : 0;
-    if (end < facts->payload + DNS_HEADER + pattern->zone_size
+    u64 end = dns_of(facts) == OKO_DNS_QUERY ? name_end(facts) : 0;
+    if (end < facts->payload + OKO_DNS_HEADER + pattern->zone_size
         || name_tag(facts, end, pattern->zone_size) != pattern->zone) {
         return 0;
     }

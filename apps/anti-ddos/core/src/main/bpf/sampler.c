@@ -52,7 +52,7 @@ OKO_INLINE void follow_datagram(const struct facts *facts, struct finding *found
     } else {
         u64 age = note_peer(facts->packet.source, is_surging(bucket_of(&facts->packet, facts->kind)), now);
         found->age = oko_min(age / 10000000, 0xffff);
-        u64 end = dns_of(facts) == DNS_QUERY ? name_end(facts) : 0;
+        u64 end = dns_of(facts) == OKO_DNS_QUERY ? name_end(facts) : 0;
         if (end) {
             tag_put(asked_names, question_tag(facts, end));
         }

@@ -27,7 +27,7 @@ OKO_INLINE void note_segment(const struct facts *facts, struct finding *found, u
 OKO_INLINE void note_reply(const struct facts *facts, struct finding *found, u64 tag, u64 now)
 {
     u64 dns = dns_of(facts);
-    if (dns == DNS_ERROR) {
+    if (dns == OKO_DNS_ERROR) {
         return;
     }
     put_talk(tag, REPLIED, now);
@@ -36,7 +36,7 @@ OKO_INLINE void note_reply(const struct facts *facts, struct finding *found, u64
     if (peer) {
         peer->tag |= 1;
     }
-    u64 end = dns == DNS_ANSWER ? name_end(facts) : 0;
+    u64 end = dns == OKO_DNS_ANSWER ? name_end(facts) : 0;
     if (end) {
         tag_put(real_names, question_tag(facts, end));
     }

@@ -168,7 +168,7 @@ OKO_INLINE u64 inbound_standing(const struct facts *facts, u64 tag, u64 now)
         return OWN;
     }
     /* Real resolvers carry floods of random names, however well they are known. */
-    if (dns_of(facts) != DNS_QUERY && (talk || find_client(facts->packet.source))) {
+    if (dns_of(facts) != OKO_DNS_QUERY && (talk || find_client(facts->packet.source))) {
         return facts->is_tcp ? OWN : ANSWERED;
     }
     return tag_find(heard, tag) ? REPEATING : STRANGER;

@@ -4,7 +4,7 @@
 #include "oko_reject.h"
 #include "reply_cap.h"
 
-#define LONGEST_MESSAGE (DNS_HEADER + 255 + 4)
+#define LONGEST_MESSAGE (OKO_DNS_HEADER + 255 + 4)
 
 OKO_INLINE void truncate(const struct facts *facts, u64 size)
 {
@@ -30,7 +30,7 @@ u64 entry(void *frame, u64 length)
     if (!(oko_metadata() & CHALLENGE) || !read_facts(&facts, frame, length)) {
         return OKO_NO_MATCH;
     }
-    u64 end = dns_of(&facts) == DNS_QUERY ? name_end(&facts) : 0, size = oko_opaque(end + 4 - facts.payload);
+    u64 end = dns_of(&facts) == OKO_DNS_QUERY ? name_end(&facts) : 0, size = oko_opaque(end + 4 - facts.payload);
     if (end && size <= LONGEST_MESSAGE && oko_may_reject(&facts.packet) && may_reply(&facts.packet, oko_now())) {
         truncate(&facts, size);
     }

@@ -125,6 +125,9 @@ OKO_INLINE u64 oko_ip_equal(oko_ip a, oko_ip b)
     return oko_any((a.words[0] ^ b.words[0]) | (a.words[1] ^ b.words[1])) ^ 1;
 }
 
+/* Whether the address is in fe80::/10. */
+#define oko_is_link_local(address) (((address).words[0] & 0xc0ff) == 0x80fe)
+
 OKO_INLINE oko_ip oko_ip_from_ipv4(oko_ipv4 address)
 {
     return (oko_ip){ { 0, (u64)address << 32 | oko_opaque(0xffff) << 16 } };
