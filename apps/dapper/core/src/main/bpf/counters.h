@@ -95,7 +95,8 @@ OKO_INLINE void count_data(struct connection *connection, struct side *me, struc
                 ADD(me->segments, in->fresh);
                 u64 mss = oko_select(oko_any(connection->mss), connection->mss, SMALLEST_USUAL_MSS);
                 SET(me->mid_write,
-                    oko_equal(in->payload, in->fresh * me->largest) AND oko_less(mss, me->largest + OPTION_ROOM));
+                    NOT(oko_less(in->payload, in->fresh * me->largest)) AND oko_less(mss, me->largest + OPTION_ROOM));
+                SET(me->pushes, me->pushes OR HAS(in, OKO_PSH));
             }
         }
         SET(me->fin, me->fin | (in->flags & OKO_FIN));

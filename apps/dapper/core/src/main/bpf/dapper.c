@@ -17,14 +17,16 @@
 const char oko_guarded_reads = 1;
 
 /* Whether a SYN starts another connection on the ports of this one. */
-OKO_INLINE u64 reopens(const struct connection *connection, u64 from_b, const struct segment *in)
+OKO_INLINE u64 reopens(const struct connection *connection, u64 from_b, const struct segment *in, u64 now_ns)
 {
     if ((in->flags & (OKO_SYN | OKO_ACK)) != OKO_SYN) {
         return 0;
     }
     u64 started = oko_select(from_b, connection->b.started, connection->a.started);
     u64 first = oko_select(from_b, connection->b.first, connection->a.first);
-    return connection->closed OR (started AND oko_less(1, since(first, in->seq)));
+    u64 late_copy = oko_equal(first, in->seq)
+        AND oko_less(excess(now_ns, connection->last_seen_ns) >> TICK_SHIFT, LATEST_COPY);
+    return (connection->closed AND NOT(late_copy)) OR (started AND oko_less(1, since(first, in->seq)));
 }
 
 OKO_INLINE void begin(struct connection *connection, const struct key *key, u64 now_ns)
@@ -49,7 +51,7 @@ OKO_INLINE void observe(struct connection *connection, struct tracked *full, u64
     }
     u64 elapsed = oko_min(elapsed_ns >> TICK_SHIFT, LONGEST_PAUSE);
 #ifndef OKO_UPSTREAM
-    if (is_copy(me, in)) {
+    if (is_copy(me, peer, in)) {
         me->copies++;
         return;
     }
@@ -82,14 +84,15 @@ OKO_INLINE void observe(struct connection *connection, struct tracked *full, u64
 
 OKO_INLINE u64 handle(const struct key *key, u64 from_b, struct segment *in)
 {
+    u64 now_ns = oko_now();
     struct tracked *full = oko_lookup(tracked, key);
-    if (!full || reopens(&full->connection, from_b, in)) {
+    if (!full || reopens(&full->connection, from_b, in, now_ns)) {
         if (in->flags & OKO_RST || !(full = admit(key))) {
             return OKO_NO_MATCH;
         }
-        begin(&full->connection, key, oko_now());
+        begin(&full->connection, key, now_ns);
     }
-    observe(&full->connection, full, from_b, in, oko_now());
+    observe(&full->connection, full, from_b, in, now_ns);
     return OKO_NO_MATCH;
 }
 
@@ -107,9 +110,10 @@ OKO_INLINE u64 is_only_acknowledged(const struct side *sender)
 }
 
 /* Ends a connection whose ports a SYN takes over, and says whether it did. */
-OKO_INLINE u64 is_superseded(struct connection *connection, struct tracked *full, u64 from_b, const struct segment *in)
+OKO_INLINE u64 is_superseded(struct connection *connection, struct tracked *full, u64 from_b, const struct segment *in,
+                             u64 now_ns)
 {
-    if (!reopens(connection, from_b, in)) {
+    if (!reopens(connection, from_b, in, now_ns)) {
         return 0;
     }
     if (has_data(connection) && !connection->closed) {
@@ -191,13 +195,13 @@ OKO_INLINE u64 handle(const struct key *key, u64 from_b, struct segment *in)
     }
     u64 now_ns = oko_now();
     struct tracked *full = oko_lookup(tracked, key);
-    if (full && is_superseded(&full->connection, full, from_b, in)) {
+    if (full && is_superseded(&full->connection, full, from_b, in, now_ns)) {
         oko_delete(tracked, key);
         full = 0;
     }
     if (!full) {
         struct connection *connection = oko_lookup(counted, key);
-        if (!connection || is_superseded(connection, 0, from_b, in)) {
+        if (!connection || is_superseded(connection, 0, from_b, in, now_ns)) {
             if (in->flags & OKO_RST || !(connection = admit(key, now_ns + config->brief_timeout_ns))) {
                 return OKO_NO_MATCH;
             }

@@ -13,6 +13,8 @@
 #define LONGEST_PAUSE 0x3fffffff
 /* Just under the shortest retransmission timeout in common use. */
 #define SHORTEST_TIMEOUT (190 * MILLISECOND)
+/* A packet that comes again later than this is no copy: a stack with a slow clock may have repeated itself. */
+#define LATEST_COPY (100 * MILLISECOND)
 
 /* The two ends in a fixed order, so that both directions find one entry. */
 struct key {
@@ -38,12 +40,14 @@ struct side {
     u32 rtt_floor;          /* the shortest round trip from the switch to this end, or 0 */
     u32 active_at;          /* when data was last sent, under way or held back */
     u32 last_print, earlier_print, printed_at, last_stamp, last_id; /* of its latest packets */
+    u32 doubted;            /* the other end has hinted that something before this is lost */
     u16 id_steps;           /* how far the next IP id may be from the last, or 0 */
     u16 largest;            /* segment, at most the MSS */
     u16 largest_acked;      /* the longest step of the other end's ACKs */
     u8 offers_scale, scale; /* of the windows that this end announces */
     u8 started, has_acked, syn, fin;
     u8 client, id_trust;
+    u8 pushes;              /* it marks the ends of its writes */
     u8 spoke;               /* it sent the connection's latest data */
     u8 mid_write;           /* its latest new segment was full, so more should follow */
 };
@@ -62,7 +66,8 @@ struct connection {
     u16 mss;                /* the lower offer, or 0 */
     u16 cut_at;             /* the length of a frame that ended inside its TCP header, or 0 */
     u8 scale_known, scaled;
-    u8 opened, refused, closed, chosen, troubled;
+    u8 refused;             /* 1 by a reset. The controller writes 2 for what the firewall denied */
+    u8 opened, closed, chosen, troubled;
     struct side a, b;
 };
 
@@ -101,7 +106,7 @@ struct flow {
     u8 anchored, clock_trusted;
     u8 echoes_acks;               /* old stacks echo only the stamps of data */
     u8 timing, timing_in_doubt, probing, probe_stamped, asked;
-    u8 recovering, timed_out, complained, marked, pushes;
+    u8 recovering, timed_out, complained, marked;
 };
 
 /* Both flows together, when the connection last looked at itself. */

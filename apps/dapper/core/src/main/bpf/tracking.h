@@ -64,7 +64,7 @@ OKO_INLINE void end_pause(const struct side *me, struct flow *flow, const struct
         u64 blocked = oko_select(oko_any(in->fresh), oko_min(pause, in->excused), pause);
         ADD(flow->blocked, blocked);
         pause -= blocked;
-        u64 unexplained = oko_select(in->was_mid_write AND flow->pushes AND NOT(in->witnessed OR flow->asked)
+        u64 unexplained = oko_select(in->was_mid_write AND me->pushes AND NOT(in->witnessed OR flow->asked)
             AND oko_less(LONG_PAUSE, pause), pause, 0);
         ADD(flow->unexplained, unexplained);
         pause -= unexplained;
@@ -191,7 +191,6 @@ OKO_INLINE void track_data(struct side *me, const struct side *peer, struct flow
         }
         /* The other end may have been waiting for this request. */
         SET(flow->asked, 0);
-        SET(flow->pushes, flow->pushes OR HAS(in, OKO_PSH));
         SET(reverse->asked, 1);
         SET(reverse->waiting, 0);
         SET(reverse->probing, 0);

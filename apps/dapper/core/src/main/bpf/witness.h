@@ -7,32 +7,43 @@
 
 #define TRUSTED_IDS 3
 #define MOST_TRUST 8
-/* Below the shortest retransmission timeout, so that a stack with a slow clock cannot repeat itself in it. */
-#define LATEST_COPY (100 * MILLISECOND)
 
 OKO_INLINE u64 counts_ids(const struct side *me)
 {
     return me->id_trust >= TRUSTED_IDS;
 }
 
+/* No retransmission is older than the packets before it, or as old unless the receiver has asked for it. */
+OKO_INLINE u64 is_stale(const struct side *me, const struct segment *in)
+{
+    if (counts_ids(me)) {
+        return (u16)(me->last_id - in->id) < 0x1000;
+    }
+    return in->has_stamp && me->last_stamp && (before(in->stamp, me->last_stamp) || (in->stamp == me->last_stamp
+        && me->has_acked && !before(in->seq, me->doubted) && since(in->now, me->printed_at) < LATEST_COPY));
+}
+
 /*
  * A mirror port or a router shows one packet twice. A retransmission differs from that in its id or its time stamp,
  * and without either it cannot come within a millisecond. Remembers the packet if it is no copy.
  */
-OKO_INLINE u64 is_copy(struct side *me, const struct segment *in)
+OKO_INLINE u64 is_copy(struct side *me, struct side *peer, const struct segment *in)
 {
     u32 print = in->seq + 0x3779b1 * in->ack + 0x5bca6b * (in->id + (in->flags << 20)) + 0x32ae35 * in->stamp
         + 0x27d4eb * (in->window + (in->payload << 16)) + 0x165667 * in->sack_right;
+    u64 distinct = in->has_stamp || counts_ids(me) || in->flags & OKO_SYN;
     if ((print == me->last_print || print == me->earlier_print) && me->started
-            && since(in->now, me->printed_at) < (in->has_stamp || counts_ids(me) ? LATEST_COPY : MILLISECOND / 2)) {
+            && since(in->now, me->printed_at) < (distinct ? LATEST_COPY : MILLISECOND / 2)) {
         return 1;
     }
-    /* A copy that waited in a queue is older than the packets before it, which no retransmission is. */
-    if (in->payload && me->bytes && !before(me->next, in->seq + in->payload)
-            && !(me->missing && before(in->seq, me->hole_end) && !before(in->seq, me->acked))
-            && (counts_ids(me) ? (u16)(me->last_id - in->id) < 0x1000
-                : in->has_stamp && me->last_stamp && before(in->stamp, me->last_stamp))) {
+    /* What is stale and lies in the latest hole was overtaken. */
+    if (in->payload && me->bytes && !before(me->next, in->seq + in->payload) && is_stale(me, in)
+            && !(me->missing && before(in->seq, me->hole_end) && !before(in->seq, me->hole_start))) {
         return 1;
+    }
+    if (in->flags & OKO_ACK && is_current_ack(peer, in)) {
+        u64 edge = in->has_sack ? in->sack_right : in->ack + (in->ack == peer->acked);
+        peer->doubted = in->has_sack && before(edge, peer->doubted) ? peer->doubted : edge;
     }
     me->earlier_print = me->last_print;
     me->last_print = print;

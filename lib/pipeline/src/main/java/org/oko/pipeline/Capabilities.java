@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Helper;
 import org.oko.bpf.Target;
@@ -69,6 +70,11 @@ public record Capabilities(Set<Feature> features, Target target, boolean staleVe
         return has(Feature.ANSWERS) ? Optional.empty() : object.helpers().filter(helper -> !helper.isBasic())
             .max(Comparator.comparing(Helper::sends)).map(helper -> "it calls oko_" + helper.label()
                 + ", and this switch has no programs that answer; upstream Oko and older releases of ours lack them");
+    }
+
+    public Capabilities without(Feature lacking) {
+        return new Capabilities(features.stream().filter(feature -> feature != lacking).collect(Collectors.toSet()),
+            target, staleVerdicts, ruleBudget, maxDumpBytes);
     }
 
     public Capabilities withRuleBudget(int rules) {

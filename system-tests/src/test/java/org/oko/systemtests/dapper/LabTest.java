@@ -3,10 +3,12 @@ package org.oko.systemtests.dapper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.lab.AppStates;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
 import org.oko.lab.SwitchKind;
@@ -16,6 +18,8 @@ import org.oko.tools.run.Controller;
 
 @Tag("alone")
 class LabTest {
+    private static final String FIREWALL = "oko-firewall:firewall";
+
     @ParameterizedTest
     @CsvSource({"JVM, push", "KERNEL, push", "UPSTREAM, poll"})
     void everySwitchTellsASlowSenderALossyPathAndASlowReaderApart(SwitchKind kind, String delivery) {
@@ -35,6 +39,29 @@ class LabTest {
                     .isEqualTo(Map.of(5001, "sender", 5002, "network", 5003, "receiver")));
             }
             assertThat(dapper.state(id).get("delivery").asText()).isEqualTo(delivery);
+            if (kind != SwitchKind.UPSTREAM) {
+                checkOpenings(dapper, id, client, server);
+            }
+        }
+    }
+
+    /** Nothing listens on either port, and the firewall lets only port 6001 through. */
+    private static void checkOpenings(DapperClient dapper, String id, Host client, Host server) {
+        dapper.restconf().put(FIREWALL + "/policy=openings", """
+            {"oko-firewall:policy": [{"name": "openings", "switch": ["%s"], "aces": {"ace": [{"name": "one",
+              "matches": {"tcp": {"destination-port": {"port": 6001}}}, "actions": {"forwarding": "accept"}}]}}]}
+            """.formatted(id));
+        try {
+            DapperClient.soon().until(() -> AppStates.inForce(dapper.restconf(), AppStates.FIREWALL, id));
+            for (int port : List.of(6001, 6002)) {
+                client.run("timeout", "0.3", "bash", "-c", ": </dev/tcp/" + server.ipv4() + "/" + port);
+            }
+            DapperClient.soon().untilAsserted(() -> assertThat(dapper.rpc("list-flows",
+                "{\"switch\": \"" + id + "\", \"unopened-only\": true, \"limit\": 10}").path("flow"))
+                .extracting(flow -> flow.get("dport") + " " + flow.get("opening").asText())
+                .containsExactlyInAnyOrder("6001 refused", "6002 denied"));
+        } finally {
+            dapper.restconf().delete(FIREWALL);
         }
     }
 }

@@ -11,31 +11,38 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.oko.dapper.core.diagnosis.Limit;
 import org.oko.lab.dapper.study.Outcome;
+import org.oko.lab.dapper.study.Scenario;
 import org.oko.lab.dapper.study.Score;
 import org.oko.lab.dapper.study.Study;
+import org.oko.lab.dapper.study.Tap;
 import org.oko.lab.dapper.study.Vantage;
 import org.oko.systemtests.SharedController;
 
 @Tag("alone")
 class StudyTest {
-    /** One connection is 4% of the short sample and 11% of a class, so its bounds are those of a sample that size. */
+    /** One connection is 2% of the short sample and 7% of a class, so its bounds are those of a sample that size. */
     @Test
     void realLinuxConnectionsGetTheVerdictOfTheirBottleneck(@TempDir Path folder) throws IOException {
         SharedController.assumeRoot();
-        List<Study> studies = Score.runBatches(LONG ? Score.FULL_BATCHES : 1, folder);
+        List<Study> studies = Score.runBatches(Scenario.Batch.MIXED, LONG ? Score.FULL_BATCHES : 1, folder);
         for (Vantage vantage : Vantage.values()) {
-            Score score = Score.of(studies, vantage);
-            assertThat(score.share(Outcome::isConfirmed)).as("labels that tcp_info confirms").isGreaterThan(0.8);
+            Score score = Score.of(studies, Tap.values()[vantage.ordinal()], vantage);
+            Score downloads = score.only(Outcome::isSteadyDownload);
+            assertThat(downloads.share(Outcome::isConfirmed)).as("labels that tcp_info confirms").isGreaterThan(0.8);
             assertThat(score.share(Outcome::isRight)).as("%s, wrong: %s", vantage, score.wrong())
-                .isGreaterThanOrEqualTo(LONG ? 0.97 : 0.8);
+                .isGreaterThanOrEqualTo(LONG ? 0.97 : 0.85);
             for (Limit limit : List.of(Limit.SENDER, Limit.NETWORK, Limit.RECEIVER)) {
-                assertThat(score.ofClass(limit).share(Outcome::isRight)).as("%s, %s: %s", vantage, limit, score.wrong())
-                    .isGreaterThanOrEqualTo(LONG ? 0.95 : 0.6);
+                assertThat(score.only(outcome -> outcome.hasClass(limit)).share(Outcome::isRight))
+                    .as("%s, %s: %s", vantage, limit, score.wrong()).isGreaterThanOrEqualTo(LONG ? 0.95 : 0.6);
             }
-            assertThat(score.meanRttError()).as("RTT from %s", vantage).isLessThan(0.1);
+            assertThat(downloads.mean(Outcome::rttError)).as("RTT from %s", vantage).isLessThan(0.1);
+            assertThat(score.only(Outcome::hasThinkingServer).mean(Outcome::waitError)).isLessThan(0.1);
+            if (vantage == Vantage.SENDER) {
+                assertThat(downloads.retransmissions()).isPositive();
+                assertThat(downloads.miscountedRetransmissions()).isLessThanOrEqualTo(downloads.retransmissions() / 50);
+            }
         }
-        Score atSender = Score.of(studies, Vantage.SENDER);
-        assertThat(atSender.retransmissions()).isPositive();
-        assertThat(atSender.miscountedRetransmissions()).isLessThanOrEqualTo(atSender.retransmissions() / 50);
+        assertThat(Score.of(studies, Tap.DIRECT, Vantage.MIDDLE, Vantage.SENDER).only(Outcome::hasLossOnOneSide)
+            .share(outcome -> outcome.placesLoss(true))).isGreaterThanOrEqualTo(LONG ? 0.95 : 0.8);
     }
 }

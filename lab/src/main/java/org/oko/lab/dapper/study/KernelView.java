@@ -20,10 +20,15 @@ final class KernelView {
 
     private final ByteBuffer info = Libc.buffer(256);
     private final long[][] time = new long[2][Limit.values().length];
+    private final long halfTime;
     private long lastSample;
     private long windowLimited;
     private long rttSum;
     private long rttSamples;
+
+    KernelView(long halfTime) {
+        this.halfTime = halfTime;
+    }
 
     /** The time is in nanoseconds from the connection's start. */
     void sample(int socket, long at) {
@@ -34,7 +39,7 @@ final class KernelView {
         boolean windowFull = (info.getInt(UNACKNOWLEDGED) + 2) * info.getInt(MSS) > info.getInt(RECEIVE_WINDOW);
         boolean ownLimit = info.getInt(NOT_SENT_BYTES) < info.getInt(MSS) || (info.get(APPLICATION_LIMITED) & 1) != 0
             || Long.compareUnsigned(info.getLong(PACING_RATE), info.getLong(MAX_PACING_RATE)) >= 0;
-        long[] half = time[at < Scenario.DURATION / 2 ? 0 : 1];
+        long[] half = time[at < halfTime ? 0 : 1];
         half[Limit.RECEIVER.ordinal()] += limited;
         half[(windowFull ? Limit.RECEIVER : ownLimit ? Limit.SENDER : Limit.NETWORK).ordinal()] += elapsed - limited;
         windowLimited += limited;
@@ -43,10 +48,10 @@ final class KernelView {
         rttSamples += info.getInt(RTT) > 0 ? 1 : 0;
     }
 
-    Truth truth(int socket, int port, long startMillis) {
+    Truth.Ends truth(int socket) {
         read(socket);
-        return new Truth(port, startMillis, longest(time[0]), longest(time[1]), rttSum / Math.max(1, rttSamples),
-            info.getInt(TOTAL_RETRANSMISSIONS));
+        return new Truth.Ends(longest(time[0]), longest(time[1]), rttSum / Math.max(1, rttSamples),
+            info.getInt(TOTAL_RETRANSMISSIONS), 0);
     }
 
     private void read(int socket) {

@@ -24,6 +24,8 @@ final class Libc {
 
     static native int ioctl(int fd, long request, byte[] argument);
 
+    static native int ioctl(int fd, long request, long argument);
+
     static native long read(int fd, byte[] buffer, long count);
 
     static native long write(int fd, byte[] buffer, long count);

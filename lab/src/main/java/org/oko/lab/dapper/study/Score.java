@@ -5,35 +5,39 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import org.oko.dapper.core.diagnosis.Limit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
-/** How Dapper did on some batches, seen from one vantage. Shares are from 0 to 1. */
+/** How Dapper did on some batches. Shares are from 0 to 1. */
 public record Score(List<Outcome> outcomes) {
     /** The diagnosis was tuned on seeds below this one. */
     public static final long FIRST_UNSEEN_SEED = 1001;
-    /** 216 connections. */
-    public static final int FULL_BATCHES = 8;
+    /** Of each kind: 576 connections on slow paths, and 48 on fast ones. */
+    public static final int FULL_BATCHES = 12;
 
-    /** Runs batches of one scenario of each kind and congestion control, one batch after the other. */
-    public static List<Study> runBatches(int batches, Path folder) throws IOException {
+    /** Runs one batch after the other. */
+    public static List<Study> runBatches(Scenario.Batch batch, int batches, Path folder) throws IOException {
         List<Study> studies = new ArrayList<>();
         for (long seed = FIRST_UNSEEN_SEED; seed < FIRST_UNSEEN_SEED + batches; seed++) {
-            studies.add(new Study(seed, Scenario.ROUND, folder.resolve(Long.toString(seed))).run());
+            studies.add(new Study(seed, batch, folder.resolve(batch.name() + seed)).run());
         }
         return studies;
     }
 
-    public static Score of(List<Study> studies, Vantage vantage) throws IOException {
+    public static Score of(List<Study> studies, Tap tap, Vantage... vantages) throws IOException {
         List<Outcome> outcomes = new ArrayList<>();
         for (Study study : studies) {
-            outcomes.addAll(study.outcomes(vantage));
+            outcomes.addAll(study.outcomes(tap, vantages));
         }
         return new Score(outcomes);
     }
 
-    /** The connections that have this limit at some time. */
-    public Score ofClass(Limit limit) {
-        return new Score(outcomes.stream().filter(outcome -> outcome.hasClass(limit)).toList());
+    public Score only(Predicate<Outcome> test) {
+        return new Score(outcomes.stream().filter(test).toList());
+    }
+
+    public Score plus(Score other) {
+        return new Score(Stream.concat(outcomes.stream(), other.outcomes.stream()).toList());
     }
 
     public int size() {
@@ -52,8 +56,8 @@ public record Score(List<Outcome> outcomes) {
         return outcomes.stream().filter(outcome -> !outcome.isRight()).toList();
     }
 
-    public double meanRttError() {
-        return outcomes.stream().mapToDouble(Outcome::rttError).average().orElseThrow();
+    public double mean(ToDoubleFunction<Outcome> figure) {
+        return outcomes.stream().mapToDouble(figure).average().orElseThrow();
     }
 
     /** Summed over connections without regard to sign, so that errors cannot cancel. */
@@ -62,6 +66,6 @@ public record Score(List<Outcome> outcomes) {
     }
 
     public long retransmissions() {
-        return outcomes.stream().mapToLong(outcome -> outcome.truth().retransmissions()).sum();
+        return outcomes.stream().mapToLong(outcome -> outcome.truth().ends().retransmissions()).sum();
     }
 }

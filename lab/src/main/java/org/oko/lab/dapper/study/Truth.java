@@ -2,16 +2,9 @@ package org.oko.lab.dapper.study;
 
 import org.oko.dapper.core.diagnosis.Limit;
 
-/** What the sender's {@code tcp_info} said about one scenario, as a line of text between processes. */
-public record Truth(int port, long startMillis, Limit firstHalf, Limit secondHalf, long rttMicros,
-        long retransmissions) {
-    String toLine() {
-        return port + " " + startMillis + " " + firstHalf + " " + secondHalf + " " + rttMicros + " " + retransmissions;
-    }
-
-    static Truth parse(String line) {
-        String[] words = line.split(" ");
-        return new Truth(Integer.parseInt(words[0]), Long.parseLong(words[1]), Limit.valueOf(words[2]),
-            Limit.valueOf(words[3]), Long.parseLong(words[4]), Long.parseLong(words[5]));
+/** What really happened in one scenario. {@code lostEarly} and {@code lostLate} are on either side of the middle. */
+public record Truth(long startMillis, Ends ends, int lostEarly, int lostLate) {
+    /** For a download, what the sender's {@code tcp_info} said. For requests, how long the server thought. */
+    public record Ends(Limit firstHalf, Limit secondHalf, long rttMicros, long retransmissions, long waitMicros) {
     }
 }

@@ -3,7 +3,7 @@ package org.oko.lab.dapper.study;
 import java.nio.file.Path;
 import java.util.Locale;
 
-/** Where on the path the packets are seen. The bottleneck and the losses lie between the first two. */
+/** Where on the path the packets are seen. The narrowest link lies between the first two. */
 public enum Vantage {
     SENDER, MIDDLE, RECEIVER;
 

@@ -1,7 +1,10 @@
 package org.oko.dapper.core;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,11 +23,10 @@ import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
 
-/** Dapper and a switch in one thread, on a clock that the frames move. */
-final class Rig implements StageHandle, AutoCloseable {
-    private final Capabilities capabilities;
+/** Dapper and some switches in one thread, on a clock that the frames move. */
+final class Rig implements AutoCloseable {
     private final Path folder;
-    private final StageRunner runner;
+    private final List<Device> devices = new ArrayList<>();
     private long now = Script.EPOCH_MILLIS * 1_000_000;
     private long lastTick = now;
 
@@ -33,21 +35,71 @@ final class Rig implements StageHandle, AutoCloseable {
     int pushes;
     int dropped;
 
+    private final class Device implements StageHandle {
+        final StageRunner runner = new StageRunner(StageSpec.EMPTY, () -> now);
+        final String id = "openflow:" + (devices.size() + 1);
+        final Capabilities capabilities;
+
+        Device(Capabilities capabilities) {
+            this.capabilities = capabilities;
+            runner.onPush(push -> {
+                pushes += push.entries().isEmpty() ? 0 : 1;
+                dapper.pushed(id, push.entries());
+            });
+        }
+
+        @Override
+        public String id() {
+            return id;
+        }
+
+        /** It runs a single stage. */
+        @Override
+        public Capabilities capabilities() {
+            return capabilities.without(Capabilities.Feature.STAGES);
+        }
+
+        @Override
+        public CompletableFuture<?> declare(StageSpec stage) {
+            runner.declare(stage);
+            return CompletableFuture.completedFuture(stage);
+        }
+
+        @Override
+        public MapAccess map(String instance, String name) {
+            return runner.map(instance, name);
+        }
+
+        @Override
+        public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
+            throw new UnsupportedOperationException("Dapper hears every push of its stage");
+        }
+    }
+
     Rig(Path folder, Capabilities capabilities, Config config) {
+        this(folder, capabilities, config, 1);
+    }
+
+    Rig(Path folder, Capabilities capabilities, Config config, int switches) {
         this.folder = folder;
-        this.capabilities = capabilities;
-        runner = new StageRunner(new StageSpec(List.of(), List.of()), () -> now);
-        runner.onPush(push -> {
-            pushes += push.entries().isEmpty() ? 0 : 1;
-            dapper.pushed(id(), push.entries());
-        });
+        while (devices.size() < switches) {
+            devices.add(new Device(capabilities));
+        }
         start(config);
     }
 
     void start(Config config) {
         dapper = new Dapper(this::millis, folder, Runnable::run, Runnable::run);
-        dapper.attach(this);
+        devices.forEach(dapper::attach);
         dapper.configure(Optional.of(config));
+    }
+
+    /** Stops Dapper, and starts it again after that time. */
+    void restartAfter(long seconds) {
+        dapper.stop();
+        now += seconds * 1_000_000_000;
+        lastTick = now;
+        start(Config.DEFAULT);
     }
 
     long millis() {
@@ -56,10 +108,12 @@ final class Rig implements StageHandle, AutoCloseable {
 
     /** Time never goes back here, so scripts that overlap in time run one after the other, at once. */
     void play(Script script) {
-        script.play((frame, time) -> {
-            advanceTo(time);
-            dropped += runner.process(frame) ? 0 : 1;
-        });
+        script.play((frame, time) -> show(0, frame, time));
+    }
+
+    void show(int device, byte[] frame, long time) {
+        advanceTo(time);
+        dropped += devices.get(device).runner.process(frame) ? 0 : 1;
     }
 
     void pass(long seconds) {
@@ -79,34 +133,15 @@ final class Rig implements StageHandle, AutoCloseable {
         return dapper.list(new Query(filter, Sort.BYTES, true, 1000)).join().flows();
     }
 
-    @Override
-    public String id() {
-        return "openflow:1";
-    }
-
-    @Override
-    public Capabilities capabilities() {
-        return capabilities;
-    }
-
-    @Override
-    public CompletableFuture<?> declare(StageSpec stage) {
-        runner.declare(stage);
-        return CompletableFuture.completedFuture(stage);
-    }
-
-    @Override
-    public MapAccess map(String instance, String name) {
-        return runner.map(instance, name);
+    /** The one live flow from the server. */
+    Summary download() {
+        List<Summary> downloads = list(Filter.LIVE).stream().filter(flow -> flow.ends().senderIsServer()).toList();
+        assertThat(downloads).hasSize(1);
+        return downloads.getFirst();
     }
 
     MapAccess map(String name) {
-        return map(DapperProgram.INSTANCE, name);
-    }
-
-    @Override
-    public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
-        throw new UnsupportedOperationException("Dapper hears every push of its stage");
+        return devices.getFirst().map(DapperProgram.INSTANCE, name);
     }
 
     @Override

@@ -25,6 +25,8 @@ final class Script {
     private final int clientPort;
     private long start;
     private long requested;
+    private int nextId;
+    private int label = 1;
     private long now = EPOCH_MILLIS * 1_000_000;
 
     private record Timed(long time, byte[] frame) {
@@ -51,23 +53,51 @@ final class Script {
         return this;
     }
 
+    /** From now on packets have time stamps, and the server numbers its own, as Linux does. */
+    Script likeLinux() {
+        nextId = 100;
+        return this;
+    }
+
+    /** That many of the server's packets are lost before the switch, over at least one timeout. */
+    Script unseen(int packets) {
+        nextId += packets;
+        label++;
+        return this;
+    }
+
     Script add(PacketBuilder packet) {
         frames.add(new Timed(now, packet.build()));
         return this;
     }
 
     PacketBuilder up(long acked) {
-        return PacketBuilder.tcp(client, clientPort, server, SERVER_PORT).seq(1 + requested).ack(start + 1 + acked)
-            .window(1000);
+        return stamped(PacketBuilder.tcp(client, clientPort, server, SERVER_PORT).seq(1 + requested)
+            .ack(start + 1 + acked).window(1000));
+    }
+
+    private PacketBuilder stamped(PacketBuilder packet) {
+        return nextId == 0 ? packet
+            : packet.options(new TcpOptions().nop().nop().timestamps(now / 1_000_000 & 0xffffffffL, 0));
     }
 
     PacketBuilder down(long position) {
-        return PacketBuilder.tcp(server, SERVER_PORT, client, clientPort).seq(start + 1 + position).ack(1 + requested);
+        PacketBuilder packet =
+            PacketBuilder.tcp(server, SERVER_PORT, client, clientPort).seq(start + 1 + position).ack(1 + requested);
+        return nextId == 0 ? packet : stamped(packet.id(nextId++ & 0xffff).flowLabel(label));
     }
 
     /** The server is 2 ms from the switch and the client 40 ms, there and back. The client's window is 128,000. */
     Script handshake() {
-        add(up(0).seq(0).flags(Headers.SYN).window(65535).options(new TcpOptions().mss(MSS).windowScale(7))).after(2);
+        return handshake(MSS);
+    }
+
+    Script syn(int mss) {
+        return add(up(0).seq(0).flags(Headers.SYN).window(65535).options(new TcpOptions().mss(mss).windowScale(7)));
+    }
+
+    Script handshake(int mss) {
+        syn(mss).after(2);
         add(down(-1).flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460).windowScale(2))).after(40);
         return ack(0).after(2);
     }
@@ -75,6 +105,11 @@ final class Script {
     Script reopen(long initialSequence) {
         start = initialSequence;
         return handshake();
+    }
+
+    /** The server's data and its ACK, in one packet each. */
+    Script answer(long position, int bytes) {
+        return add(down(position).payload(bytes).flags(Headers.ACK | Headers.PSH)).after(40).add(up(position + bytes));
     }
 
     Script request(int bytes, long acked) {

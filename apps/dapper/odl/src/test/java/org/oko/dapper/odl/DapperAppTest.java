@@ -84,6 +84,17 @@ class DapperAppTest {
         JsonNode page = node.rpc("oko-dapper:list-flows", "{'port':443,'sort':'bytes'}");
         assertThat(page.findValuesAsText("switch")).containsExactly("openflow:2");
         assertThat(node.rpc("oko-dapper:list-flows", "{'offset':1,'count':5}").path("flow")).hasSize(1);
+        assertThat(node.rpc("oko-dapper:list-flows", "{'limit':1}").path("flow")).hasSize(1);
+        assertThat(node.rpc("oko-dapper:list-flows", "{'limit':'receiver'}").path("flow")).isEmpty();
+        assertThat(node.rpc("oko-dapper:list-flows", "{'address':'192.0.2.1:80'}").path("flow")).hasSize(1);
+        assertThat(node.rpc("oko-dapper:list-flows", "{'address':'198.51.100.1:80'}").path("flow")).isEmpty();
+        await().untilAsserted(() -> assertThat(node.rpc("oko-dapper:list-services", "{}").findValuesAsText("name"))
+            .containsExactlyInAnyOrder("192.0.2.1:80", "192.0.2.1:443"));
+        assertThat(node.console("dapper:services")).contains("192.0.2.1:443");
+        JsonNode past = node.rpc("oko-dapper:list-flows",
+            "{'from':'2020-01-01T10:00:00Z','to':'2020-01-01T10:00:00Z'}");
+        assertThat(past.path("nothing-recorded").asBoolean()).isTrue();
+        assertThat(past.findValuesAsText("to")).containsExactly("2020-01-01T10:00:59.999Z");
         String id = page.findValue("id").asText();
         assertThat(node.rpc("oko-dapper:get-flow", "{'id':'" + id + "'}").path("sample")).isNotEmpty();
         assertThat(node.rpc("oko-dapper:list-rollups", "{'by':'server'}").findValuesAsText("flows"))
@@ -179,6 +190,8 @@ class DapperAppTest {
         assertThatThrownBy(() -> node.rpc("oko-dapper:list-flows",
             "{'from':'2026-02-02T00:00:00Z','to':'2026-02-01T00:00:00Z'}"))
             .hasMessage("invalid-value: 'from' is after 'to'");
+        assertThatThrownBy(() -> node.rpc("oko-dapper:list-flows", "{'address':'[::1]:70000'}"))
+            .hasMessage("invalid-value: address: '70000' is not a port from 0 to 65535");
         assertThatThrownBy(() -> node.rpc("oko-dapper:get-flow", "{'id':'0123456789abcdef'}"))
             .hasMessageStartingWith("data-missing: There is no flow");
         assertThatThrownBy(() -> node.rpc("oko-dapper:get-capture-diagnosis", "{'capture':'aGVsbG8='}"))
@@ -192,6 +205,8 @@ class DapperAppTest {
         node.rpc("oko-dapper:track-address", "{'address':' 2001:DB8::1 '}");
         node.rpc("oko-dapper:track-address", "{'address':'2001:db8:0::1','minutes':5}");
         assertThat(cluster.config(CONFIG).findValuesAsText("address")).containsExactly("2001:db8::1/128");
+        await().untilAsserted(() -> assertThat(node.rpc("oko-dapper:get-overview", "{}").findValuesAsText("address"))
+            .containsExactly("2001:db8::1/128"));
         assertThat(node.console("dapper:track", "--minutes", "0", "2001:db8::1")).contains("is not tracked");
         assertThat(cluster.config(CONFIG).has("tracked")).isFalse();
         assertThat(node.console("dapper:track", "192.0.2.7/24")).contains("warning: 192.0.2.7/24 has host bits set");

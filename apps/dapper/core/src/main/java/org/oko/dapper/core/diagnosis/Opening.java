@@ -9,7 +9,7 @@ public enum Opening {
 
     static Opening of(Snapshot snapshot) {
         if (snapshot.is(Stat.REFUSED)) {
-            return REFUSED;
+            return snapshot.get(Stat.REFUSED) == Snapshot.DENIED ? DENIED : REFUSED;
         }
         return snapshot.is(Stat.OPENED) || snapshot.is(Stat.BYTES) ? OPEN : NO_ANSWER;
     }

@@ -18,7 +18,7 @@ final class Standstill {
     /** For a client that has trouble connecting. */
     static Verdict ofOpening(Snapshot client) {
         if (client.is(Stat.REFUSED)) {
-            return Verdict.of(Cause.REFUSED);
+            return Verdict.of(Opening.of(client) == Opening.DENIED ? Cause.DENIED : Cause.REFUSED);
         }
         boolean answerLost = client.is(Stat.RECEIVER_SYN) && !client.is(Stat.OPENED);
         return Verdict.of(answerLost ? Cause.ANSWER_LOST : Cause.NO_ANSWER);

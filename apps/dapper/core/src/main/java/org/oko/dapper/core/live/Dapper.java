@@ -5,10 +5,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -56,6 +58,7 @@ public final class Dapper {
     private final StageKeepers<MeasurementKeeper> keepers;
     private boolean configKnown;
     private boolean recalled;
+    private final Set<String> withKnocks = new HashSet<>();
     private @Nullable Config config;
     private Retention retention = Config.DEFAULT.retention();
     private int unwritten;
@@ -117,7 +120,7 @@ public final class Dapper {
     }
 
     public synchronized void attach(StageHandle device) {
-        MeasurementKeeper keeper = new MeasurementKeeper(device, flows, clock);
+        MeasurementKeeper keeper = new MeasurementKeeper(device, new Denials(device, withKnocks), flows, clock);
         if (configKnown) {
             keeper.configure(config());
         }
@@ -158,6 +161,9 @@ public final class Dapper {
         active.forEach(keeper -> keeper.count(census.getOrDefault(keeper.id(), new Flows.Census())));
         keepers.replan();
         keepers.tick();
+        if (configKnown && config == null && keepers.all().stream().allMatch(MeasurementKeeper::isClear)) {
+            keepers.all().forEach(MeasurementKeeper::retire);
+        }
         return new Report(active.stream().map(MeasurementKeeper::state).toList(), flows.table.overview(),
             flows.takeNewlySlow(), flows.overflows(), lostChunks, historyBytes);
     }

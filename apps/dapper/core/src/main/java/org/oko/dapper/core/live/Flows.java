@@ -88,7 +88,7 @@ final class Flows {
     }
 
     private void recall(LiveFlow row) {
-        if (earlier.containsKey(row.flow.id())) {
+        if (row.resumed && earlier.containsKey(row.flow.id())) {
             row.flow.recall(earlier.remove(row.flow.id()));
         }
     }
@@ -98,6 +98,7 @@ final class Flows {
         // The earlier life of a connection older than this process is in the history already, or on another node.
         if (snapshot.get(Stat.FIRST_SEEN_NS) / 1_000_000 + offsetMillis < startedMillis) {
             row.flow.resumeAt(snapshot, offsetMillis);
+            row.resumed = true;
         }
         // Connections that start together should not all be written together.
         row.archiveMillis = nowMillis + ARCHIVE_MILLIS / 2 + Math.floorMod(row.flow.id(), ARCHIVE_MILLIS / 2);

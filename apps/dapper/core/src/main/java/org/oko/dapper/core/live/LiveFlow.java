@@ -22,6 +22,8 @@ final class LiveFlow {
     /** The rows of all switches that see this flow, if there are several. They share the list. */
     List<LiveFlow> views = List.of();
     boolean secondary;
+    /** The flow is older than this process. */
+    boolean resumed;
 
     LiveFlow(Flow flow) {
         this.flow = flow;

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageHandle;
 import org.oko.app.stage.StageKeeper;
 import org.oko.bpf.Target;
@@ -32,13 +33,14 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
     private static final long TRUSTED_CLOCK_MILLIS = 60_000;
     private static final List<String> OFF_WHEN_POLLED = List.of("pushed records: the table is polled",
         "the phase with only counters: every connection is tracked in full, and tracked addresses have no effect",
-        "copies from mirrors, tunnels, outages before the switch, and the waits of single answers");
+        "copies from mirrors, tunnels, outages before the switch, denied connections, and the waits of single answers");
 
     /** No settings clear the stage. */
     record Goal(Optional<Settings> settings) {
     }
 
     private final StageHandle device;
+    private final Denials denials;
     private final Flows flows;
     private final LongSupplier clock;
     private final boolean polled;
@@ -54,9 +56,10 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
     private boolean fetching;
     private DapperProgram.Totals totals = DapperProgram.Totals.NONE;
 
-    MeasurementKeeper(StageHandle device, Flows flows, LongSupplier clock) {
+    MeasurementKeeper(StageHandle device, Denials denials, Flows flows, LongSupplier clock) {
         super(device);
         this.device = device;
+        this.denials = denials;
         this.flows = flows;
         this.clock = clock;
         polled = device.capabilities().target() == Target.UPSTREAM;
@@ -76,8 +79,17 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
 
     @Override
     protected CompletableFuture<?> install(Goal goal) {
-        return device.declare(goal.settings().map(settings -> polled ? OneTable.stage() : DapperProgram.stage(settings))
-            .orElse(StageSpec.EMPTY));
+        return CompletableFuture.allOf(goal.settings().isPresent() ? denials.install() : denials.clear(),
+            device.declare(goal.settings().map(settings -> polled ? OneTable.stage() : DapperProgram.stage(settings))
+                .orElse(StageSpec.EMPTY)));
+    }
+
+    boolean isClear() {
+        return progress() == Progress.ACTIVE && inForce().flatMap(Goal::settings).isEmpty();
+    }
+
+    void retire() {
+        denials.retire();
     }
 
     long intervalMillis() {
@@ -131,6 +143,8 @@ final class MeasurementKeeper extends StageKeeper<MeasurementKeeper.Goal> {
         DapperProgram.QUEUES.forEach(queue -> reads.add(then(map(queue).drain(), this::accept)));
         reads.add(then(map(DapperProgram.TOTALS).lookup(List.of(DapperProgram.index(0))),
             found -> totals = DapperProgram.Totals.of(found.getFirst().value())));
+        reads.add(then(denials.dump(), found -> denials.sift(found)
+            .forEach(record -> flows.accept(id(), record, clockOffsetMillis, clock.getAsLong(), config))));
         if (!quiet.isEmpty()) {
             List<byte[]> keys = quiet.stream().map(row -> row.flow.last().key()).toList();
             DapperProgram.TABLES.forEach(table -> reads.add(then(map(table).lookup(keys), this::accept)));

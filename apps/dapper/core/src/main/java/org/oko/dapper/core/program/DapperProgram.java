@@ -30,7 +30,7 @@ public final class DapperProgram {
     public static final List<String> TABLES = List.of(TRACKED, COUNTED);
     /** In the order in which one connection can use them. */
     public static final List<String> QUEUES = List.of("summaries", "records");
-    public static final BpfObject EXTENDED = load(Target.EXTENDED);
+    public static final BpfObject EXTENDED = load("dapper", Target.EXTENDED);
 
     private static final int GRE = 47;
     private static final int VXLAN_PORT = 4789;
@@ -50,8 +50,8 @@ public final class DapperProgram {
         }
     }
 
-    static BpfObject load(Target target) {
-        String name = "/bpf/dapper." + target.label() + ".o";
+    static BpfObject load(String program, Target target) {
+        String name = "/bpf/" + program + "." + target.label() + ".o";
         try (InputStream stream = DapperProgram.class.getResourceAsStream(name)) {
             if (stream == null) {
                 throw new IllegalStateException("The build left out " + name);
@@ -70,6 +70,8 @@ public final class DapperProgram {
         List<Rule> rules = new ArrayList<>();
         for (Match ip : List.of(Match.ANY.ipv4(), Match.ANY.ipv6())) {
             rules.add(watching("watch-tcp", ip.tcp()));
+            // The switch gives no protocol to a packet that a mirror has cut, or whose length is 0.
+            rules.add(watching("watch-cut", ip.protocol(0)));
             rules.add(watching("watch-tunnels", ip.protocol(GRE)));
             rules.add(watching("watch-tunnels", ip.udp().destinationPort(VXLAN_PORT)));
         }

@@ -14,7 +14,7 @@ import org.oko.pipeline.StageSpec;
 
 /** The controller's half of {@code one_table.h}: the program for a switch with one map, which is polled. */
 public final class OneTable {
-    private static final BpfObject PROGRAM = DapperProgram.load(Target.UPSTREAM);
+    private static final BpfObject PROGRAM = DapperProgram.load("dapper", Target.UPSTREAM);
     private static final MapDef TABLE = PROGRAM.map(DapperProgram.TRACKED);
     private static final Field VLAN = TABLE.key().field("vlan");
     private static final int BLANK = 0x1000;

@@ -13,14 +13,16 @@ public final class Snapshot {
     /** Before a connection's first packet, when every statistic is 0. */
     public static final Snapshot START = new Snapshot(new byte[0], false);
     public static final int ANSWER_RANKS = 16;
+    /** The value of {@link Stat#REFUSED} for a connection that the firewall denied. */
+    public static final int DENIED = 2;
 
     private static final int TICK_SHIFT = 10;
     /** Just under the shortest that stacks use, in microseconds. */
     private static final long SYN_TIMEOUT = 450_000;
     private static final MapDef TABLE = DapperProgram.EXTENDED.map(DapperProgram.TRACKED);
-    private static final int KEY_OFFSET = Stat.SOURCE.field(false).offset();
+    static final int KEY_OFFSET = Stat.SOURCE.field(false).offset();
     private static final int ANSWERS_OFFSET = Stat.ANSWER_WAIT.field(false).offset() + Long.BYTES;
-    private static final int COUNTERS_SIZE = DapperProgram.EXTENDED.map(DapperProgram.COUNTED).valueSize();
+    static final int COUNTERS_SIZE = DapperProgram.EXTENDED.map(DapperProgram.COUNTED).valueSize();
 
     private final byte[] value;
     private final boolean senderIsB;
