@@ -19,8 +19,9 @@ OKO_INLINE u64 is_stale(const struct side *me, const struct segment *in)
     if (counts_ids(me)) {
         return (u16)(me->last_id - in->id) < 0x1000;
     }
-    return in->has_stamp && me->last_stamp && (before(in->stamp, me->last_stamp) || (in->stamp == me->last_stamp
-        && me->has_acked && !before(in->seq, me->doubted) && since(in->now, me->printed_at) < LATEST_COPY));
+    u64 asked_for = !me->has_acked || (!before(in->seq, me->acked) && before(in->seq, me->doubted));
+    return in->has_stamp && me->last_stamp && (before(in->stamp, me->last_stamp)
+        || (in->stamp == me->last_stamp && !asked_for && since(in->now, me->printed_at) < LATEST_COPY));
 }
 
 /*

@@ -28,11 +28,13 @@ import picocli.CommandLine.Parameters;
 public final class BenchCommand implements Callable<Integer> {
     private static final List<String> NAMES = List.of("compile", "plugin", "switch", "mitigation", "floods",
         "cookies", "firewall", "dapper", "kernel", "sets", "isolation", "scale");
+    private static final List<String> PARTS = List.of("dapper-accuracy", "dapper-capture", "dapper-live");
 
     @Mixin
     private final Output output = new Output();
     @Parameters(paramLabel = "NAME", description = "compile, plugin, switch, mitigation, floods, cookies, firewall, "
-        + "dapper, kernel, sets, isolation or scale. Default: all.")
+        + "dapper, kernel, sets, isolation or scale. Default: all. "
+        + "The parts of dapper are dapper-accuracy, dapper-capture and dapper-live.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
     private boolean quick;
@@ -43,7 +45,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         for (String name : names) {
-            if (!NAMES.contains(name)) {
+            if (!NAMES.contains(name) && !PARTS.contains(name)) {
                 throw new BadInputException("there is no benchmark '" + name + "'; choose from " + NAMES);
             }
         }
@@ -69,6 +71,9 @@ public final class BenchCommand implements Callable<Integer> {
             case "cookies" -> new CookiesBenchmark();
             case "firewall" -> new FirewallBenchmark();
             case "dapper" -> new DapperBenchmark();
+            case "dapper-accuracy" -> DapperBenchmark::accuracy;
+            case "dapper-capture" -> DapperBenchmark::capture;
+            case "dapper-live" -> DapperBenchmark::live;
             case "kernel" -> new KernelBenchmark();
             case "sets" -> new SetsBenchmark();
             case "isolation" -> new IsolationBenchmark();

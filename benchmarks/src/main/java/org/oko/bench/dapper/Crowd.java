@@ -86,7 +86,9 @@ final class Crowd implements AutoCloseable {
 
     private void send(byte[] frame, boolean fromClient, int connection) {
         Bytes.put32(frame, fromClient ? SOURCE : DESTINATION, FIRST_CLIENT + connection);
-        device.forwards(fromClient ? 1 : 2, frame);
+        synchronized (device) {
+            device.forwards(fromClient ? 1 : 2, frame);
+        }
     }
 
     @Override
