@@ -2,6 +2,7 @@ package org.oko.bench.dapper;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.oko.app.Names;
@@ -17,6 +18,8 @@ import org.oko.lab.dapper.study.Vantage;
 
 /** Real Linux connections with known bottlenecks, judged by the live Dapper from each place and through each tap. */
 record Accuracy(Run run, Path folder) {
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
+    private static final int MOST_REPEATS = 6;
     private static final String CONNECTIONS = "connections";
     private static final String VERDICTS = "verdicts";
 
@@ -26,6 +29,7 @@ record Accuracy(Run run, Path folder) {
         for (Scenario.Batch batch : Scenario.Batch.values()) {
             studies.addAll(Score.runBatches(batch, run.quick() ? 2 : Score.FULL_BATCHES, folder));
         }
+        repeatDisturbed(studies);
         run.progress("Watching them");
         Score all = new Score(List.of());
         for (Tap tap : Tap.values()) {
@@ -44,6 +48,18 @@ record Accuracy(Run run, Path folder) {
         run.atLeast("right verdicts in all", all.count(Outcome::isRight), all.size(), VERDICTS, 0.99);
         run.atMost("wrong culprits in all", all.count(Outcome::namesWrongCulprit), all.size(), VERDICTS, 0.003);
         twoSwitches(studies);
+    }
+
+    /** This goes by the relay's clock, before any verdict is known. */
+    private void repeatDisturbed(List<Study> studies) throws IOException {
+        int repeated = 0;
+        for (Study study : studies) {
+            if (study.longestPause().compareTo(LONGEST_PAUSE) > 0 && repeated < MOST_REPEATS) {
+                study.run();
+                repeated++;
+            }
+        }
+        run.compare("batches run again because the machine held the relay up", repeated, studies.size(), "batches");
     }
 
     private void right(String which, Score score) {

@@ -3,6 +3,7 @@ package org.oko.lab.dapper.study;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.oko.app.Json;
@@ -30,6 +31,11 @@ public record Study(long seed, Scenario.Batch batch, Path folder) {
                 StudyRelay.class.getName(), Long.toString(seed), batch.name(), folder.toString());
         }
         return this;
+    }
+
+    /** The longest that the machine held the relay up, which is a fault of the path that no scenario asked for. */
+    public Duration longestPause() throws IOException {
+        return Duration.ofNanos(Long.parseLong(Files.readString(folder.resolve(StudyRelay.PAUSE))));
     }
 
     /** What Dapper makes of each connection with a switch at each of these places. */

@@ -26,6 +26,7 @@ import org.oko.packet.PcapWriter;
  */
 public final class StudyRelay {
     static final String DEVICE = "relay0";
+    static final String PAUSE = "pause.txt";
     static final String TRUTH = "truth.json";
 
     private static final long TUNSETIFF = 0x400454caL;
@@ -55,6 +56,7 @@ public final class StudyRelay {
     private final long origin = System.nanoTime();
     private final long epochNanos = System.currentTimeMillis() * 1_000_000;
     private long packets;
+    private long longestPause;
 
     private static final class Lane {
         final Scenario scenario;
@@ -126,6 +128,7 @@ public final class StudyRelay {
                 receiveAll();
             }
             if (now() >= nextTick) {
+                longestPause = nextTick == 0 ? 0 : Math.max(longestPause, now() - nextTick);
                 lanes.values().forEach(lane -> lane.ends.tick(now()));
                 nextTick = now() + TICK;
             }
@@ -207,6 +210,7 @@ public final class StudyRelay {
     }
 
     private void save(Path folder) throws IOException {
+        Files.writeString(folder.resolve(PAUSE), Long.toString(longestPause));
         Files.write(folder.resolve(TRUTH), Json.FIELDS.bytes(lanes.values().stream().map(lane ->
             new Truth((epochNanos + lane.start) / 1_000_000, lane.ends.truth(), lane.lostEarly, lane.lostLate))
                 .toList()));

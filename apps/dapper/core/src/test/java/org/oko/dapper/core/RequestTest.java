@@ -63,6 +63,8 @@ class RequestTest {
             assertThat(phases.connecting()).isCloseTo(42_000, within(100L));
             assertThat(phases.serverWait()).isCloseTo(130_000, within(1000L));
             assertThat(phases.clientWait()).isCloseTo(702_000, within(1000L));
+            assertThat(rig.list(Filter.LIVE)).as("no wait passes for a round trip").hasSize(2)
+                .allSatisfy(flow -> assertThat(flow.rtt()).isCloseTo(42_000, within(1000L)));
             assertThat(phases.total()).isCloseTo(42_000 + 2000 + 142_000 + 700_000 + 72_000 + 42_000, within(100L));
         }
     }

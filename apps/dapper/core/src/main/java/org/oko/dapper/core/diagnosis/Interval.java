@@ -7,6 +7,8 @@ import org.oko.dapper.core.program.Stat;
 public record Interval(Snapshot start, Snapshot end) {
     /** Under this round trip, time stamps of a millisecond are too coarse. */
     private static final long COARSE_STAMPS = 5000;
+    /** The ACK of a request waits for the answer, so it does not time the path. */
+    private static final long LONGEST_REQUEST = 4096;
 
     public long count(Stat stat) {
         return end.since(start, stat);
@@ -73,6 +75,9 @@ public record Interval(Snapshot start, Snapshot end) {
      * timed under Karn's rule are few, but the only source during recovery.
      */
     public long farRtt() {
+        if (end.is(Stat.CLIENT) && count(Stat.BYTES) < LONGEST_REQUEST) {
+            return 0;
+        }
         double timed = ratio(count(Stat.FAR_RTT_SUM), count(Stat.FAR_SAMPLES));
         double echoed = ratio(count(Stat.ECHO_RTT_SUM), count(Stat.ECHO_SAMPLES)) - nearQueue();
         if (count(Stat.ECHO_SAMPLES) > 0 && Snapshot.micros(end.get(Stat.FAR_FLOOR)) >= COARSE_STAMPS && echoed > 0) {

@@ -146,13 +146,21 @@ public final class Judge {
 
     /** A window that has shrunk stands for data that waits unread, even if the sender has learnt not to fill it. */
     private static @Nullable Verdict slowReader(Interval interval, Verdict before) {
-        double left = Interval.ratio(interval.window(), interval.end().get(Stat.WIDEST_WINDOW));
+        double left = windowLeft(interval);
         boolean closes = interval.count(Stat.ZERO_WINDOWS) > 0
             && (interval.share(Stat.WINDOW_CLOSED) >= 0.05 || isWindowFull(interval));
         boolean shrunk = left > 0 && left < (before.cause() == Cause.SLOW_READER ? 0.75 : 0.5)
             && (before.cause() == Cause.SLOW_READER || interval.share(Stat.RECOVERY) < 0.3);
-        return closes || shrunk
+        // Linux holds back its ACKs while data waits unread, so that the window need not shrink far.
+        boolean withholds = left > 0 && left < 0.95 && interval.count(Stat.RECOVERY) == 0
+            && interval.flight() >= 0.65 * interval.window() && interval.rtt() > 1.25 * interval.rttFloor() + RTT_NOISE;
+        return closes || shrunk || withholds
             ? new Verdict(Cause.SLOW_READER, parts(interval.share(Stat.WINDOW_CLOSED)), interval.window()) : null;
+    }
+
+    /** Against the widest before the interval, or a window that grows would seem to have shrunk. 0 if unknown. */
+    private static double windowLeft(Interval interval) {
+        return Interval.ratio(interval.window(), interval.start().get(Stat.WIDEST_WINDOW));
     }
 
     private static boolean isWindowFull(Interval interval) {
@@ -162,16 +170,18 @@ public final class Judge {
     }
 
     private static @Nullable Verdict smallWindow(Interval interval) {
-        // A window that only caps the length of a standing queue costs no goodput.
+        // A window that only caps the length of a standing queue costs no goodput. But a link spreads the ACKs
+        // out, and a receiver that holds them back sends few for each window.
+        double step = Interval.ratio(interval.count(Stat.DELIVERED), interval.count(Stat.ECHO_SAMPLES));
         boolean linkIsFull = queuedSegments(interval) >= 4 && interval.rtt() > 1.5 * interval.rttFloor()
-            && queuedShare(interval) >= 0.75;
+            && queuedShare(interval) >= 0.75 && step < Math.max(interval.window() / 4.0, 8 * interval.segmentSize());
         return linkIsFull || !isWindowFull(interval) ? null
             : new Verdict(Cause.SMALL_WINDOW, interval.window(), Math.max(interval.rtt(), interval.rttFloor()));
     }
 
     private static @Nullable Verdict starvedSender(Interval interval) {
         boolean idle = interval.end().is(Stat.NEAR_FLOOR) && interval.share(Stat.IDLE) >= 0.25;
-        boolean starved = idle || shortShare(interval) >= 0.15 && queuedSegments(interval) < 4
+        boolean starved = idle || shortShare(interval) >= 0.04 && queuedSegments(interval) < 4
             && interval.count(Stat.SHORT_SEGMENTS) >= FEWEST_SHORT_SEGMENTS;
         return starved && interval.share(Stat.RECOVERY) < 0.3 ? idleSender(interval) : null;
     }
@@ -186,7 +196,10 @@ public final class Judge {
     }
 
     private static @Nullable Verdict congestion(Interval interval) {
-        if (interval.count(Stat.LOSSES) + interval.count(Stat.RECOVERY) > 0) {
+        boolean needless = interval.count(Stat.RETRANSMISSIONS) > 0
+            && interval.count(Stat.SPURIOUS_RETRANSMISSIONS) >= interval.count(Stat.RETRANSMISSIONS)
+            && interval.share(Stat.RECOVERY) < 0.3;
+        if (interval.count(Stat.LOSSES) + interval.count(Stat.RECOVERY) > 0 && !needless) {
             return new Verdict(Cause.LOSS, parts(interval.repeatedShare()), parts(interval.share(Stat.RECOVERY)));
         }
         if (interval.count(Stat.CONGESTION_MARKS) > 0) {

@@ -55,7 +55,7 @@ public record Services(List<Service> services, boolean cutShort) {
     /** Takes flows one stretch at a time. */
     public static final class Builder {
         private static final int MAX_STEPS_IN_ALL = 200_000;
-        /** The ACK of a short request waits for the answer, so it does not time the path. */
+        /** A short request's round trip is that of its answer, and must not count twice. */
         private static final long FEWEST_UPLOADED_BYTES = 4096;
 
         private final Request request;
