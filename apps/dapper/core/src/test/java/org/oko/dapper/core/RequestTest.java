@@ -92,6 +92,20 @@ class RequestTest {
     }
 
     @Test
+    void aConnectionThatHasSaidAllAndStaysOpenIsNotSlow() {
+        try (Rig rig = rig()) {
+            rig.play(new Script().handshake().request(80, 0).after(2).answer(0, 500));
+            Script halfClosed = new Script("10.0.0.1", 1024, "198.51.100.1", 0).at(rig.millis()).handshake()
+                .rounds(0, 5, 0);
+            rig.play(halfClosed);
+            rig.pass(10);
+            rig.play(halfClosed.at(rig.millis()).add(halfClosed.down(20 * MSS).flags(Headers.FIN | Headers.ACK)));
+            rig.pass(20);
+            assertThat(rig.list(Filter.LIVE)).hasSize(3).noneMatch(Summary::slow);
+        }
+    }
+
+    @Test
     void aScanIsReportedOnlyUpToItsQuota() {
         try (Rig rig = rig()) {
             for (int port = 1024; port < 1524; port++) {

@@ -82,12 +82,13 @@ public final class Flow {
         last = snapshot;
         clockOffsetMillis = offsetMillis;
         long active = interval.active();
+        ifSilent = Standstill.of(interval);
         if (active == 0 && interval.count(Stat.BYTES) == 0 && !snapshot.is(Stat.REFUSED)) {
             slow = false;
+            silence = ifSilent == null ? null : silence;
             return isClosed() ? endSilence() : Optional.empty();
         }
         silence = null;
-        ifSilent = Standstill.of(interval);
         Sample sample = measure(interval, active, slowBelowBps);
         tally = tally.plus(sample);
         currentHolds -= active;

@@ -101,8 +101,15 @@ final class Views {
         }
     }
 
-    /** One that still sees the flow, then one that sees both directions, then the one nearest to the sender. */
+    /**
+     * One that knows why it did not open, then one that still sees the flow, then one that sees both directions, then
+     * the one nearest to the sender.
+     */
     private static boolean isBetter(LiveFlow one, LiveFlow other) {
+        long refusal = one.flow.last().get(Stat.REFUSED) - other.flow.last().get(Stat.REFUSED);
+        if (refusal != 0) {
+            return refusal > 0;
+        }
         if (isLeftBehind(one, other) || isLeftBehind(other, one)) {
             return isLeftBehind(other, one);
         }
