@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** How Dapper did on some batches. Shares are from 0 to 1. */
 public record Score(List<Outcome> outcomes) {
     /** The diagnosis was tuned on seeds below this one. */
-    public static final long FIRST_UNSEEN_SEED = 1001;
+    public static final long FIRST_UNSEEN_SEED = 2001;
     /** Of each kind: 576 connections on slow paths, and 48 on fast ones. */
     public static final int FULL_BATCHES = 12;
 

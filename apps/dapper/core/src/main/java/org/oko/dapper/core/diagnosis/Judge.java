@@ -153,7 +153,8 @@ public final class Judge {
             && (before.cause() == Cause.SLOW_READER || interval.share(Stat.RECOVERY) < 0.3);
         // Linux holds back its ACKs while data waits unread, so that the window need not shrink far.
         boolean withholds = left > 0 && left < 0.95 && interval.count(Stat.RECOVERY) == 0
-            && interval.flight() >= 0.65 * interval.window() && interval.rtt() > 1.25 * interval.rttFloor() + RTT_NOISE;
+            && peakFlight(interval) >= 0.7 * interval.window()
+                && interval.rtt() > 1.25 * interval.rttFloor() + RTT_NOISE;
         return closes || shrunk || withholds
             ? new Verdict(Cause.SLOW_READER, parts(interval.share(Stat.WINDOW_CLOSED)), interval.window()) : null;
     }
@@ -166,15 +167,25 @@ public final class Judge {
     private static boolean isWindowFull(Interval interval) {
         return interval.end().is(Stat.SCALE_KNOWN) && interval.share(Stat.RECOVERY) < 0.3
             && (interval.share(Stat.WINDOW_FULL) >= 0.5
-                || interval.flight() + interval.segmentSize() >= 0.8 * interval.window());
+                || peakFlight(interval) >= 0.8 * interval.window());
+    }
+
+    /** The flight falls by what each ACK covers, so its mean is half of that below its peak. */
+    private static double peakFlight(Interval interval) {
+        return interval.flight() + Math.max(interval.segmentSize(), Math.min(ackStep(interval), interval.flight()) / 2);
+    }
+
+    /** The mean bytes that an ACK covers, or 0 without time stamps. */
+    private static double ackStep(Interval interval) {
+        return Interval.ratio(interval.count(Stat.DELIVERED), interval.count(Stat.ECHO_SAMPLES));
     }
 
     private static @Nullable Verdict smallWindow(Interval interval) {
         // A window that only caps the length of a standing queue costs no goodput. But a link spreads the ACKs
         // out, and a receiver that holds them back sends few for each window.
-        double step = Interval.ratio(interval.count(Stat.DELIVERED), interval.count(Stat.ECHO_SAMPLES));
         boolean linkIsFull = queuedSegments(interval) >= 4 && interval.rtt() > 1.5 * interval.rttFloor()
-            && queuedShare(interval) >= 0.75 && step < Math.max(interval.window() / 4.0, 8 * interval.segmentSize());
+            && queuedShare(interval) >= 0.75
+            && ackStep(interval) < Math.max(interval.window() / 4.0, 8 * interval.segmentSize());
         return linkIsFull || !isWindowFull(interval) ? null
             : new Verdict(Cause.SMALL_WINDOW, interval.window(), Math.max(interval.rtt(), interval.rttFloor()));
     }
