@@ -24,7 +24,8 @@ OKO_INLINE u64 reopens(const struct connection *connection, u64 from_b, const st
     }
     u64 started = oko_select(from_b, connection->b.started, connection->a.started);
     u64 first = oko_select(from_b, connection->b.first, connection->a.first);
-    u64 late_copy = oko_equal(first, in->seq)
+    /* A refusal can overtake the mirror's copy of the SYN. */
+    u64 late_copy = connection->refused AND oko_equal(first, in->seq)
         AND oko_less(excess(now_ns, connection->last_seen_ns) >> TICK_SHIFT, LATEST_COPY);
     return (connection->closed AND NOT(late_copy)) OR (started AND oko_less(1, since(first, in->seq)));
 }
