@@ -1,8 +1,9 @@
 import { type ComponentChildren, type FunctionComponent, render } from 'preact';
 import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
 import 'uplot/dist/uPlot.min.css';
-import { survey, Surveyed } from './coverage';
-import { messageOf, Parts, Paused, type Progress, Theme, useLive } from './live';
+import { useCaller, useSurvey } from './caller';
+import { Surveyed } from './coverage';
+import { messageOf, Parts, Paused, type Progress, Theme } from './live';
 import { Attacks } from './pages/Attacks';
 import { Capture } from './pages/Capture';
 import { Connection } from './pages/Connection';
@@ -12,7 +13,9 @@ import { Overview } from './pages/Overview';
 import { Policy } from './pages/Policy';
 import { Search } from './pages/Search';
 import { MapEntries, OneSwitch, Switches } from './pages/Switches';
-import { Empty, Failure, Page } from './parts/Layout';
+import { Tenant } from './pages/Tenant';
+import { Tenants } from './pages/Tenants';
+import { Empty, Failure, Loaded, Page } from './parts/Layout';
 import { StatusBar } from './parts/StatusBar';
 import { link, type Query, useRoute } from './route';
 import './style/base.css';
@@ -33,6 +36,8 @@ const PAGES: [page: string, menu: string, view: View][] = [
   ['switches', 'Switches', Switches],
   ['switch', 'Switches', OneSwitch],
   ['map', 'Switches', MapEntries],
+  ['tenants', 'Tenants', Tenants],
+  ['tenant', 'Tenants', Tenant],
 ];
 const MENU = PAGES.filter(([, menu], index) => PAGES[index - 1]?.[1] !== menu);
 const THEME_KEY = 'oko-theme';
@@ -49,7 +54,7 @@ function Guarded({ view: View, query }: { view: View; query: Query }) {
 
 /** Puts the status bar above a page, and tells the page what the bar knows. */
 function WithStatus({ children }: { children: ComponentChildren }) {
-  const surveyed = useLive(survey, null);
+  const surveyed = useSurvey();
   const [parts] = useState(() => new Set<Progress>());
   return <>
     <StatusBar survey={surveyed} parts={parts} />
@@ -58,7 +63,10 @@ function WithStatus({ children }: { children: ComponentChildren }) {
 }
 
 function App() {
-  const route = useRoute();
+  const caller = useCaller();
+  const tenant = caller.data?.tenant;
+  const asked = useRoute();
+  const route = tenant ? { page: 'tenant', query: { ...asked.query, name: tenant } } : asked;
   const [paused, setPaused] = useState(false);
   const [theme, setTheme] = useState(() =>
     localStorage.getItem(THEME_KEY) ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light'));
@@ -86,7 +94,7 @@ function App() {
       <button type="button" class="skip" onClick={() => main.current?.focus()}>Skip to the content</button>
       <a class="brand" href={link('')}><img src="/oko/icon.svg" alt="" width={26} height={26} />Oko</a>
       <nav aria-label="Pages">
-        {MENU.map(([page, menu]) =>
+        {caller.data && !tenant && MENU.map(([page, menu]) =>
           <a key={page} href={link(page)} aria-current={menu === section ? 'page' : undefined}>{menu}</a>)}
       </nav>
       <div class="actions">
@@ -97,7 +105,10 @@ function App() {
       </div>
     </header>
     <Theme.Provider value={theme}><Paused.Provider value={paused}><WithStatus>
-      <main ref={main} tabIndex={-1}><Guarded key={route.page} view={view} query={route.query} /></main>
+      <main ref={main} tabIndex={-1}>
+        {caller.data ? <Guarded key={route.page} view={view} query={route.query} />
+          : <Page title={section ?? 'Oko'}><Loaded from={caller}>{() => null}</Loaded></Page>}
+      </main>
     </WithStatus></Paused.Provider></Theme.Provider>
   </>;
 }

@@ -64,7 +64,7 @@ spec('the page of a policy', (test) => {
     await tab.says('Revision 3 of policy', 'not revision 2');
     await tab.button('Resume updates').click();
     await tab.button('Confirm revision 3').click();
-    await tab.page.locator('.notice').waitFor({ state: 'detached' });
+    await tab.page.locator('main .notice').waitFor({ state: 'detached' });
     await tab.field('From').selectOption('Revision 1');
     await tab.says('80 -> 82');
 

@@ -32,7 +32,7 @@ export async function happens(step: string): Promise<void> {
   process.stdin.pause();
 }
 
-export type User = 'ADMIN' | 'VIEWER';
+export type User = 'ADMIN' | 'VIEWER' | 'ALICE';
 
 export const CLIENT = '10.77.1.1';
 export const SLOW_SENDER = '10.77.0.2:8000 → 10.77.1.1:40000';

@@ -23,6 +23,8 @@ const FEATURES: Record<string, string> = {
   'oko-dapper': 'odl-oko-dapper',
   'oko-firewall': 'odl-oko-firewall',
   'oko-anti-ddos': 'odl-oko-anti-ddos',
+  'oko-tenants': 'odl-oko-tenants',
+  'oko-tenant': 'odl-oko-tenants',
 };
 const NOT_READY: Record<string, string> = {
   starting: 'The controller is restarting.',
@@ -63,6 +65,16 @@ async function send<T>(method: string, kind: string, name: string, body?: object
   }
   const text = await response.text().catch(unanswered);
   return ((text && Object.values(JSON.parse(text) as object)[0]) || {}) as T;
+}
+
+/** A tenant's user has a tenant. */
+export async function whoami(): Promise<{ tenant?: string }> {
+  const response = await fetch(`${location.origin}/whoami/`, { signal: AbortSignal.timeout(TIMEOUT_MS) })
+    .catch(unanswered);
+  if (!response.ok) {
+    throw await failure(response, '');
+  }
+  return await response.json().catch(unanswered) as { tenant?: string };
 }
 
 /** Calls an RPC. Inputs that are undefined or empty are left out. */

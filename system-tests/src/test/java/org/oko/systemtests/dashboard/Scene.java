@@ -16,27 +16,27 @@ import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
 
 /** A switch on which all three apps and a deployment have something to show. */
-final class Scene implements AutoCloseable {
+public final class Scene implements AutoCloseable {
     /** What a careless page would turn into an element. It names a firewall rule and describes a program. */
-    static final String MARKUP = "<b id=markup>ssh</b> &amp; co";
+    public static final String MARKUP = "<b id=markup>ssh</b> &amp; co";
 
     private final Restconf restconf;
     private final EmbeddedSwitch device;
     private final Traffic traffic = new Traffic();
 
-    Scene(Controller controller) {
+    public Scene(Controller controller) {
         restconf = controller.restconf();
         // A name of its own tells its rows from the history that the shared controller already has.
         device = EmbeddedSwitch.builder(System.currentTimeMillis() / 1000).controller(controller.okoPort())
             .clock(traffic::nanos).start();
     }
 
-    String switchId() {
+    public String switchId() {
         return device.id();
     }
 
     /** Returns when the switch has every rule and the traffic has begun. */
-    void start() throws IOException {
+    public void start() throws IOException {
         restconf.put("oko-dapper:dapper", "{\"oko-dapper:dapper\": {}}");
         restconf.put("oko-anti-ddos:anti-ddos/service=shop", """
             {"service": [{"name": "shop", "prefix": ["10.77.0.80/32"], "cold-start-threshold": 100,
