@@ -1,7 +1,9 @@
 type Amount = number | string | null | undefined;
 
 export const ABSENT = '–';
-export const HOUR = 3_600_000;
+const HOUR = 3_600_000;
+
+export const lastHours = (hours: number) => ({ from: new Date(Date.now() - hours * HOUR).toISOString() });
 
 function scaled(value: Amount, units: string[]): string {
   if (value === undefined || value === null) {
@@ -37,6 +39,11 @@ export function time(instant: string | undefined): string {
   const date = new Date(instant);
   const today = date.toDateString() === new Date().toDateString();
   return date.toLocaleString(undefined, { dateStyle: today ? undefined : 'medium', timeStyle: 'medium' });
+}
+
+/** An absent end is open, and so is the start of 1970. */
+export function period({ from, to }: { from?: string; to?: string }): string {
+  return `${from && Date.parse(from) !== 0 ? `from ${time(from)} ` : ''}until ${to ? time(to) : 'now'}`;
 }
 
 export function endpoint(address: string, port?: number): string {

@@ -4,13 +4,14 @@ import type { Sample } from './api/dapper';
 export type Span = [number, number];
 
 export const endOf = (sample: Sample) => Date.parse(sample.time) / 1000;
-export const startOf = (sample: Sample) => endOf(sample) - sample['duration-ms'] / 1000;
+export const startOf = (sample: Sample) => Date.parse(sample.start) / 1000;
 
 export const overlaps = ([from, to]: Span) => (sample: Sample) => endOf(sample) >= from && startOf(sample) <= to;
 
 /** Whether one interval goes on from another. Times are cut to milliseconds, and a switch reports a little late. */
 export function follows(before: Sample, after: Sample): boolean {
-  return 1000 * (startOf(after) - endOf(before)) <= 2 + Math.min(before['duration-ms'], after['duration-ms']) / 10;
+  const shorter = Math.min(...[before, after].map((sample) => endOf(sample) - startOf(sample)));
+  return !after['after-gap'] && startOf(after) - endOf(before) <= 0.002 + shorter / 10;
 }
 
 export interface Point {

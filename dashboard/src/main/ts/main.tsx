@@ -12,6 +12,7 @@ import { Firewall } from './pages/Firewall';
 import { Overview } from './pages/Overview';
 import { Policy } from './pages/Policy';
 import { Search } from './pages/Search';
+import { Services } from './pages/Services';
 import { MapEntries, OneSwitch, Switches } from './pages/Switches';
 import { Tenant } from './pages/Tenant';
 import { Tenants } from './pages/Tenants';
@@ -28,6 +29,7 @@ const PAGES: [page: string, menu: string, view: View][] = [
   ['', 'Overview', Overview],
   ['connections', 'Connections', Connections],
   ['connection', 'Connections', Connection],
+  ['services', 'Services', Services],
   ['search', 'Search', Search],
   ['capture', 'Capture', Capture],
   ['attacks', 'Attacks', Attacks],

@@ -35,9 +35,10 @@ spec('the capture page', (test) => {
     }
   }, { user: 'VIEWER' });
 
-  test('bursts with silence between them are drawn as bursts, and each VLAN has a name of its own', async (tab) => {
+  test('bursts with silence between them are drawn as bursts, VLANs are named, and copies counted', async (tab) => {
     await tab.open('capture');
     await upload(tab, 'bursts.pcap', readFileSync(given('BURSTS')));
+    await tab.says('Skipped: 2. Mended: 0.', /2 frames.*cop/);
     for (const vlan of [10, 20]) {
       await tab.page.getByRole('radio', { name: `:43000, VLAN ${vlan}` }).check();
     }
@@ -48,7 +49,7 @@ spec('the capture page', (test) => {
         const columns = Array.from({ length: data.length / 4 }, (_, at) => at).filter(isLine).map((at) => at % width);
         return [...new Set(columns)].sort((one, other) => one - other);
       });
-    assert.ok(inked[0]! < 80 && inked.at(-1)! > 1100, 'the first interval and the last are drawn');
+    assert.equal(inked.filter((column) => !inked.includes(column - 1)).length, 3, 'the first burst too');
     assert.ok(inked.length < 60, `${inked.length} columns of the chart have a line`);
     await tab.page.screenshot({ path: screenshotPath('bursts'), fullPage: true });
   });

@@ -8,7 +8,7 @@ const NAME = 'Sender → receiver';
 /** The idle connections from one number to another, as the table names them. */
 function idle(first: number, last: number): string[] {
   return Array.from({ length: Math.abs(last - first) + 1 },
-    (_, step) => `10.77.2.${first + step * Math.sign(last - first)}:42000 → 10.77.0.2:80`);
+    (_, step) => `10.77.0.2:80 → 10.77.2.${first + step * Math.sign(last - first)}:42000`);
 }
 
 async function openFlow(tab: Tab, name: string): Promise<void> {
@@ -64,7 +64,8 @@ spec('the overview and the connections', (test) => {
   test('a group leads to its members', async (tab) => {
     await tab.openOnOurSwitch('connections', { address: '10.77.0.0/16' });
     await tab.field('Group by').selectOption('Client prefix');
-    await tab.lists('Groups', 'Connections', ['2', '30']);
+    await sees(tab.rows('Groups'), '10.77.1.0/24');
+    await sees(tab.rows('Groups').filter({ hasText: IDLE_CLIENTS }).locator('[data-title="Connections"]'), /^30$/);
     await tab.link(IDLE_CLIENTS).click();
     await tab.says('1 to 25 of 30');
   });

@@ -16,7 +16,8 @@ spec('a controller without config or switches', (test) => {
     const pages: [string, Record<string, string>, ...string[]][] = [
       ['connections', { address: '10.78.0.0/16' }, 'No switch is watching connections now'],
       ['search', {}, 'Enter an address, a time, or both'],
-      ['search', { to: '2001-01-01T00:00:00Z' }, 'No connection carried data', 'no denial', 'Nothing was attacked'],
+      ['search', { to: '2001-01-01T00:00:00Z' }, 'Nothing was recorded', 'no denial', 'No attack was recorded'],
+      ['services', { address: '10.78.0.0/16' }, 'No service that fits'],
       ['attacks', {}, 'Nothing is being dropped', 'No service is protected'],
       ['firewall', {}, 'There is no policy', 'No connected switch has a rule', 'No connected switch tracks'],
       ['switches', {}, 'No switch is connected', 'The library is empty'],

@@ -9,6 +9,7 @@ const TOUR: Record<string, (tab: Tab) => Promise<unknown>> = {
   connection: (tab) => tab.link(SLOW_READER).click().then(() => tab.says('Timeline')),
   connections: (tab) => tab.openOnOurSwitch('connections', { port: '40000' }).then(() => tab.says('Last seen')),
   groups: (tab) => tab.field('Group by').selectOption('Server').then(() => tab.says('Groups with')),
+  services: (tab) => tab.open('services').then(() => tab.says('Its connections')),
   search: (tab) => tab.open('search', { address: CLIENT, from: given('SINCE') }).then(() => tab.says('Slow for')),
   capture: async (tab) => {
     await tab.open('capture');
@@ -17,7 +18,7 @@ const TOUR: Record<string, (tab: Tab) => Promise<unknown>> = {
   },
   attacks: (tab) => tab.open('attacks').then(() => tab.says('Under attack')),
   firewall: (tab) => tab.openOnOurSwitch('firewall', { address: CLIENT }).then(() => tab.says('TCP to')),
-  policy: (tab) => tab.open('policy', { name: 'office', source: CLIENT, destination: FLOODED, port: '443' })
+  policy: (tab) => tab.open('policy', { name: 'office', source: CLIENT, destination: FLOODED, port: '443', to: '1' })
     .then(() => tab.says('is allowed by', 'default-action')),
   switches: (tab) => tab.open('switches').then(() => tab.says('talkers')),
   switch: (tab) => tab.link(given('SWITCH')).click().then(() => tab.says('SHA-256')),

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 
-type Fact = 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE' | 'BURSTS';
+type Fact = 'DASHBOARD' | `${User}_PASSWORD` | 'SWITCH' | 'SECOND_SWITCH' | 'SINCE' | 'MARKUP' | 'CAPTURE'
+  | 'BURSTS';
 
 /** What a test in system-tests has set up around the specs. */
 export function given(name: Fact): string {
@@ -39,7 +40,11 @@ export const SLOW_SENDER = '10.77.0.2:8000 → 10.77.1.1:40000';
 export const LOSSY_PATH = '10.77.0.2:8001 → 10.77.1.1:40000';
 export const SLOW_READER = '[2001:db8:77::2]:8002 → [2001:db8:77:1:a1b2:c3d4:e5f6:789a]:40000';
 
-/** Each of its addresses .1 to .30 has sent ten times that many bytes, and keeps its connection open. */
+/** Waits two seconds for its server, and loses four segments between the two switches. */
+export const SLOW_ANSWER = '10.79.0.2:8443 → 10.79.1.1:44000';
+export const REFUSED = '10.79.1.2:45000 → 10.79.0.2:8444';
+
+/** Each of its addresses .1 to .30 has got ten times that many bytes, and keeps its connection open. */
 export const IDLE_CLIENTS = '10.77.2.0/24';
 
 export const FLOODED = '10.77.0.80';

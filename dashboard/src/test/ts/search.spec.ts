@@ -11,11 +11,11 @@ spec('the search by address and time', (test) => {
     await sees(tab.rows('Connections'), LOSSY_PATH, '◆ Network');
     await sees(tab.rows('Denials'), `${CLIENT}:41000`, '10.77.0.2:23', given('SWITCH'));
     await sees(tab.rows('Attacks'), 'SYN flood on shop', FLOODED, FLOOD_SIGNATURE);
-    assert.equal(await tab.page.getByText('No service with this address').count(), 0);
+    assert.equal(await tab.page.getByText('No attack on this address').count(), 0);
 
     const period = { from: new Date(Date.now() - 3000).toISOString(), to: new Date().toISOString() };
     await tab.open('search', { address: CLIENT, ...period });
-    await tab.says('No service with this address was attacked');
+    await tab.says('No attack on this address was recorded');
     await sees(tab.rows('Attacks'), 'SYN flood on shop');
     await tab.rows('Connections').getByRole('link', { name: LOSSY_PATH }).click();
     await tab.button('Show all the time').waitFor();
@@ -27,7 +27,7 @@ spec('the search by address and time', (test) => {
     await tab.field('From').fill('2001-03-01T14:00');
     await tab.field('To').fill('2001-03-01T14:15');
     await tab.button('Search').click();
-    await tab.says('From 1 Mar 2001, 14:00:00', 'No connection carried data', 'no denial');
+    await tab.says('From 1 Mar 2001, 14:00:00', 'Nothing was recorded then', 'no denial');
     assert.match(decodeURIComponent(tab.page.url()), /from=2001-03-01T08:30:00/);
     assert.match(decodeURIComponent(tab.page.url()), /to=2001-03-01T08:45:59\.999Z/, 'the whole of that minute');
     await tab.page.reload();

@@ -1,10 +1,10 @@
 import { useRef, useState } from 'preact/hooks';
 import { dapper, type Flow, MAX_CAPTURE_BYTES } from '../api/dapper';
 import { toBase64 } from '../files';
-import { count } from '../format';
+import { count, sentence } from '../format';
 import { ONCE, useLive } from '../live';
 import { Diagnosis } from '../parts/Diagnosis';
-import { flowName, MEASURES, type Period, Verdict } from '../parts/Flows';
+import { about, flowName, MEASURES, type Period, verdictColumn } from '../parts/Flows';
 import { Card, Loaded, Page, Warning } from '../parts/Layout';
 import { type Column, Table } from '../parts/Table';
 
@@ -38,12 +38,16 @@ function Result({ file }: { file: File }) {
     { title: 'Sender → receiver', cell: (flow) => <label class="address">
       <input type="radio" name="flow" checked={flow === shown} onChange={() => choose(flow)} /> {flowName(flow)}
     </label> },
-    { title: 'Limited by', cell: (flow) => <Verdict limit={flow.limit} /> },
-    ...MEASURES,
+    verdictColumn('lifetime'),
+    ...about('lifetime', MEASURES),
   ];
   return <Loaded from={result}>{(data) => <>
     <Card title={`${file.name}: ${count(data.frames)} frames`}>
       <Warning>{data.incomplete}</Warning>
+      <div>
+        <p>Skipped: {count(data['skipped-frames'] ?? 0)}. Mended: {count(data['mended-frames'] ?? 0)}.</p>
+        {data.note?.map((note) => <p key={note.reason} class="quiet">{sentence(note.text)}</p>)}
+      </div>
       {data.flow && data.flow.length < (data.total ?? 0) && <p class="quiet">
         The {data.flow.length} largest of {count(data.total)} connections. <code>oko diagnose</code> lists all.
       </p>}
@@ -69,7 +73,7 @@ export function Capture() {
   };
   return <Page title="Diagnose a capture" lead="The controller reads the file and keeps nothing of it.">
     <label class="card upload" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
-      A pcap or pcapng file, gzipped or not, of up to {LIMIT}
+      A pcap or pcapng file, compressed or not, of up to {LIMIT}
       <input ref={input} type="file" onChange={(event) => take(event.currentTarget.files)} />
     </label>
     {upload.file && <Result key={upload.number} file={upload.file} />}

@@ -2,9 +2,9 @@ import { useContext } from 'preact/hooks';
 import { antiDdos } from '../api/antiDdos';
 import { dapper, type Flow, type Limit, type Overview as Summary } from '../api/dapper';
 import { isAtWork, Surveyed } from '../coverage';
-import { ABSENT, count, duration, HOUR, micros, rate } from '../format';
+import { ABSENT, count, duration, lastHours, rate } from '../format';
 import { SELDOM, useLive } from '../live';
-import { FlowLink, Verdict } from '../parts/Flows';
+import { FlowLink, type Period, Verdict } from '../parts/Flows';
 import { Action, Card, Empty, Loaded, Page, Warning } from '../parts/Layout';
 import { link } from '../route';
 
@@ -12,26 +12,27 @@ const CULPRITS: [Limit, string][] = [
   ['sender', 'has too little to send'],
   ['network', 'loses or queues packets'],
   ['receiver', 'does not take data fast enough'],
+  ['unknown', 'stands still, with too little evidence'],
 ];
 
-function SlowFlow({ flow, now }: { flow: Flow; now?: boolean }) {
+function SlowFlow({ flow, period }: { flow: Flow; period?: Period }) {
   return <li>
-    <Verdict limit={(now && flow['current-limit']) || flow.limit} />
-    <div><FlowLink flow={flow} /><p>{now ? flow['current-evidence'] : flow.evidence}</p></div>
+    <Verdict limit={flow.verdict} />
+    <div><FlowLink flow={flow} period={period} /><p>{flow['verdict-evidence']}</p></div>
     <div class="figures">
-      <strong>{rate(flow[now ? 'current-goodput-bps' : 'goodput-bps'])}</strong>
-      <span class="quiet">RTT {micros(flow['rtt-us'])}, slow for {duration(flow['slow-ms'])}</span>
+      <strong>{period ? `${rate(flow['goodput-bps'])} then` : `${rate(flow['current-goodput-bps'])} now`}</strong>
+      <span class="quiet">slow for {duration(flow['slow-ms'])} {period ? 'of that hour' : 'in all'}</span>
     </div>
   </li>;
 }
 
 /** What an operator looks for next when the trouble has passed. */
 function LastHour() {
-  const flows = useLive(() => dapper.flows({ from: new Date(Date.now() - HOUR).toISOString(), 'slow-only': true,
-    sort: 'slow-time', count: 5 }), null, SELDOM).data?.flow;
+  const flows = useLive(() => dapper.flows({ ...lastHours(1), 'slow-only': true, sort: 'slow-time', limit: 5 }), null,
+    SELDOM).data?.flow;
   return flows ? <Card title="Slow in the last hour"
     actions={<a href={link('connections', { slow: '1', hours: '1', sort: 'slow-time' })}>All of them</a>}>
-    <ul class="slow">{flows.map((flow) => <SlowFlow key={flow.id} flow={flow} />)}</ul>
+    <ul class="slow">{flows.map((flow) => <SlowFlow key={flow.id} flow={flow} period={lastHours(1)} />)}</ul>
   </Card> : null;
 }
 
@@ -50,13 +51,18 @@ function Slow({ summary }: { summary: Summary }) {
       </a>
       {CULPRITS.map(([limit, meaning]) => <a key={limit} class="card" href={link('connections', { slow: '1', limit })}>
         <Verdict limit={limit} />
-        <strong>{figure(summary[`slow-by-${limit}`])}</strong>
+        <strong>{figure(summary[limit === 'unknown' ? 'slow-unexplained' : `slow-by-${limit}` as const])}</strong>
         <span class="quiet">{meaning}</span>
       </a>)}
+      <a class="card" href={link('connections', { slow: 'unopened' })}>
+        <span class="badge">Never opened</span>
+        <strong>{figure(summary['unopened-flows'])}</strong>
+        <span class="quiet">lately refused, denied or unanswered</span>
+      </a>
     </div>
     <Card title="Slow for longest" actions={<a href={link('connections')}>All connections</a>}>
       {summary.flow?.length
-        ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} now />)}</ul>
+        ? <ul class="slow">{summary.flow.map((flow) => <SlowFlow key={flow.id} flow={flow} />)}</ul>
         : <Empty>{watching ? 'Nothing is slow now.'
           : survey.switch ? 'No switch is watching, so it is not known what is slow.'
             : <>No switch is connected. See <a href={link('switches')}>Switches</a> for how to start one.</>}</Empty>}

@@ -1,11 +1,14 @@
 import { antiDdos } from '../api/antiDdos';
 import { dapper, type Flow } from '../api/dapper';
 import { firewall } from '../api/firewall';
-import { HOUR, time } from '../format';
+import { download } from '../files';
+import { lastHours, time } from '../format';
 import { SELDOM, useLive } from '../live';
+import { Form } from '../parts/Defend';
 import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
 import { flowColumns, FlowLink, type Period, Verdict } from '../parts/Flows';
-import { Card, Empty, Failure, Loaded, Page, Warning } from '../parts/Layout';
+import { Gaps, NOTHING_RECORDED } from '../parts/Gaps';
+import { Card, Empty, Failure, Loaded, Page } from '../parts/Layout';
 import { Pager, Table } from '../parts/Table';
 import { Track, TrackedList, useTracked } from '../parts/Tracking';
 import { type Query, whole } from '../route';
@@ -18,7 +21,7 @@ const FIELDS: Field[] = [
   ADDRESS, PORT, { name: 'from', label: 'From', kind: 'time' }, { name: 'to', label: 'To', kind: 'time', end: true },
 ];
 
-const lastHours = (hours: number) => ({ from: new Date(Date.now() - hours * HOUR).toISOString(), to: '' });
+const untilNow = (hours: number) => () => ({ ...lastHours(hours), to: '' });
 
 function yesterday(): Query {
   const now = new Date();
@@ -26,11 +29,12 @@ function yesterday(): Query {
   return { from: new Date(midnight(-1)).toISOString(), to: new Date(midnight(0) - 1).toISOString() };
 }
 
-const SHORTCUTS = { 'Last hour': () => lastHours(1), 'Last day': () => lastHours(24), Yesterday: yesterday };
+const SHORTCUTS = { 'Last hour': untilNow(1), 'Last day': untilNow(24), Yesterday: yesterday };
 
 function Slowest({ flow, period }: { flow: Flow | undefined; period: Period }) {
-  return flow && Number(flow['slow-ms']) > 0 ? <p class={`notice ${flow.limit}`}>
-    Slow for longest: <FlowLink flow={flow} period={period} /> <Verdict limit={flow.limit} /> {flow.evidence}
+  return flow && Number(flow['slow-ms']) > 0 ? <p class={`notice ${flow.verdict}`}>
+    Slow for longest: <FlowLink flow={flow} period={period} /> <Verdict limit={flow.verdict} />
+    {' '}{flow['verdict-evidence']}
   </p> : null;
 }
 
@@ -40,15 +44,32 @@ async function attacksNear(address: string | undefined, filter: Record<string, u
   return own.total || !address ? { ...own, elsewhere: false } : { ...await antiDdos.attacks(filter), elsewhere: true };
 }
 
+function Report({ address, period }: { address: string; period: Period }) {
+  const save = async (typed: (name: string) => string) => {
+    const file = await dapper.report({ address: [address], ...period, customer: typed('customer') });
+    download(file['file-name'], file.content);
+    return `Saved as ${file['file-name']}.`;
+  };
+  return <Card title="Report for the customer">
+    <p class="quiet">
+      One HTML file in plain words, with the slow connections, attacks and denials of {address} on all ports. It covers
+      {period.from ? ' this period' : ' the last 24 hours of this period'}.
+    </p>
+    <Form verb="Save report" run={save}>
+      <label>Customer’s name<input name="customer" maxLength={100} placeholder="Optional" /></label>
+    </Form>
+  </Card>;
+}
+
 function Results({ query }: { query: Query }) {
   const { address, to } = query;
   const port = whole(query.port);
   const from = query.from ?? new Date(0).toISOString();
-  const period = { from: query.from, to };
+  const period = { from, to };
   const [flowOffset, denialOffset, attackOffset] = ['offset', 'denial-offset', 'attack-offset']
     .map((name) => whole(query[name]));
   const flows = useLive(
-    () => dapper.flows({ address, port, from, to, sort: 'slow-time', offset: flowOffset, count: ROWS }),
+    () => dapper.flows({ address, port, from, to, sort: 'slow-time', offset: flowOffset, limit: ROWS }),
     [address, port, from, to, flowOffset], SELDOM);
   const denials = useLive(
     () => firewall.denials({ address, port, since: from, until: to, offset: denialOffset, limit: ROWS }),
@@ -58,18 +79,19 @@ function Results({ query }: { query: Query }) {
   return <>
     <Card title="Connections and their verdicts">
       <Loaded from={flows}>{(data) => <>
-        <Warning>{data.incomplete}</Warning>
+        <Gaps answer={data} />
         {!flowOffset && <Slowest flow={data.flow?.[0]} period={period} />}
         <Table label="Connections" columns={flowColumns(data.flow, period)} rows={data.flow}
-          identity={(flow) => flow.id} empty="No connection carried data then." />
+          identity={(flow) => flow.id}
+          empty={data['nothing-recorded'] ? NOTHING_RECORDED : 'No connection was seen then.'} />
         <Pager total={data.total} query={query} size={ROWS} />
       </>}</Loaded>
     </Card>
     <Card title="Attacks and mitigations">
       <Loaded from={attacks}>{(data) => <>
-        {data.elsewhere && data.attack && <p>No service with this address was attacked then, but these were.</p>}
+        {data.elsewhere && data.attack && <p>No attack on this address was recorded then, but these were.</p>}
         <Table label="Attacks" columns={ATTACKS} rows={data.attack} identity={(attack) => attack.id}
-          empty="Nothing was attacked then." />
+          empty="No attack was recorded then." />
         <Pager total={data.total} query={query} size={ROWS} name="attack-offset" />
       </>}</Loaded>
     </Card>
@@ -80,6 +102,7 @@ function Results({ query }: { query: Query }) {
         <Pager total={data.total} query={query} size={ROWS} name="denial-offset" />
       </>}</Loaded>
     </Card>
+    {address && <Report address={address} period={{ from: query.from, to }} />}
   </>;
 }
 

@@ -47,6 +47,7 @@ function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.O
   const colour = (name: string) => getComputedStyle(element).getPropertyValue(name);
   const axis = { stroke: colour('--quiet'), grid: { stroke: colour('--line'), width: 1 }, ticks: { show: false } };
   const clock = uPlot.fmtDate(CLOCK);
+  const day = uPlot.fmtDate('{D} {MMM} {HH}:{mm}');
   const exact = uPlot.fmtDate(`${CLOCK}.{fff}`);
   return {
     width: element.clientWidth,
@@ -60,7 +61,7 @@ function options(element: HTMLElement, latest: { current: ChartProps }): uPlot.O
     },
     axes: [
       { ...axis, size: 26, space: 100, values: (_, ticks, __, ___, step) =>
-        ticks.map((tick) => (step < 1 ? exact : clock)(new Date(Math.round(tick * 1000)))) },
+        ticks.map((tick) => (step < 1 ? exact : step < 3 * 3600 ? clock : day)(new Date(Math.round(tick * 1000)))) },
       { ...axis, size: GUTTERS.left, space: 22, splits: logarithmic ? powersOfTen : undefined,
         filter: (_, ticks) => ticks,
         values: (_, ticks) => ticks.map((tick) => tick === 0 ? '0' : tick % 1 === 0 ? format(tick) : '') },

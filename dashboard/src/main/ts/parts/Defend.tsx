@@ -14,7 +14,7 @@ interface FormProps {
 }
 
 /** What was typed stays after a refusal, so that it can be mended. */
-function Form({ verb, run, children }: FormProps) {
+export function Form({ verb, run, children }: FormProps) {
   const [state, setState] = useState<{ busy?: boolean; done?: string; error?: string }>({});
   const submit = (event: SubmitEvent) => {
     event.preventDefault();

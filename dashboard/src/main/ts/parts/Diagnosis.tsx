@@ -1,11 +1,13 @@
 import { useState } from 'preact/hooks';
 import type { Flow, Limit, Sample } from '../api/dapper';
-import { bytes, count, duration, micros, rate, time, words } from '../format';
+import { bytes, count, micros, rate, time, words } from '../format';
 import { endOf, follows, overlaps, pointsOf, type Span, startOf } from '../intervals';
 import { Chart, GUTTERS, type Line } from './Chart';
-import { MARKS, type Period, sharesOf, Verdict } from './Flows';
-import { Card, Empty, Facts } from './Layout';
+import { Finding, Measurements } from './Finding';
+import { failureOf, MARKS, type Period, Verdict } from './Flows';
+import { Card, Empty } from './Layout';
 import { type Column, Table } from './Table';
+import { Path, TimeSplit } from './Whereabouts';
 
 const peak = (line: Line) => Math.max(...line.values.map((value) => value ?? 0));
 
@@ -83,8 +85,7 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
     return <Card title="Timeline"><Empty>No interval has been recorded for this connection.</Empty></Card>;
   }
   const whole: Span = [startOf(first), Math.max(endOf(last), startOf(first) + 0.001)];
-  const zoomed = within(whole, zoom);
-  const span = zoomed ?? whole;
+  const span = within(whole, zoom) ?? whole;
   const instant = (seconds: number) => new Date(seconds * 1000).toISOString();
   const points = pointsOf(samples);
   const shared = { times: points.map((point) => point.time), span,
@@ -95,7 +96,7 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
   const congestion = line('Congestion window', 'congestion-window-bytes');
   const receive = line('Receive window', 'receive-window-bytes');
   const goodput = line('Goodput', 'goodput-bps');
-  return <Card title="Timeline" actions={zoomed
+  return <Card title="Timeline" actions={zoom.from || zoom.to
     ? <button type="button" onClick={() => onZoom({ from: '', to: '' })}>Show all the time</button>
     : <span class="quiet wide">Drag to zoom. Click a name to hide its line.</span>}>
     <Band samples={samples} span={span} />
@@ -116,39 +117,13 @@ function Timeline({ samples = [], zoom, onZoom }: TimelineProps) {
 
 /** The verdict on one flow, with its evidence. */
 export function Diagnosis({ flow, ...timeline }: { flow: Flow } & TimelineProps) {
-  const now = flow['current-limit'];
-  const lasted = Date.parse(flow['last-seen'] ?? '') - Date.parse(flow['first-seen'] ?? '');
   return <>
-    <section class={`card finding ${flow.limit}`}>
-      <h2>{flow.limit === 'unknown' ? 'Not enough evidence for a verdict' : `Limited by the ${flow.limit}`}</h2>
-      <p>{flow.evidence}</p>
-      {flow.live && now && now !== flow.limit && <p>Right now: <Verdict limit={now} /> {flow['current-evidence']}</p>}
-      <p class="actions">
-        {sharesOf(flow).map(([limit, percent]) =>
-          <span key={limit}><Verdict limit={limit} /> {percent}% of the time</span>)}
-      </p>
-    </section>
-    <Timeline key={flow.id} {...timeline} />
-    <Card title="Measurements">
-      <Facts facts={[
-        ['Data', bytes(flow.bytes)],
-        ['Goodput', rate(flow['goodput-bps'])],
-        ['Started', time(flow['first-seen'])],
-        ['Duration', duration(isNaN(lasted) ? undefined : lasted)],
-        ['RTT', micros(flow['rtt-us'])],
-        ['RTT to the sender', micros(flow['sender-side-rtt-us'])],
-        ['RTT to the receiver', micros(flow['receiver-side-rtt-us'])],
-        ['Sender’s reaction', micros(flow['reaction-us'])],
-        ['MSS', count(flow.mss)],
-        ['Window scale', count(flow['window-scale'])],
-        ['Retransmissions', count(flow.retransmissions)],
-        ['Fast retransmissions', count(flow['fast-retransmissions'])],
-        ['After a timeout', count(flow['timeout-retransmissions'])],
-        ['Spurious', count(flow['spurious-retransmissions'])],
-        ['Reordered', count(flow.reordered)],
-        ['Duplicate ACKs', count(flow['duplicate-acks'])],
-        ['Zero windows', count(flow['zero-windows'])],
-      ]} />
-    </Card>
+    <Finding flow={flow} asked={timeline.zoom} />
+    <TimeSplit flow={flow} />
+    {!failureOf(flow) && <>
+      <Path flow={flow} />
+      <Timeline key={flow.id} {...timeline} />
+      <Measurements flow={flow} />
+    </>}
   </>;
 }

@@ -1,10 +1,13 @@
 import { useContext, useEffect, useState } from 'preact/hooks';
-import { type Survey, unusedOf, warningsOf } from '../coverage';
-import { duration, time } from '../format';
-import { type Live, Paused, type Progress } from '../live';
+import { dapper } from '../api/dapper';
+import { isAtWork, type Survey, unusedOf, warningsOf } from '../coverage';
+import { duration, lastHours, time } from '../format';
+import { type Live, Paused, type Progress, useLive } from '../live';
+import { gapsOf } from './Gaps';
 
 /** A request that takes longer than this makes the page say so. */
 const OVERDUE_MS = 4000;
+const GAPS_EVERY_MS = 600_000;
 
 function useNow(): number {
   const [now, setNow] = useState(Date.now);
@@ -23,6 +26,16 @@ function updated(parts: Progress[], survey: Progress): number | undefined {
   return counted.length > 0 ? Math.min(...counted.map((part) => part.answered ?? 0)) : survey.answered;
 }
 
+/**
+ * The search reads an hour of history, so it is for a port that nothing has, and is made seldom. A new gap takes this
+ * off the page while it lasts, so it is asked for at once.
+ */
+function HistoryGaps() {
+  const answer = useLive(() => dapper.services({ ...lastHours(1), port: 0 }), null, GAPS_EVERY_MS).data;
+  const gaps = answer && gapsOf(answer);
+  return <>{gaps && ` Dapper has no history ${gaps}.`}</>;
+}
+
 /** On every page: how old its figures are, and what is not being watched or enforced. */
 export function StatusBar({ survey, parts }: { survey: Live<Survey>; parts: Set<Progress> }) {
   const now = useNow();
@@ -38,7 +51,10 @@ export function StatusBar({ survey, parts }: { survey: Live<Survey>; parts: Set<
   useEffect(() => void document.documentElement.classList.toggle('stale', Boolean(trouble)), [trouble]);
   return <aside class="status" aria-label="Updates and coverage">
     <p class="quiet updates">
-      <span>{known && unusedOf(known).join(' ')}</span>
+      <span>
+        {known && unusedOf(known).join(' ')}
+        {known && isAtWork('dapper', known) && !known.stopped.includes('dapper') && <HistoryGaps />}
+      </span>
       <span>
         {paused && 'Paused. '}{at ? `Updated ${time(new Date(at).toISOString())}` : 'Not updated yet'}
         {longest > OVERDUE_MS && `, waiting for ${duration(Math.round(longest / 1000) * 1000)}`}

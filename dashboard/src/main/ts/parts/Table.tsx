@@ -7,6 +7,8 @@ export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
   number?: boolean;
+  /** The time that the column is about, such as "now". */
+  scope?: string;
   /** The value of the query's `sort` that orders by this column. */
   sort?: string;
 }
@@ -34,6 +36,7 @@ function Header<Row>({ column, order }: { column: Column<Row>; order: TableProps
         {column.title}<span aria-hidden="true">{active && (order.ascending ? ' ↑' : ' ↓')}</span>
       </button>
       : column.title}
+    {column.scope && <small> {column.scope}</small>}
   </th>;
 }
 
@@ -46,7 +49,7 @@ export function Table<Row>({ label, columns, rows, empty, identity, order }: Tab
       <thead><tr>{columns.map((column) => <Header key={column.title} column={column} order={order} />)}</tr></thead>
       <tbody>
         {rows.map((row, index) => <tr key={identity?.(row) ?? index}>
-          {columns.map((column) => <td key={column.title} data-title={column.title}
+          {columns.map((column) => <td key={column.title} data-title={column.title} data-scope={column.scope}
             class={column.number ? 'number' : ''}><div>{column.cell(row)}</div></td>)}
         </tr>)}
       </tbody>

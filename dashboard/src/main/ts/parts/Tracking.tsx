@@ -5,8 +5,7 @@ import { link } from '../route';
 import { Action } from './Layout';
 
 /** The addresses whose connections are tracked in full now. */
-export const useTracked = () => useLive(async () =>
-  (await dapper.tracked()).filter(({ until }) => !until || Date.parse(until) > Date.now()), null, SELDOM);
+export const useTracked = () => useLive(async () => (await dapper.overview()).tracked ?? [], null, SELDOM);
 
 /** One spelling for each prefix. A URL has one for each IPv6 address. */
 function canonical(text: string): string {

@@ -51,6 +51,7 @@ class DashboardTest {
         Path capture = Traffic.capture(folder.resolve("downloads.pcap"));
         Map<String, String> facts = Map.of("OKO_SWITCH", scene.switchId(), "OKO_SINCE", Instant.now().toString(),
             "OKO_MARKUP", Scene.MARKUP, "OKO_CAPTURE", capture.toString(),
+            "OKO_SECOND_SWITCH", scene.secondSwitchId(),
             "OKO_BURSTS", Traffic.bursts(folder.resolve("bursts.pcap")).toString());
         scene.start();
         return Stream.concat(specs.stream().map(spec -> dynamicTest(spec, () -> run(spec, facts))),

@@ -15,24 +15,30 @@ import org.oko.tools.run.Installation;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
 
-/** A switch on which all three apps and a deployment have something to show. */
+/** A switch on which all three apps and a deployment have something to show, and a second with no policy. */
 public final class Scene implements AutoCloseable {
     /** What a careless page would turn into an element. It names a firewall rule and describes a program. */
     public static final String MARKUP = "<b id=markup>ssh</b> &amp; co";
 
     private final Restconf restconf;
     private final EmbeddedSwitch device;
+    private final EmbeddedSwitch second;
     private final Traffic traffic = new Traffic();
 
     public Scene(Controller controller) {
         restconf = controller.restconf();
         // A name of its own tells its rows from the history that the shared controller already has.
-        device = EmbeddedSwitch.builder(System.currentTimeMillis() / 1000).controller(controller.okoPort())
-            .clock(traffic::nanos).start();
+        long number = System.currentTimeMillis() / 1000;
+        device = EmbeddedSwitch.builder(number).controller(controller.okoPort()).clock(traffic::nanos).start();
+        second = EmbeddedSwitch.builder(2 * number).controller(controller.okoPort()).clock(traffic::nanos).start();
     }
 
     public String switchId() {
         return device.id();
+    }
+
+    String secondSwitchId() {
+        return second.id();
     }
 
     /** Returns when the switch has every rule and the traffic has begun. */
@@ -64,7 +70,8 @@ public final class Scene implements AutoCloseable {
         awaitStatus("oko-firewall:firewall-state", "enforcing");
         awaitStatus("oko-anti-ddos:anti-ddos-state", "active");
         awaitData("oko-anti-ddos:anti-ddos-state", state -> state.findValue("condition") != null);
-        traffic.start(device);
+        awaitData("oko-dapper:dapper-state/switch=" + second.id(), entry -> entry.toString().contains("active"));
+        traffic.start(device, second);
     }
 
     private void awaitStatus(String state, String status) {
@@ -81,8 +88,8 @@ public final class Scene implements AutoCloseable {
         traffic.close();
         List.of("oko-dapper:dapper", "oko-anti-ddos:anti-ddos", "oko-firewall:firewall",
             "oko-firewall:firewall-history", "oko:config").forEach(restconf::delete);
-        device.close();
+        List.of(device, second).forEach(EmbeddedSwitch::close);
         // A roll-out in the next test would halt on a switch that goes away under it.
-        awaitData("oko:state/switch=" + device.id(), JsonNode::isMissingNode);
+        List.of(device, second).forEach(gone -> awaitData("oko:state/switch=" + gone.id(), JsonNode::isMissingNode));
     }
 }
