@@ -3,7 +3,7 @@ type Amount = number | string | null | undefined;
 export const ABSENT = '–';
 const HOUR = 3_600_000;
 
-export const lastHours = (hours: number) => ({ from: new Date(Date.now() - hours * HOUR).toISOString() });
+export const lastHours = (hours: number, now = Date.now()) => ({ from: new Date(now - hours * HOUR).toISOString() });
 
 function scaled(value: Amount, units: string[]): string {
   if (value === undefined || value === null) {

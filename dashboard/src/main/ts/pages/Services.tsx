@@ -1,7 +1,7 @@
 import { dapper, type Measure, PERCENTILES, type Services as Answer, type ServiceTimes } from '../api/dapper';
 import { count, duration, lastHours, micros, period } from '../format';
 import type { Span } from '../intervals';
-import { SELDOM, useLive } from '../live';
+import { useLive } from '../live';
 import { Chart } from '../parts/Chart';
 import { ADDRESS, type Field, Filters, PORT } from '../parts/Filters';
 import { Gaps, NOTHING_RECORDED } from '../parts/Gaps';
@@ -11,6 +11,8 @@ import { change, link, type Query, whole } from '../route';
 
 const FIELDS: Field[] = [ADDRESS, PORT, { name: 'hours', label: 'When', kind: 'choice',
   choices: [['', 'Last hour'], ['24', 'Last day'], ['168', 'Last week']] }];
+/** Each answer is summed from the history of its whole period. */
+const REFRESH_MS = 60_000;
 const MEASURES: [Measure, string][] = [['server-wait', 'Server wait'], ['rtt', 'RTT']];
 
 const rank = (percent: number) => percent === 50 ? 'median' : `${percent}th`;
@@ -28,16 +30,21 @@ function OverTime({ service, answer, query }: { service: ServiceTimes; answer: A
   const connections = link('connections', { address: service.name, hours: query.hours ?? '1', sort: 'slow-time' });
   return <Card title={`${service.name}, in steps of ${duration(1000 * answer['step-seconds'])}`}
     actions={<a href={connections}>Its connections</a>}>
-    {MEASURES.map(([measure, title]) => <Chart key={measure} title={title} format={micros} height={170} span={span}
-      times={points.map(({ time }) => time)} lines={PERCENTILES.map((percent) => ({ label: rank(percent),
-        values: points.map(({ step }) => Number(step?.[`${measure}-p${percent}-us`]) || null) }))} />)}
+    {MEASURES.map(([measure, title]) => service[`${measure}-p50-us`] === undefined
+      ? <p key={measure} class="quiet">{title}: nothing was measured.</p>
+      : <Chart key={measure} title={title} format={micros} height={170} span={span}
+        times={points.map(({ time }) => time)} lines={PERCENTILES.map((percent) => ({ label: rank(percent),
+          values: points.map(({ step }) => Number(step?.[`${measure}-p${percent}-us`]) || null) }))} />)}
   </Card>;
 }
 
 export function Services({ query }: { query: Query }) {
   const asked = { address: query.address, port: whole(query.port) };
   const hours = whole(query.hours) ?? 1;
-  const services = useLive(() => dapper.services({ ...asked, ...lastHours(hours) }), [asked, hours], SELDOM);
+  const services = useLive(() => {
+    const to = Date.now();
+    return dapper.services({ ...asked, ...lastHours(hours, to), to: new Date(to).toISOString() });
+  }, [asked, hours], REFRESH_MS);
   const all = services.data?.service;
   const shown = all?.find(({ name }) => name === query.service) ?? all?.[0];
   const columns: Column<ServiceTimes>[] = [

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.packet.Headers;
 import org.oko.packet.PacketBuilder;
 import org.oko.systemtests.DocRunner;
+import org.oko.systemtests.dashboard.Browser;
 import org.oko.tools.run.Child;
 import org.oko.tools.run.Restconf;
 import org.oko.vswitch.EmbeddedSwitch;
@@ -146,11 +148,14 @@ class AntiDdosTest extends AntiDdosTestBase {
         eventually(this::burst);
         eventually(() -> restconf.get("oko-anti-ddos:anti-ddos-ledger").toString().contains(SIGNATURE));
         List<Integer> samplers = programs("sampler/");
-        controller.console("bundle:stop org.oko.oko-anti-ddos-odl");
-        try {
+        Runnable start = () -> controller.console("bundle:start org.oko.oko-anti-ddos-odl");
+        try (Browser browser = Browser.run("app.outage", controller, Map.of())) {
+            browser.step("the app stops", () -> controller.console("bundle:stop org.oko.oko-anti-ddos-odl"));
             assertThat(device.forwards(1, FLOOD)).isFalse();
+            browser.step("the app starts", start);
+            browser.assertPasses();
         } finally {
-            controller.console("bundle:start org.oko.oko-anti-ddos-odl");
+            start.run();
         }
         eventually(() -> restconf.tryRpc("oko-anti-ddos:list-mitigations", "{}").body().contains("active"));
         assertThat(device.forwards(1, FLOOD)).isFalse();
