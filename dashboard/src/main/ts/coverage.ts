@@ -56,10 +56,14 @@ export async function survey(): Promise<Survey> {
       stopped.push(app);
       return undefined;
     }) : undefined;
-  const [firewalls] = await Promise.all(
-    [ask('firewall', firewall.state), ask('anti-ddos', antiDdos.state), ask('dapper', dapper.state)]);
+  // A stopped app leaves its state behind, but for the rows of its switches. Only its RPCs say that it has gone.
+  const [firewalls] = await Promise.all([
+    ask('firewall', async () => (await firewall.state()).switch ?? firewall.summaries().then(() => [])),
+    ask('anti-ddos', antiDdos.mitigations),
+    ask('dapper', async () => (await dapper.state()).switch ?? dapper.overview().then(() => [])),
+  ]);
   return { ...coverage, alarms: alarms.alarm ?? [], left: recentlyLeft(coverage.switch ?? []), stopped: stopped.sort(),
-    firewalls: firewalls?.switch ?? [] };
+    firewalls: firewalls ?? [] };
 }
 
 /** Whether some switch runs this stage on its packets. */

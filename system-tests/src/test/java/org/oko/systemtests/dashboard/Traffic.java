@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
 import org.oko.lab.dapper.TcpSimulator;
 import org.oko.lab.dapper.TcpSimulator.Frame;
@@ -123,11 +124,13 @@ final class Traffic implements AutoCloseable {
         PacketBuilder up = PacketBuilder.tcp("10.77.2." + number, 42_000, SERVER, 80).window(64_240);
         PacketBuilder down = PacketBuilder.tcp(SERVER, 80, "10.77.2." + number, 42_000).window(64_240);
         int size = 10 * number;
-        return List.of(new Frame(0, true, up.flags(Headers.SYN).seq(0).build()),
-            new Frame(1, false, down.flags(Headers.SYN | Headers.ACK).seq(0).ack(1).build()),
-            new Frame(2, true, up.flags(Headers.ACK).seq(1).ack(1).build()),
-            new Frame(3, false, down.flags(Headers.ACK | Headers.PSH).seq(1).ack(1).payload(size).build()),
-            new Frame(4, true, up.ack(1 + size).build()));
+        // After the downloads, so that those stay the ones that have been slow for longest.
+        IntToLongFunction at = step -> TimeUnit.MILLISECONDS.toNanos(5000 + 10L * step);
+        return List.of(new Frame(at.applyAsLong(0), true, up.flags(Headers.SYN).seq(0).build()),
+            new Frame(at.applyAsLong(1), false, down.flags(Headers.SYN | Headers.ACK).seq(0).ack(1).build()),
+            new Frame(at.applyAsLong(2), true, up.flags(Headers.ACK).seq(1).ack(1).build()),
+            new Frame(at.applyAsLong(3), false, down.flags(Headers.ACK | Headers.PSH).seq(1).payload(size).build()),
+            new Frame(at.applyAsLong(4), true, up.ack(1 + size).build()));
     }
 
     private static List<Frame> refusal() {
