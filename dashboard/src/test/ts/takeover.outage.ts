@@ -7,7 +7,7 @@ spec('a takeover in a cluster', (test) => {
   test('a page on another node warns meanwhile, never denies the policy, and goes on by itself', async (tab) => {
     // Requests fail while the datastore has no leader.
     tab.provokes(/\/rests\/.*status of [45]\d\d/);
-    await tab.open('firewall');
+    await tab.open('firewall', { port: '5201' });
     await sees(tab.rows('Switches'), given('SWITCH'), 'Enforcing');
     const shown = await tab.record();
 
