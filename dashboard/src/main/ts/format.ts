@@ -1,7 +1,7 @@
 type Amount = number | string | null | undefined;
 
 export const ABSENT = '–';
-const HOUR = 3_600_000;
+export const HOUR = 3_600_000;
 
 export const lastHours = (hours: number, now = Date.now()) => ({ from: new Date(now - hours * HOUR).toISOString() });
 
