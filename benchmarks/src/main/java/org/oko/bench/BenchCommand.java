@@ -13,6 +13,7 @@ import org.oko.bench.kernel.CookiesBenchmark;
 import org.oko.bench.kernel.KernelBenchmark;
 import org.oko.bench.kernel.SetsBenchmark;
 import org.oko.bench.mitigation.MitigationBenchmark;
+import org.oko.bench.offload.OffloadBenchmark;
 import org.oko.bench.plugin.PluginBenchmark;
 import org.oko.bench.scale.ScaleBenchmark;
 import org.oko.bench.vswitch.SwitchBenchmark;
@@ -27,13 +28,13 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Run benchmarks beside their peers. A missed target is reported, and is no failure.")
 public final class BenchCommand implements Callable<Integer> {
     private static final List<String> NAMES = List.of("compile", "plugin", "switch", "mitigation", "floods",
-        "cookies", "firewall", "dapper", "kernel", "sets", "isolation", "scale");
+        "cookies", "firewall", "dapper", "kernel", "sets", "isolation", "offload", "scale");
     private static final List<String> PARTS = List.of("dapper-accuracy", "dapper-capture", "dapper-live");
 
     @Mixin
     private final Output output = new Output();
     @Parameters(paramLabel = "NAME", description = "compile, plugin, switch, mitigation, floods, cookies, firewall, "
-        + "dapper, kernel, sets, isolation or scale. Default: all. "
+        + "dapper, kernel, sets, isolation, offload or scale. Default: all. "
         + "The parts of dapper are dapper-accuracy, dapper-capture and dapper-live.")
     private List<String> names = new ArrayList<>();
     @Option(names = "--quick", description = "Use fewer repetitions.")
@@ -77,6 +78,7 @@ public final class BenchCommand implements Callable<Integer> {
             case "kernel" -> new KernelBenchmark();
             case "sets" -> new SetsBenchmark();
             case "isolation" -> new IsolationBenchmark();
+            case "offload" -> new OffloadBenchmark();
             case "scale" -> new ScaleBenchmark();
             default -> throw new IllegalArgumentException(name);
         };
