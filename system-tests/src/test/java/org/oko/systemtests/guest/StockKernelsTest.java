@@ -72,6 +72,9 @@ class StockKernelsTest {
             keep(nameOf(source), compiler.compile(CSource.read(source, Map.of()), Map.of(), Target.EXTENDED).object()
                 .elf());
         }
+        // Without a zone the limiter has no parser.
+        keep("dns-zone", compiler.compile(CSource.read(Installation.root().resolve("examples/tenant/dns-limiter.c"),
+            Map.of("ZONE", "\"shop.example\"")), Map.of(), Target.EXTENDED).object().elf());
         List<SignatureSet.Rule> known = Database.installed().entries().stream().filter(entry -> !entry.synAck())
             .map(entry -> new SignatureSet.Rule(entry.signature(), entry.line() % 2 * 100)).toList();
         assertThat(known).as("the SYN signatures of p0f's database").hasSizeGreaterThan(50);

@@ -79,7 +79,8 @@ class TenantExamplesTest extends TenantTestBase {
         server.start("dnsmasq", "--keep-in-foreground", "--conf-file=/dev/null", "--no-resolv", "--no-hosts",
             "--pid-file=", "--user=root", "--address=/test/192.0.2.80");
         eventually(() -> resolves(client, server.ipv4(), "workshop.test", 1));
-        loadExample("dns-limiter", "inbound", "drop", Map.of("RATE", "1", "BURST", "" + BURST, "ZONE", "\"shop.test\""));
+        loadExample("dns-limiter", "inbound", "drop",
+            Map.of("RATE", "1", "BURST", "" + BURST, "ZONE", "\"shop.test\""));
         PacketCounter seen = PacketCounter.at(server, "udp dport 53");
         final long start = System.nanoTime();
         assertThat(resolves(client, server.ipv4(), "shop.test", 20)).isTrue();
@@ -103,8 +104,7 @@ class TenantExamplesTest extends TenantTestBase {
             "-i", "u2500", "-c", "48000", server.ipv4());
         eventually(() -> forged.packets() > 0);
         assertThat(counter("syn-proxy", "state", "cookies")).as("without a secret").isZero();
-        call("acme", "update-map-entries",
-            "'program':'syn-proxy','map':'secret','entry':[{'key':'0','value':'first=0xfe12 second=0x9a77'}]");
+        setSecret("first=0xfe12 second=0x9a77");
         eventually(() -> counter("syn-proxy", "state", "cookies") > 100);
         final long arrived = forged.packets();
         assertThat(client.run("curl", "-sm20", server.ipv4()).status()).as("refused or reset, while nothing listens")
@@ -124,6 +124,13 @@ class TenantExamplesTest extends TenantTestBase {
         assertThat(counter("syn-proxy", "state", "returned")).isEqualTo(4);
         assertThat(flood.alive()).isTrue();
         assertThat(forged.packets()).isEqualTo(arrived);
+        setSecret("first=0 second=0x9a77");
+        eventually(() -> forged.packets() > arrived);
+    }
+
+    private void setSecret(String value) {
+        call("acme", "update-map-entries",
+            "'program':'syn-proxy','map':'secret','entry':[{'key':'0','value':'" + value + "'}]");
     }
 
     private static List<String> addresses(Host host) {
