@@ -37,6 +37,17 @@ OKO_ARRAY(secret, struct secret, 1);
 OKO_ARRAY(state, struct state, 1);
 OKO_EXPIRING_HASH(connections, struct oko_tuple, struct oko_proxied, CONNECTIONS);
 
+/*
+ * Returns the value. Linux's verifier forgets what passes through the upper half of a stack slot, and so has fewer
+ * ways through the headers to tell apart.
+ */
+OKO_INLINE u64 blur(u32 value)
+{
+    volatile u32 halves[2] __attribute__((aligned(8)));
+    halves[1] = value;
+    return halves[1];
+}
+
 /* Returns 0 until the tenant has set both words. */
 OKO_INLINE int read_secret(u64 *key)
 {
@@ -156,6 +167,8 @@ u64 entry(void *frame, u64 length)
     if (!oko_parse(&packet, frame, length)) {
         return OKO_NO_MATCH;
     }
+    packet.ip = blur(packet.ip);
+    packet.transport = blur(packet.transport);
     if (!oko_parse_tcp(&packet, &tcp)) {
         return !oko_is_outbound() && error_to_server(&packet);
     }
