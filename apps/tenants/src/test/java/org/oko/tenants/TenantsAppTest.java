@@ -129,7 +129,7 @@ class TenantsAppTest {
         assertThat(node.console("tenants:usage")).contains("acme on openflow:1: out of memory");
         await().untilAsserted(() ->
             assertThat(node.metrics()).containsEntry("oko_tenant_switches_failed{tenant=acme}", 1.0));
-        assertThat(node.events.raised().toString()).contains("tenant-failed");
+        await().until(() -> node.events.raised().toString().contains("tenant-failed"));
     }
 
     @Test
