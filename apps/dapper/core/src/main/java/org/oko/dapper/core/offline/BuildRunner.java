@@ -16,11 +16,9 @@ public final class BuildRunner {
         Path jni = Path.of(System.getProperty("java.home"), "include");
         try {
             int status = new ProcessBuilder(System.getenv().getOrDefault("OKO_CLANG", "clang"), "-O2", "-shared",
-                "-fPIC",
-                "-s", "-fno-strict-aliasing", "-Wall", "-Wno-unused", "-I" + work, "-I" + jni,
-                    "-I" + jni.resolve("linux"),
-                arguments[0], "-o", Path.of(arguments[1], NativeRunner.LIBRARY).toString()).inheritIO().start()
-                    .waitFor();
+                "-fPIC", "-s", "-fno-strict-aliasing", "-Wall", "-Wno-unused", "-I" + work, "-I" + jni,
+                "-I" + jni.resolve("linux"), arguments[0], "-o", Path.of(arguments[1], NativeRunner.LIBRARY).toString())
+                .inheritIO().start().waitFor();
             if (status != 0) {
                 throw new IOException("clang could not build " + arguments[0]);
             }
