@@ -12,7 +12,9 @@
 #include "output.h"
 
 enum {
-    WHOLE_CORE = 10000, FOR_TENANTS = 9000, RESERVED = 4000, NOBODY = 0xffff,
+    WHOLE_CORE = 10000, FOR_TENANTS = 9000, RESERVED = 2500,
+    /* Who pays for time that is no tenant's. */
+    NOBODY = 0xfffe, REFUSED = 0xffff,
     /*
      * Reading the clock costs a tenth of a cheap packet, so one in 16 is timed and stands for the others. A costly one
      * may be a fluke and stands only for itself, but so many that follow it are timed that hiding such does not pay.
@@ -76,10 +78,11 @@ FUNCTION settle(struct meter *meter)
     u64 now = bpf_monotonic_time(), payer = meter->payer;
     u64 cost = hide(meter->ended && now - meter->ended > BACK_TO_BACK ? meter->ended : now) - meter->started;
     u64 nanos = hide(cost < MAX_CHARGE ? cost : MAX_CHARGE) + hide(cost < COSTLY ? cost : COSTLY) * (meter->weight - 1);
-    meter->spare -= nanos * WHOLE_CORE;
+    /* A packet that is refused costs about as much again in work that Linux puts off, such as freeing its pages. */
+    meter->spare -= nanos * WHOLE_CORE << (payer == REFUSED);
     meter->dice += now;
     meter->payer = 0;
-    if (payer != NOBODY) {
+    if (payer < NOBODY) {
         struct share *share = &meter->shares[seat_of(payer)];
         share->watched = hide(cost > COSTLY ? WATCHED : share->watched - (share->watched != 0));
         share->nanos += nanos;
@@ -119,6 +122,7 @@ INLINE int admit(struct meter *meter, const struct tenant *terms, u64 tenant)
         meter->last = tenant;
         if (share->overdrawn && !refill(meter, share, terms)) {
             share->over_share++;
+            meter->payer = hide(meter->payer == NOBODY ? REFUSED : meter->payer);
             return 0;
         }
         if (share->watched | meter->sampled) {

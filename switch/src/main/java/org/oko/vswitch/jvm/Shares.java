@@ -8,7 +8,7 @@ import org.oko.pipeline.Tenancy;
 /** Divides the packet thread's time among the tenants. {@code shares.h} explains how. */
 final class Shares {
     private static final int SAMPLE_BITS = 4;
-    private static final int RESERVED = 4000;
+    private static final int RESERVED = 2500;
     private static final long COSTLY = 2000;
     private static final int WATCHED = 4096;
     private static final int SMOOTHING = 16;
