@@ -32,6 +32,7 @@ FIELD(control, injected.outputs); FIELD(control, present); FIELD(control, device
 FIELD(control, plans);
 FIELD(plan, reach); FIELD(plan, words); FIELD(plan, selector); FIELD(plan, always); FIELD(plan, slots);
 FIELD(plan, has_tenants); FIELD(plan, is_metered); FIELD(plan, owners);
+NUMBER(TO_JUDGE); FIELD(scratch, jumps); FIELD(control, injected.answer_of);
 NUMBER(TENANTS_SLOT); NUMBER(VLANS); SIZE(tenant); SIZE(step); SIZE(meter); SIZE(share);
 FIELD(owners, stride); FIELD(owners, of_port); FIELD(owners, of_vlan); FIELD(owners, tenants); FIELD(owners, steps);
 FIELD(tenant, slot); FIELD(tenant, reach); FIELD(tenant, home_port); FIELD(tenant, guaranteed);

@@ -27,7 +27,7 @@ enum {
 
 /* Frames from the agent go nowhere: it is told which ports they are for. */
 enum origin { FROM_PORT, AGENT_TO_TABLES, AGENT_TO_NORMAL, AGENT_TO_INGRESS };
-enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD, TO_SEND };
+enum event { PACKET_IN, MAPS_MARKED, PRINT, TO_HOLD, TO_SEND, TO_JUDGE };
 enum loss { RING_BUFFER_FULL, TOO_MANY_PROGRAMS, FRAME_UNREADABLE, FRAGMENTS_OVER_RATE, EDIT_REFUSED };
 /* A replacement stays in the scratch block until the frame leaves. A packet whose edit failed goes nowhere. */
 enum edit { IN_BUFFER, REPLACED, SPOILED };
@@ -58,7 +58,9 @@ struct scratch {
     /* In its lowest bit, which slot of each prefix map the packet searches. 0 until its first search. */
     u64 prefix_turn;
     u64 key[10];
-    u64 losses[9];
+    u64 losses[7];
+    /* The stages and programs that the packet has met, where that is counted, and whether it is to arrive anew. */
+    u64 jumps, comes_again;
     /* The parts of its scratch memory that the running program wants sent. A size of 0 is none. */
     struct { u16 answer_start, answer_size, edit_start, edit_size; } asked;
     u32 asked_to_replace;
@@ -165,7 +167,7 @@ struct control {
     u32 highest_port;
     /* When a trial of host mode ends, on the monotonic clock, or 0. */
     u64 trial_ends;
-    struct { u64 in_port, origin, now, outputs[PORT_WORDS]; } injected;
+    struct { u64 in_port, origin, now, answer_of, outputs[PORT_WORDS]; } injected;
     u64 present[PORT_WORDS];
     /* Each port's interface, or 0. Here and in sets of ports, port n is at n - 1. */
     u32 devices[MAX_PORTS];

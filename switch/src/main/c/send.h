@@ -139,6 +139,10 @@ FUNCTION send(void *context, struct scratch *cpu)
         }
         return 0;
     }
+    if (!AT_XDP && cpu->comes_again) {
+        cpu->comes_again = 0;
+        return bpf_redirect(control.devices[index_of(cpu->event.in_port)], TO_INGRESS);
+    }
     u64 port = SHARED(cpu->output);
     return port == SEVERAL ? send_copies(context, cpu) : send_to(context, cpu, port);
 }

@@ -27,6 +27,7 @@ FUNCTION run_tenants(void *context)
 INLINE u64 run(void *context, struct scratch *cpu, u64 slot)
 {
     SHARED(cpu->verdict) = NOT_RUN;
+    cpu->jumps++;
     run_slot(context, slot);
     return SHARED(cpu->verdict);
 }

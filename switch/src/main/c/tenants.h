@@ -11,6 +11,8 @@
 #include "stages.h"
 
 enum { UPLINK = 0xffff, INBOUND = 0, OUTBOUND = 1, ANSWERED = NOT_RUN + 1 };
+/* An answer has as many stages before it as its question has met, and Linux allows one packet MAX_JUMPS in all. */
+enum { FEW_JUMPS = 10, ANSWER_MARK = 0x4f54 << 16, RING_SHARE = 1 << 16 };
 enum { SECOND = 1000000000, SEND_BURST = SECOND / 10, TCP_FLAGS = 0xfff << 16 };
 
 INLINE const struct owners *owners_of(const struct scratch *cpu)
@@ -203,8 +205,54 @@ FUNCTION send_back(void *context, struct scratch *cpu, struct meter *meter, u64 
     return hide(verdict == NOT_RUN ? NOT_RUN : STOPPED);
 }
 
+/* Has the answer arrive as a new packet: at TC by its port's interface, and elsewhere through the agent. */
+FUNCTION start_over(void *context, struct scratch *cpu, u64 sender)
+{
+    if (AT_XDP || HOST_MODE) {
+        if (bpf_ring_query(&ring, UNREAD_BYTES) > RING_SHARE) {
+            cpu->losses[RING_BUFFER_FULL]++;
+            return STOPPED;
+        }
+        cpu->event.kind = TO_JUDGE;
+        cpu->event.subject = sender;
+        report(context, cpu, MAX_SENT);
+    } else if (become(context, cpu, cpu->frame, cpu->event.length)) {
+        cpu->losses[EDIT_REFUSED]++;
+    } else {
+        ((struct socket_buffer *)context)->mark = ANSWER_MARK | sender;
+        cpu->comes_again = 1;
+    }
+    return STOPPED;
+}
+
+/* The tenant whose answer has started over as this packet, or 0. Linux clears a mark between namespaces. */
+INLINE u64 answer_of(void *context, struct scratch *cpu)
+{
+    struct socket_buffer *buffer = context;
+    if (cpu->origin != FROM_PORT) {
+        return hide(control.injected.answer_of);
+    }
+    if (AT_XDP || (SHARED(buffer->mark) & ~0xffff) != ANSWER_MARK) {
+        return 0;
+    }
+    u64 sender = (u16)SHARED(buffer->mark);
+    struct counter *received = &cpu->ports[index_of(cpu->event.in_port)].received;
+    received->packets--;
+    received->bytes -= cpu->event.length;
+    buffer->mark = 0;
+    return hide(sender);
+}
+
 INLINE u64 through_all(void *context, struct scratch *cpu, struct meter *meter)
 {
+    u64 answering = answer_of(context, cpu);
+    if (answering) {
+        if (meter->payer) {
+            start_timing(meter, answering, 1 << SAMPLE_BITS);
+        }
+        return send_back(context, cpu, meter, answering);
+    }
+    cpu->jumps = 0;
     const struct owners *owners = owners_of(cpu);
     u64 port = cpu->event.in_port, of_port = is_port(port) ? owners->of_port[index_of(port)] : UPLINK;
     u64 of_vlan = owners->of_vlan[cpu->key[TRANSPORT] % VLANS];
@@ -229,7 +277,11 @@ INLINE u64 through_all(void *context, struct scratch *cpu, struct meter *meter)
         return verdict;
     }
     verdict = visit(context, cpu, meter, receiver, INBOUND);
-    return verdict == ANSWERED ? send_back(context, cpu, meter, receiver) : verdict;
+    if (verdict != ANSWERED) {
+        return verdict;
+    }
+    return cpu->jumps > FEW_JUMPS && cpu->origin == FROM_PORT ? start_over(context, cpu, receiver)
+        : send_back(context, cpu, meter, receiver);
 }
 
 FUNCTION serve_tenants(void *context)

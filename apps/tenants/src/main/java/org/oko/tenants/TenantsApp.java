@@ -39,7 +39,7 @@ public final class TenantsApp extends HostedApp {
         Standings standings = new Standings(app, fleet);
         AppThread writer = app.newThread("upkeep");
         Runnable tidy = () -> {
-            if (app.members().isLeader() && !Holdings.repairs(followed, Instant.EPOCH).isEmpty()) {
+            if (app.members().isLeader() && !Holdings.repairs(followed, Instant.now()).isEmpty()) {
                 holdings.tidy(Instant.now());
             }
         };

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.oko.app.Json;
 import org.oko.bpf.Target;
 import org.oko.compiler.core.CSource;
 import org.oko.compiler.core.CompileException;
@@ -28,11 +31,14 @@ import org.oko.packet.PacketBuilder;
 import org.oko.pipeline.StageDefinition;
 import org.oko.plugin.admin.Administration;
 import org.oko.plugin.api.AccessControlState;
+import org.oko.plugin.host.Edit;
 import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
 import org.oko.plugin.testkit.TestNode;
+import org.oko.tenants.api.Holdings;
 import org.oko.tenants.model.Holding;
 import org.oko.tenants.model.Quota;
+import org.oko.tenants.model.Tenants;
 
 class TenantsAppTest {
     private static final String CONFIG = "oko-tenants:tenants";
@@ -150,7 +156,7 @@ class TenantsAppTest {
     }
 
     @Test
-    void aDetachedProgramMeetsNoPacketAndADeletedTenantLeavesNothing() throws Exception {
+    void aDetachedProgramMeetsNoPacketAndADeletedTenantCanComeBackForADay() throws Exception {
         configure("");
         load("one", "", DROP);
         call("attach-program", "'name':'one','direction':'none'");
@@ -159,7 +165,13 @@ class TenantsAppTest {
         assertThat(passes(53)).isFalse();
         String holdings = cluster.config(CONFIG).path("holding").toString();
         cluster.put(CONFIG, "{'holding':" + holdings + "}");
-        await().until(() -> passes(53) && !cluster.config(CONFIG).toString().contains("acme"));
+        await().until(() -> passes(53) && cluster.config(CONFIG).toString().contains("orphaned"));
+        Tenants deleted = Json.YANG.read(cluster.config(CONFIG), Tenants.class);
+        assertThat(Holdings.repairs(deleted, Instant.now().plus(Duration.ofHours(23)))).isEmpty();
+        assertThat(Holdings.repairs(deleted, Instant.now().plus(Duration.ofHours(25))))
+            .containsExactly(Edit.delete("holding", "acme"));
+        cluster.patch(CONFIG, "{'tenant':[" + ACME.formatted("") + "]}");
+        await().until(() -> !passes(53) && !cluster.config(CONFIG).toString().contains("orphaned"));
     }
 
     @Test

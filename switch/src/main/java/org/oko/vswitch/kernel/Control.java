@@ -84,9 +84,10 @@ final class Control implements AutoCloseable {
         return portsAt(number("control.present"));
     }
 
-    /** Describes the frame that the agent is about to run. */
-    void inject(int inPort, boolean toTables, long now) {
+    /** Describes the frame that the agent is about to run. It is an answer of that tenant's, unless that is 0. */
+    void inject(int inPort, boolean toTables, int answerOf, long now) {
         memory.putLong(number("control.injected.in_port"), inPort).putLong(number("control.injected.now"), now)
+            .putLong(number("control.injected.answer_of"), answerOf)
             .putLong(number("control.injected.origin"), number(toTables ? "AGENT_TO_TABLES" : "AGENT_TO_NORMAL"));
     }
 

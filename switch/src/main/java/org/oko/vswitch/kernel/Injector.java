@@ -38,7 +38,7 @@ final class Injector implements AutoCloseable {
 
     synchronized void send(int inPort, int output, byte[] frame) {
         switch (output) {
-            case Ports.TABLE, Ports.NORMAL -> run(inPort, output == Ports.TABLE, frame);
+            case Ports.TABLE, Ports.NORMAL -> run(inPort, output == Ports.TABLE, 0, frame);
             case Ports.IN_PORT -> send(IntStream.of(inPort), frame);
             case Ports.FLOOD, Ports.ALL -> send(control.ports().filter(port -> port != inPort), frame);
             default -> send(IntStream.of(output).filter(port -> port != inPort), frame);
@@ -54,6 +54,11 @@ final class Injector implements AutoCloseable {
                 unsent.merge(port, 1L, Long::sum);
             }
         });
+    }
+
+    /** Has a tenant's answer meet the operator's stages, and leave by the port of its question. */
+    synchronized void judge(int inPort, int tenant, byte[] answer) {
+        run(inPort, true, tenant, answer);
     }
 
     /** Has a frame meet the rules again. Only through its interface can it reach the host; XDP has no such way. */
@@ -98,8 +103,8 @@ final class Injector implements AutoCloseable {
         wire.close();
     }
 
-    private void run(int inPort, boolean toTables, byte[] frame) {
-        control.inject(inPort, toTables, clock.getAsLong());
+    private void run(int inPort, boolean toTables, int answerOf, byte[] frame) {
+        control.inject(inPort, toTables, answerOf, clock.getAsLong());
         try {
             byte[] changed = entry.transform(frame, Draft.MAX_SENT);
             send(control.injectedOutputs(), changed);

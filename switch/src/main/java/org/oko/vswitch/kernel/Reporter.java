@@ -87,12 +87,18 @@ final class Reporter implements AutoCloseable {
             record.get(HEADER, frame, 0, record.limit() - HEADER);
             holding.offer(record.getInt(Scratch.IN_PORT - Scratch.EVENT), frame, record.limit() - HEADER);
         } else if (kind == Scratch.TO_SEND) {
-            byte[] written = new byte[record.limit() - HEADER];
-            record.get(HEADER, written);
-            injector.send((int) subject, Ports.IN_PORT, written);
+            injector.send((int) subject, Ports.IN_PORT, frameOf(record));
+        } else if (kind == Scratch.TO_JUDGE) {
+            injector.judge(record.getInt(Scratch.IN_PORT - Scratch.EVENT), (int) subject, frameOf(record));
         } else {
             print(record);
         }
+    }
+
+    private static byte[] frameOf(ByteBuffer record) {
+        byte[] written = new byte[record.limit() - HEADER];
+        record.get(HEADER, written);
+        return written;
     }
 
     private void packetIn(@Nullable Flow flow, ByteBuffer record) {

@@ -20,6 +20,7 @@ final class Scratch {
     static final int OUTPUT = number("scratch.output");
     static final int TEMPORARY = number("scratch.temporary");
     static final int PREFIX_TURN = number("scratch.prefix_turn");
+    static final int JUMPS = number("scratch.jumps");
     static final int ASKED = number("scratch.asked");
     static final int PRINTED = number("scratch.printed");
     static final int EVENT = number("scratch.event");
@@ -35,6 +36,7 @@ final class Scratch {
     static final int PRINT = number("PRINT");
     static final int TO_HOLD = number("TO_HOLD");
     static final int TO_SEND = number("TO_SEND");
+    static final int TO_JUDGE = number("TO_JUDGE");
 
     private static final int KEY = number("scratch.key");
     private static final int TABLES = number("scratch.tables");

@@ -195,6 +195,7 @@ final class TablesCode {
     private void run(int program, Label noMatch) {
         code.point(R1, R6, Scratch.counter(counters.slot(Counters.ownerOfProgram(program))));
         Shared.increment(code, R1, 0);
+        Shared.increment(code, R6, Scratch.JUMPS);
         asm.storeImm(8, R6, Scratch.VERDICT, Scratch.NOT_RUN).load(8, R1, R10, CONTEXT);
         code.call("program " + program, () -> {
             shared.jumpTo(code, program);

@@ -21,6 +21,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -76,6 +77,7 @@ class TenantsTest {
     private final List<Cable> cables = new ArrayList<>();
     private List<Datapath> both;
     private long nextFlowId = 1;
+    private int furtherStages;
 
     private record Sent(int port, String hex) {
         long[] key() {
@@ -88,12 +90,16 @@ class TenantsTest {
     void noProgramOfATenantSeesAnothersPacketOrSendsWhatItsMachinesCouldNot(boolean xdp) throws Throwable {
         onBoth(xdp, () -> {
             for (int seed = 0; seed < SCENARIOS; seed++) {
+                // So many that one packet could not meet them twice.
+                furtherStages = seed < SCENARIOS / 2 ? 0 : 20;
                 hostileScenario(new Random(seed));
             }
             TenantUsage usage = both.getFirst().usage(A);
             assertThat(List.of(usage.outOfBounds(), usage.sentBytes())).allMatch(count -> count > SCENARIOS);
             assertThat(both.getLast().usage(A)).usingRecursiveComparison().ignoringFields("cpuNanos").isEqualTo(usage);
             assertThat(both.getLast().losses().values()).containsOnly(0L);
+            assertThat(both.getLast().portCounters(1).receivedPackets())
+                .isEqualTo(both.getFirst().portCounters(1).receivedPackets());
         });
     }
 
@@ -285,7 +291,9 @@ class TenantsTest {
         return new Pipeline(Map.of(
             0, List.of(flow(Match.ANY, 0, new Instructions(List.of(FlowAction.RUN_STAGES), 0, 0, 1))),
             1, List.of(flow(Match.ANY, 0, Instructions.output(Ports.FLOOD)))),
-            Stream.concat(tenants.stream(), Stream.of(operator)).toList());
+            Stream.of(tenants.stream(), Stream.of(operator), IntStream.range(0, furtherStages).mapToObj(id ->
+                    new StageRules(new StageHeader(900 + id, "s" + id, 3, List.of(), 0, false), Map.of(), false)))
+                .flatMap(Function.identity()).toList());
     }
 
     private Flow flow(Match match, int program, Instructions instructions) {

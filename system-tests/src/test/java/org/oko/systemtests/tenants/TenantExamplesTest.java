@@ -12,8 +12,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.oko.lab.AppStates;
 import org.oko.lab.Host;
 import org.oko.lab.Lab;
 import org.oko.lab.PacketCounter;
@@ -52,6 +54,39 @@ class TenantExamplesTest extends TenantTestBase {
             connections(lab, client, server);
             eventually(() -> standing(call("acme", "get-usage", ""), id).at("/usage/sent-bytes").asLong() > 0);
             assertThat(standing(call("acme", "get-usage", ""), id).at("/usage/out-of-bounds").asText()).isEqualTo("0");
+        }
+    }
+
+    /** Question and answer together meet more stages and programs than Linux allows one packet. */
+    @Test
+    void aNeighbourGetsThroughTheProxyWithEveryAppOn() throws IOException {
+        SharedController.assumeRoot();
+        try (Lab lab = Lab.create("client", "server")) {
+            Host server = lab.host("server");
+            String id = lab.startSwitch(SwitchKind.KERNEL, controller.okoPort()).id();
+            restconf.put("oko-anti-ddos:anti-ddos",
+                json("{'anti-ddos':{'service':[{'name':'all','vectors':'all','prefix':['10.0.0.0/24']}]}}"));
+            restconf.put("oko-dapper:dapper", json("{'dapper':{}}"));
+            Policies.commit(restconf, id, json(POLICY, id), "enforcing");
+            configure(id, "'tenant':[{'name':'acme','port':['p2'],'prefix':['10.0.0.2']},"
+                + "{'name':'blue','port':['p1'],'prefix':['10.0.0.1']}]");
+            eventually(() -> AppStates.ALL.stream().allMatch(state -> AppStates.inForce(restconf, state, id)));
+            for (String name : List.of("a", "b", "c", "d")) {
+                load("blue", name, "#include \"oko.h\"\nu64 entry(void *frame, u64 length) { return 0; }", "both",
+                    "drop");
+            }
+            loadExample("ping-responder", "inbound", "drop", Map.of());
+            loadExample("dns-limiter", "inbound", "drop", Map.of());
+            loadExample("syn-proxy", "both", "pass", Map.of());
+            setSecret("first=1 second=2");
+            byte[] content = Payloads.random(new Random(3), 1 << 16);
+            Files.write(lab.folder().resolve("file"), content);
+            server.start("python3", "-m", "http.server", "--directory", lab.folder().toString(), "80");
+            eventually(() -> server.listens(80));
+            assertThat(fetch(lab, lab.host("client"), server.ipv4())).isEqualTo(content);
+            assertThat(counter("syn-proxy", "state", "returned")).isOne();
+        } finally {
+            List.of("oko-anti-ddos:anti-ddos", "oko-dapper:dapper").forEach(restconf::delete);
         }
     }
 

@@ -77,7 +77,7 @@ class TenantStagesTest extends TenantTestBase {
                 .containsExactly(false, true);
         }
         restconf.delete(CONFIG + "/tenant=acme");
-        eventually(() -> !restconf.get(CONFIG).toString().contains("acme"));
+        eventually(() -> restconf.get(CONFIG).toString().contains("orphaned"));
         try (EmbeddedSwitch device = start(630_001).state(state).start()) {
             eventually(() -> passes(device, 2, "10.0.1.5", OUTSIDE, 53));
         }

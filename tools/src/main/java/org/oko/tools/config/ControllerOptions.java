@@ -98,7 +98,7 @@ public final class ControllerOptions {
         }
         String password = passwordFile != null ? ConfigFile.text(passwordFile).strip()
             : Installation.environment("OKO_PASSWORD").orElseThrow(() ->
-                new BadInputException("--url needs a password: give --password-file, or set OKO_PASSWORD or "
+                new BadInputException("a URL needs a login: give --password-file, or set OKO_PASSWORD or "
                     + "OKO_TOKEN"));
         return new Restconf(client.build(), base.toString(), user, password);
     }

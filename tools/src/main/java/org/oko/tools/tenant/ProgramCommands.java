@@ -78,6 +78,9 @@ final class ProgramCommands {
         private String source() throws IOException {
             try {
                 CSource source = CSource.read(file, Map.of());
+                if (source.text().indexOf('\0') >= 0) {
+                    throw new BadInputException(file + " is neither C source nor a BPF object");
+                }
                 if (!source.headers().isEmpty()) {
                     throw new BadInputException(file + " includes " + source.headers().keySet() + ", which the "
                         + "controller does not get: run 'oko compile', and load the object");

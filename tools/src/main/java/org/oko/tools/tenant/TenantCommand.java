@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,6 +45,9 @@ public final class TenantCommand {
 
     @Command(name = "rules", description = "List your firewall rules, or replace them by those of a file.")
     static final class Rules extends TenantCall {
+        private static final List<String> LEAVES = List.of("name", "direction", "action", "protocol", "source",
+            "source-port", "destination", "destination-port", "opening");
+
         @Parameters(arity = "0..1", paramLabel = "FILE", description = "YAML or JSON: a list of rules; [] for none.")
         private Optional<Path> file = Optional.empty();
 
@@ -53,8 +55,7 @@ public final class TenantCommand {
         protected void run() throws IOException {
             if (file.isEmpty()) {
                 JsonNode listed = rpc("list-rules", input());
-                table(listed.path("rule"), List.of("name", "direction", "action", "protocol", "source", "source-port",
-                    "destination", "destination-port", "opening", "matched"));
+                table(listed.path("rule"), Stream.concat(LEAVES.stream(), Stream.of("matched")).toList());
                 if (listed.path("forged-sources").asLong() > 0) {
                     output.text(listed.get("forged-sources").asText() + " packets were dropped for a foreign source.");
                 }
@@ -65,9 +66,26 @@ public final class TenantCommand {
             if (!rules.isArray()) {
                 throw new BadInputException(file.get() + " must hold a list of rules; write [] to have none");
             }
-            rules.valueStream().filter(JsonNode::isObject).forEach(rule -> ((ObjectNode) rule).removeNulls());
+            for (int index = 0; index < rules.size(); index++) {
+                check(rules.get(index), file.get() + ": rule " + (index + 1));
+            }
             changed(rpc("set-rules", rules.isEmpty() ? input() : input().set("rule", rules)),
                 "Stored " + rules.size() + " rules");
+        }
+
+        /** The controller would refuse these too, but cannot say where they are. */
+        private static void check(JsonNode rule, String place) {
+            if (!rule.has("name") || !rule.has("action")) {
+                throw new BadInputException(place + " needs a name and an action");
+            }
+            rule.propertyStream().forEach(member -> {
+                if (!LEAVES.contains(member.getKey())) {
+                    throw new BadInputException(place + " has '" + member.getKey() + "', which is none of " + LEAVES);
+                }
+                if (!member.getValue().isTextual()) {
+                    throw new BadInputException(place + " needs one value for '" + member.getKey() + "'");
+                }
+            });
         }
     }
 
@@ -82,11 +100,10 @@ public final class TenantCommand {
         @Option(names = "--limit", paramLabel = "N", description = "The most rows.")
         private Optional<Integer> limit = Optional.empty();
 
-        final void show(String rpc, String list) throws IOException {
+        final void show(String rpc, String list, String... columns) throws IOException {
             JsonNode answer = rpc(rpc, input().put("from", from.orElse(null)).put("to", to.orElse(null))
                 .put("limit", limit.orElse(null)));
-            table(answer.path(list), answer.path(list).valueStream().flatMap(JsonNode::propertyStream)
-                .map(Map.Entry::getKey).distinct().sorted().toList());
+            table(answer.path(list), List.of(columns));
             if (answer.has("note")) {
                 output.progress(answer.get("note").asText());
             }
@@ -97,7 +114,8 @@ public final class TenantCommand {
     static final class Attacks extends History {
         @Override
         protected void run() throws IOException {
-            show("list-attacks", "attack");
+            show("list-attacks", "attack", "start", "end", "direction", "address", "vector", "peak-rate", "dropped",
+                "shared");
         }
     }
 
@@ -105,7 +123,8 @@ public final class TenantCommand {
     static final class Denials extends History {
         @Override
         protected void run() throws IOException {
-            show("list-denials", "denial");
+            show("list-denials", "denial", "time", "protocol", "source", "source-port", "destination",
+                "destination-port", "reason", "enforced");
         }
     }
 
@@ -113,7 +132,9 @@ public final class TenantCommand {
     static final class Slow extends History {
         @Override
         protected void run() throws IOException {
-            show("list-slow-connections", "connection");
+            show("list-slow-connections", "connection", "first-seen", "src", "sport", "dst", "dport", "bytes",
+                "slow-ms",
+                "verdict", "verdict-evidence");
         }
     }
 }

@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -24,6 +25,7 @@ public final class Holdings {
     private static final int CHANGES_A_MINUTE = 60;
     /** Content stays in the bulk store for a while after it has been replaced. */
     private static final int BYTES_IN_GRACE = 8 << 20;
+    private static final Duration KEPT = Duration.ofDays(1);
     private static final int CACHED_BYTES = 32 << 20;
 
     private final App app;
@@ -85,19 +87,28 @@ public final class Holdings {
         }
     }
 
-    /** Deletes the holdings of tenants that are gone, and notes when a tenant has got a prefix. */
+    /** Retires the holdings of tenants that are gone, and notes when a tenant has got a prefix. */
     public void tidy(Instant now) {
         config.edit(stored -> stored.map(present -> repairs(present, now)).orElse(List.of()));
     }
 
     public static List<Edit> repairs(Tenants config, Instant now) {
         return Stream.concat(
-            config.holdings().stream().map(Holding::tenant).filter(name -> config.find(name).isEmpty())
-                .map(name -> Edit.delete("holding", name)),
+            config.holdings().stream().filter(holding -> config.find(holding.tenant()).isEmpty())
+                .flatMap(orphan -> retire(orphan, now).stream()),
             config.tenants().stream().flatMap(tenant -> {
                 Holding holding = config.holding(tenant.name());
                 return Stream.of(holding.owning(tenant.prefixes(), now)).filter(next -> !next.equals(holding));
             }).map(next -> Edit.put(next, "holding", next.tenant()))).toList();
+    }
+
+    /** A deletion may be a mistake, or an apply that is rolled back. */
+    private static Optional<Edit> retire(Holding orphan, Instant now) {
+        Instant since = orphan.orphaned();
+        if (since == null) {
+            return Optional.of(Edit.put(orphan.orphanedAt(now), "holding", orphan.tenant()));
+        }
+        return Optional.of(Edit.delete("holding", orphan.tenant())).filter(edit -> now.isAfter(since.plus(KEPT)));
     }
 
     private static Holding admitted(Tenants now, String name, Change change) {

@@ -15,9 +15,13 @@ import org.oko.app.Names;
 import org.oko.packet.IpPrefix;
 import org.oko.plugin.api.BulkId;
 
-/** What one tenant has stored. */
+/**
+ * What one tenant has stored.
+ *
+ * @param orphaned when its tenant was deleted, if it was
+ */
 public record Holding(String tenant, List<Owned> owned, Rules rules,
-        @JsonProperty("program") List<TenantProgram> programs) {
+        @JsonProperty("program") List<TenantProgram> programs, @Nullable Instant orphaned) {
     /** Since when a prefix has been the tenant's. */
     public record Owned(IpPrefix prefix, Instant since) { }
 
@@ -30,6 +34,10 @@ public record Holding(String tenant, List<Owned> owned, Rules rules,
         owned = owned.stream().sorted(Comparator.comparing(Owned::prefix)).toList();
         rules = Objects.requireNonNullElse(rules, Rules.NONE);
         programs = Names.sorted(programs, TenantProgram::name);
+    }
+
+    public Holding(String tenant, List<Owned> owned, Rules rules, List<TenantProgram> programs) {
+        this(tenant, owned, rules, programs, null);
     }
 
     public static Holding empty(String tenant) {
@@ -63,6 +71,11 @@ public record Holding(String tenant, List<Owned> owned, Rules rules,
         return new Holding(tenant, prefixes.stream().map(prefix -> owned.stream()
             .filter(known -> known.prefix().equals(prefix)).findAny().orElseGet(() -> new Owned(prefix, now))).toList(),
             rules, programs);
+    }
+
+    /** Its addresses may be another's from now on. */
+    public Holding orphanedAt(Instant now) {
+        return new Holding(tenant, List.of(), rules, programs, now);
     }
 
     /** Names the rules and programs, so that a node can say which it has put in force. */

@@ -3,6 +3,8 @@ package org.oko.tenants.stage;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Leaves;
 import org.oko.app.stage.Progress;
@@ -18,6 +20,10 @@ import org.oko.pipeline.TenantUsage;
 public record Standing(String tenant, String id, Progress status, @Nullable String reason, String revision,
         List<String> notEnforced,
         @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable BigDecimal cpuPercent, @Nullable TenantUsage usage) {
+    /** The one refusal that a tenant meets often, and that tells of nothing but its own program. */
+    private static final Pattern ABOUT_THE_STACK =
+        Pattern.compile("The program uses \\d+ bytes of stack, and the kernel datapath leaves it \\d+");
+
     /** As the model has it. */
     public Leaves leaves() {
         return Leaves.of("id", id).with("status", status).with("reason", reason).with("not-enforced", notEnforced)
@@ -26,8 +32,12 @@ public record Standing(String tenant, String id, Progress status, @Nullable Stri
 
     /** What the tenant may be told. */
     public Standing forTenant() {
-        return reason == null ? this : new Standing(tenant, id, status, "the switch has not taken the last change, as "
-            + "when its kernel refuses a program or has no room for its maps; the operator can see why", revision,
-            notEnforced, cpuPercent, usage);
+        if (reason == null) {
+            return this;
+        }
+        Matcher stack = ABOUT_THE_STACK.matcher(reason);
+        return new Standing(tenant, id, status, stack.find() ? stack.group() : "the switch has not taken the last "
+            + "change, as when its kernel refuses a program or has no room for its maps; the operator can see why",
+            revision, notEnforced, cpuPercent, usage);
     }
 }
