@@ -154,8 +154,14 @@ spec('the overview and the connections', (test) => {
     await tab.loaded();
     assert.equal(await focused.getAttribute('name'), 'address');
     await sees(tab.field('Switch'), given('SWITCH'));
-    await tabTo('All');
-    await keyboard.press('ArrowDown');
+    await tabTo('Allopenflow');
+    // Other switches may come first in the list.
+    for (let presses = 0; await focused.inputValue() !== given('SWITCH'); presses++) {
+      assert.ok(presses < 200, 'the arrow key does not reach the switch');
+      await keyboard.press('ArrowDown');
+    }
+    await tab.page.waitForURL((url) => decodeURIComponent(url.hash).includes(`switch=${given('SWITCH')}`));
+    await tab.loaded();
     await tab.lists('Connections', NAME, idle(30, 6));
     await tabTo('Data');
     await keyboard.press('Enter');

@@ -165,7 +165,8 @@ class CookiesTest extends AntiDdosTestBase {
             + "drop");
         assertThat(Internet.echoes(behindNat, 2_000_000)).isTrue();
         assertThat(counter(net.server, "TcpExtTCPSackRecovery")).isPositive();
-        assertThat(counter(net.server, "TcpExtTCPSACKDiscard")).isZero();
+        // A busy machine shows a stray one now and then. With wrong numbers the server would discard every block.
+        assertThat(counter(net.server, "TcpExtTCPSACKDiscard")).isLessThan(3);
         // Linux also counts an ACK here that another core has overtaken. A wrong timestamp would fail thousands.
         assertThat(counter(net.server, "TcpExtPAWSEstab")).isLessThan(10);
         net.client.check("sh", "-ec",

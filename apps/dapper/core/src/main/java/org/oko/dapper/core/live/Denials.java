@@ -20,6 +20,7 @@ final class Denials {
     private final StageHandle device;
     private final Set<String> installedOn;
     private @Nullable StageHandle arrived;
+    private boolean inPipelines;
     /** The flows in the last dump, and whether each has been passed on. */
     private Map<Long, Boolean> known = Map.of();
 
@@ -32,8 +33,10 @@ final class Denials {
     /** No SYN is noted unless it would be struck out. */
     CompletableFuture<?> install() {
         if (!Knocks.runOn(device.capabilities())) {
-            return CompletableFuture.completedFuture(null);
+            // Another switch may put the stages in every pipeline, and this one must not seem to have refused them.
+            return declareEmpty();
         }
+        inPipelines = true;
         StageHandle before = device.beside(Knocks.ARRIVED);
         arrived = before;
         installedOn.add(device.id());
@@ -42,9 +45,11 @@ final class Denials {
     }
 
     CompletableFuture<?> clear() {
-        if (!installedOn.contains(device.id())) {
-            return CompletableFuture.completedFuture(null);
-        }
+        return inPipelines || !installedOn.isEmpty() ? declareEmpty() : CompletableFuture.completedFuture(null);
+    }
+
+    private CompletableFuture<?> declareEmpty() {
+        inPipelines = true;
         arrived = null;
         StageHandle behind = device.beside(Knocks.PASSED);
         return device.beside(Knocks.ARRIVED).declare(StageSpec.EMPTY)
@@ -53,7 +58,9 @@ final class Denials {
 
     /** Takes the stages out of the pipelines, once every switch is clear. */
     void retire() {
-        if (installedOn.remove(device.id())) {
+        installedOn.remove(device.id());
+        if (inPipelines) {
+            inPipelines = false;
             List.of(Knocks.ARRIVED, Knocks.PASSED).forEach(stage -> device.beside(stage).retire());
         }
     }
