@@ -15,7 +15,7 @@ import org.oko.cli.Commands;
 import org.oko.vswitch.cli.SwitchCommand;
 
 /**
- * Runs in a guest: {@code LoadInGuest STATE REPORTS OBJECT...}. For TC and for XDP it writes what {@code --preflight}
+ * Runs in a guest: {@code LoadInGuest STATE REPORTS tc,xdp OBJECT...}. For each hook it writes what {@code --preflight}
  * and, on the saved state, {@code --show} say. One process does it all, because an emulated JVM is slow to warm up.
  */
 public final class LoadInGuest {
@@ -25,8 +25,8 @@ public final class LoadInGuest {
     public static void main(String[] arguments) throws IOException {
         String state = arguments[0];
         Path reports = Path.of(arguments[1]);
-        List<String> objects = List.of(arguments).subList(2, arguments.length);
-        for (String hook : List.of("tc", "xdp")) {
+        List<String> objects = List.of(arguments).subList(3, arguments.length);
+        for (String hook : arguments[2].split(",")) {
             List<String> ports = join(List.of("--datapath", "kernel", "--interface", "eth0", "eth1"),
                 hook.equals("xdp") ? List.of("--xdp") : List.of());
             Files.writeString(reports.resolve(hook + "-preflight.json"),

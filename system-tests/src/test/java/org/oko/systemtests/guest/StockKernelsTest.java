@@ -2,6 +2,7 @@ package org.oko.systemtests.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.oko.lab.guest.Nic.Model.VIRTIO_XDP;
+import static org.oko.systemtests.Form.LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -54,6 +55,7 @@ import org.oko.vswitch.client.ControllerPort;
 /** The verifiers of Debian's kernels take everything that we ship, with room to spare. */
 class StockKernelsTest {
     private static final int HALF_THE_BUDGET = 500_000;
+    private static final List<String> HOOKS = List.of("tc", "xdp");
     private static final int RULES = 500;
     private static final String SIGNATURE = "*:64:0:*:mss*44,7:mss,sok,ts,nop,ws:df,id+:0";
     private static final String COST = "verified_instructions";
@@ -82,7 +84,8 @@ class StockKernelsTest {
             .elf());
         keep("p0f-in-c", compiler.compile(new SignatureSet(known.subList(0, 8), false), Target.EXTENDED,
             Compiler.Backend.CLANG).object().elf());
-        sources(Installation.root().resolve("apps")).forEach(source -> BUNDLED.add(nameOf(source) + ".extended.o"));
+        sources(Installation.root().resolve("apps")).stream().filter(source -> source.toString().contains("/main/bpf/"))
+            .forEach(source -> BUNDLED.add(nameOf(source) + ".extended.o"));
     }
 
     /** What a switch holds under all three apps during a flood. As plain tables, the rules make a single program. */
@@ -111,12 +114,15 @@ class StockKernelsTest {
     @ParameterizedTest
     @EnumSource
     void everyProgramLoadsInHalfOfTheVerifiersBudget(GuestKernel kernel) throws IOException {
+        // A filter program costs a verifier the same at either hook, so the short form gives each kernel one.
+        List<String> hooks = LONG ? HOOKS : List.of(HOOKS.get(kernel.ordinal() % HOOKS.size()));
         try (Lab lab = Lab.create("left", "right"); Guest guest =
                 Guest.boot(lab, kernel, VIRTIO_XDP.to(lab.host("left")), VIRTIO_XDP.to(lab.host("right")))) {
             guest.check("cp", "-r", folder.resolve("state").toString(), "/run/state");
             guest.check(Guest.java(LoadInGuest.class.getName(),
-                Stream.concat(Stream.of("/run/state", "/run"), OBJECTS.stream()).toArray(String[]::new)));
-            for (String hook : List.of("tc", "xdp")) {
+                Stream.concat(Stream.of("/run/state", "/run", String.join(",", hooks)), OBJECTS.stream())
+                    .toArray(String[]::new)));
+            for (String hook : hooks) {
                 Map<String, Integer> tried = costs(report(guest, hook + "-preflight"), "name");
                 JsonNode shown = report(guest, hook + "-show");
                 Map<String, Integer> running = costs(shown, "label");
