@@ -3,15 +3,12 @@ package org.oko.lab.dapper.study;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.oko.app.history.Period;
-import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.RunnerStage;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.live.Dapper;
@@ -19,8 +16,6 @@ import org.oko.dapper.core.query.Filter;
 import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Sort;
 import org.oko.pipeline.Capabilities;
-import org.oko.pipeline.MapAccess;
-import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
 import org.oko.tools.run.Folders;
@@ -38,44 +33,7 @@ final class LiveRun {
     private long now;
     private long lastTick;
 
-    private record Sighting(Tap.Frame frame, Device device) {
-    }
-
-    private final class Device implements StageHandle {
-        private final StageRunner runner = new StageRunner(StageSpec.EMPTY, () -> now);
-        private final Vantage vantage;
-
-        Device(Vantage vantage) {
-            this.vantage = vantage;
-            runner.onPush(push -> dapper.pushed(id(), push.entries()));
-        }
-
-        @Override
-        public String id() {
-            return vantage.name();
-        }
-
-        /** It runs a single stage. */
-        @Override
-        public Capabilities capabilities() {
-            return Capabilities.EXTENDED.without(Capabilities.Feature.STAGES);
-        }
-
-        @Override
-        public CompletableFuture<?> declare(StageSpec stage) {
-            runner.declare(stage);
-            return CompletableFuture.completedFuture(stage);
-        }
-
-        @Override
-        public MapAccess map(String instance, String name) {
-            return runner.map(instance, name);
-        }
-
-        @Override
-        public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
-            throw new UnsupportedOperationException("Dapper hears every push of its stage");
-        }
+    private record Sighting(Tap.Frame frame, StageRunner device) {
     }
 
     private LiveRun(Path history, long startNanos) {
@@ -91,8 +49,7 @@ final class LiveRun {
         try {
             List<Sighting> all = new ArrayList<>();
             for (Vantage vantage : vantages) {
-                Device device = run.new Device(vantage);
-                run.dapper.attach(device);
+                StageRunner device = run.attach(vantage.name());
                 tap.frames(vantage.capture(folder)).forEach(frame -> all.add(new Sighting(frame, device)));
             }
             all.sort(Comparator.comparingLong(sighting -> sighting.frame.time()));
@@ -103,6 +60,13 @@ final class LiveRun {
         }
     }
 
+    private StageRunner attach(String id) {
+        StageRunner runner = new StageRunner(StageSpec.EMPTY, () -> now);
+        runner.onPush(push -> dapper.pushed(id, push.entries()));
+        dapper.attach(new RunnerStage(id, Capabilities.EXTENDED.without(Capabilities.Feature.STAGES), runner));
+        return runner;
+    }
+
     private List<Detail> play(List<Sighting> sightings) {
         dapper.configure(Optional.of(Config.DEFAULT));
         byte[] buffer = new byte[1 << 17];
@@ -110,7 +74,7 @@ final class LiveRun {
             byte[] head = sighting.frame.head();
             advanceTo(sighting.frame.time());
             System.arraycopy(head, 0, buffer, 0, head.length);
-            sighting.device.runner.process(1, buffer, 0, sighting.frame.length());
+            sighting.device.process(1, buffer, 0, sighting.frame.length());
         }
         advanceTo(now + AFTERWARDS);
         Filter all = new Filter(null, null, null, null, false, Period.ALWAYS);

@@ -3,13 +3,10 @@ package org.oko.dapper.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.RunnerStage;
 import org.oko.dapper.core.diagnosis.Summary;
 import org.oko.dapper.core.live.Config;
 import org.oko.dapper.core.live.Dapper;
@@ -19,14 +16,13 @@ import org.oko.dapper.core.query.Query;
 import org.oko.dapper.core.query.Sort;
 import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.MapAccess;
-import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
 
 /** Dapper and some switches in one thread, on a clock that the frames move. */
 final class Rig implements AutoCloseable {
     private final Path folder;
-    private final List<Device> devices = new ArrayList<>();
+    private final List<RunnerStage> devices = new ArrayList<>();
     private long now = Script.EPOCH_MILLIS * 1_000_000;
     private long lastTick = now;
 
@@ -35,47 +31,6 @@ final class Rig implements AutoCloseable {
     int pushes;
     int dropped;
 
-    private final class Device implements StageHandle {
-        final StageRunner runner = new StageRunner(StageSpec.EMPTY, () -> now);
-        final String id = "openflow:" + (devices.size() + 1);
-        final Capabilities capabilities;
-
-        Device(Capabilities capabilities) {
-            this.capabilities = capabilities;
-            runner.onPush(push -> {
-                pushes += push.entries().isEmpty() ? 0 : 1;
-                dapper.pushed(id, push.entries());
-            });
-        }
-
-        @Override
-        public String id() {
-            return id;
-        }
-
-        /** It runs a single stage. */
-        @Override
-        public Capabilities capabilities() {
-            return capabilities.without(Capabilities.Feature.STAGES);
-        }
-
-        @Override
-        public CompletableFuture<?> declare(StageSpec stage) {
-            runner.declare(stage);
-            return CompletableFuture.completedFuture(stage);
-        }
-
-        @Override
-        public MapAccess map(String instance, String name) {
-            return runner.map(instance, name);
-        }
-
-        @Override
-        public Runnable subscribe(String instance, String map, Duration interval, Consumer<List<MapEntry>> listener) {
-            throw new UnsupportedOperationException("Dapper hears every push of its stage");
-        }
-    }
-
     Rig(Path folder, Capabilities capabilities, Config config) {
         this(folder, capabilities, config, 1);
     }
@@ -83,7 +38,13 @@ final class Rig implements AutoCloseable {
     Rig(Path folder, Capabilities capabilities, Config config, int switches) {
         this.folder = folder;
         while (devices.size() < switches) {
-            devices.add(new Device(capabilities));
+            String id = "openflow:" + (devices.size() + 1);
+            StageRunner runner = new StageRunner(StageSpec.EMPTY, () -> now);
+            runner.onPush(push -> {
+                pushes += push.entries().isEmpty() ? 0 : 1;
+                dapper.pushed(id, push.entries());
+            });
+            devices.add(new RunnerStage(id, capabilities.without(Capabilities.Feature.STAGES), runner));
         }
         start(config);
     }
@@ -113,7 +74,7 @@ final class Rig implements AutoCloseable {
 
     void show(int device, byte[] frame, long time) {
         advanceTo(time);
-        dropped += devices.get(device).runner.process(frame) ? 0 : 1;
+        dropped += devices.get(device).runner().process(frame) ? 0 : 1;
     }
 
     void pass(long seconds) {

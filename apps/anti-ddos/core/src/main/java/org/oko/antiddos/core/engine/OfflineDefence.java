@@ -22,10 +22,9 @@ import org.oko.antiddos.core.model.Mitigation;
 import org.oko.antiddos.core.model.Service;
 import org.oko.antiddos.core.model.Settings;
 import org.oko.antiddos.core.stage.SampleReader;
-import org.oko.app.stage.StageHandle;
+import org.oko.app.stage.RunnerStage;
 import org.oko.p0f.Database;
 import org.oko.pipeline.Capabilities;
-import org.oko.pipeline.MapAccess;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.StageRunner;
 import org.oko.pipeline.StageSpec;
@@ -113,26 +112,9 @@ public final class OfflineDefence implements AutoCloseable {
         engine.close();
     }
 
-    private final class Offline implements StageHandle {
-        @Override
-        public String id() {
-            return "capture";
-        }
-
-        @Override
-        public Capabilities capabilities() {
-            return Capabilities.EXTENDED;
-        }
-
-        @Override
-        public CompletableFuture<?> declare(StageSpec spec) {
-            runner.declare(spec);
-            return CompletableFuture.completedFuture(spec);
-        }
-
-        @Override
-        public MapAccess map(String instance, String map) {
-            return runner.map(instance, map);
+    private final class Offline extends RunnerStage {
+        Offline() {
+            super("capture", Capabilities.EXTENDED, runner);
         }
 
         @Override
