@@ -136,7 +136,7 @@ final class Tunnels {
         };
     }
 
-    /** CaptureNotes the 24 bits that name the virtual network in VXLAN and Geneve. */
+    /** Notes the 24 bits that name the virtual network in VXLAN and Geneve. */
     private boolean inNetwork(int header) {
         networkId = u16(header + 4) << 8 | u8(header + 6);
         return true;

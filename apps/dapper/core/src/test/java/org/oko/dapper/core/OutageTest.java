@@ -7,6 +7,7 @@ import static org.oko.dapper.core.Script.MSS;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,22 @@ class OutageTest {
             Summary flow = rig.download();
             assertThat(flow.verdict().cause()).isEqualTo(expected);
             assertThat(flow.tally().time()).as("the silence counts once").isBetween(87_000_000L, 88_500_000L);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 1000,", "true, 1000,", "false, 0, SLOW_READER"})
+    void anAckWithTheTimeOfTheLastRecordStillCounts(boolean closedFirst, int window, Cause expected) {
+        try (Rig rig = rig()) {
+            Script script = new Script().handshake().rounds(0, 2, 0).after(2000);
+            script.add(script.down(8 * MSS).payload(10));
+            if (closedFirst) {
+                script.add(script.up(8 * MSS + 10).window(0));
+            }
+            rig.play(script.add(script.up(8 * MSS + 10).window(window)));
+            rig.pass(20);
+            assertThat(rig.list(Filter.SLOW_NOW)).map(flow -> flow.verdict().cause())
+                .isEqualTo(Stream.ofNullable(expected).toList());
         }
     }
 

@@ -16,6 +16,8 @@ public final class Flow {
     private static final long LARGEST_REAL_SEGMENT = 9216;
     /** A new verdict replaces the current one once it has lasted this long, or half as long as that one. */
     private static final long CONVINCING = 900_000;
+    private static final List<Stat> GROWING =
+        List.of(Stat.BYTES, Stat.RETRANSMISSIONS, Stat.ZERO_WINDOWS, Stat.HAS_ACKED, Stat.FIN, Stat.CLOSED);
 
     private final long id;
     private final Ends ends;
@@ -64,9 +66,14 @@ public final class Flow {
     public boolean isNews(Snapshot snapshot) {
         long later = snapshot.get(Stat.LAST_SEEN_NS) - last.get(Stat.LAST_SEEN_NS);
         // Packets may share a time, so at the same time a record is news if it has come further.
-        return later > 0 || later == 0 && (snapshot.get(Stat.BYTES) > last.get(Stat.BYTES)
-            || snapshot.get(Stat.RETRANSMISSIONS) > last.get(Stat.RETRANSMISSIONS)
-            || snapshot.get(Stat.CLOSED) > last.get(Stat.CLOSED));
+        return later > 0 || later == 0 && hasComeFurther(snapshot);
+    }
+
+    private boolean hasComeFurther(Snapshot snapshot) {
+        boolean reopened = snapshot.is(Stat.WINDOW) && !last.is(Stat.WINDOW)
+            && snapshot.get(Stat.ZERO_WINDOWS) == last.get(Stat.ZERO_WINDOWS);
+        return reopened || snapshot.is(Stat.HAS_ACKED) && snapshot.since(last, Stat.ACKED) > 0
+            || GROWING.stream().anyMatch(stat -> snapshot.get(stat) > last.get(stat));
     }
 
     /**
@@ -119,7 +126,7 @@ public final class Flow {
             rttTime += active;
         }
         boolean slowly = 8e6 * Interval.ratio(interval.goodputBytes(), active) < slowBelowBps;
-        long endMillis = last.lastActiveNanos() / 1_000_000 + clockOffsetMillis;
+        long endMillis = lastActiveMillis();
         return new Sample(endMillis - active / 1000, endMillis, active, verdict, slowly && matters(interval, verdict),
             interval.goodputBytes(), interval.flight(), Math.max(last.get(Stat.CONGESTION_WINDOW), interval.flight()),
             window, rtt, interval.count(Stat.RETRANSMISSIONS), interval.count(Stat.ZERO_WINDOWS),
@@ -144,7 +151,7 @@ public final class Flow {
         currentGoodputBps = 0;
         slow = slow && Opening.of(last) != Opening.OPEN && nowMillis - lastSeenMillis() < Settings.LINGER.toMillis();
         if (ifSilent != null && !isClosed()) {
-            silence = Sample.standstill(last.lastActiveNanos() / 1_000_000 + clockOffsetMillis, nowMillis, ifSilent);
+            silence = Sample.standstill(lastActiveMillis(), nowMillis, ifSilent);
         }
     }
 
@@ -189,6 +196,10 @@ public final class Flow {
 
     public long lastSeenMillis() {
         return last.get(Stat.LAST_SEEN_NS) / 1_000_000 + clockOffsetMillis;
+    }
+
+    private long lastActiveMillis() {
+        return last.lastActiveNanos() / 1_000_000 + clockOffsetMillis;
     }
 
     public Route.Sighting sighting() {

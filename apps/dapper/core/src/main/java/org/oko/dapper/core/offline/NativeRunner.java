@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -23,7 +22,6 @@ final class NativeRunner implements Runner {
     static final String LIBRARY = "runner-" + System.getProperty("os.arch") + ".so";
 
     private static final BpfObject OBJECT = DapperProgram.EXTENDED;
-    private static final List<String> MAP_NAMES = OBJECT.maps().stream().map(MapDef::name).toList();
 
     private final long handle;
 
@@ -82,7 +80,7 @@ final class NativeRunner implements Runner {
 
     @Override
     public void forEach(String map, Consumer<byte[]> visitor) {
-        int id = MAP_NAMES.indexOf(map);
+        int id = OBJECT.mapId(map);
         byte[] value = new byte[OBJECT.maps().get(id).valueSize()];
         for (int slot = copyNext(handle, id, 0, value); slot != 0; slot = copyNext(handle, id, slot, value)) {
             visitor.accept(value.clone());
@@ -92,7 +90,7 @@ final class NativeRunner implements Runner {
     @Override
     public void drain(String queue, Consumer<byte[]> visitor) {
         forEach(queue, visitor);
-        empty(handle, MAP_NAMES.indexOf(queue));
+        empty(handle, OBJECT.mapId(queue));
     }
 
     /** Only once, and as the last call. */

@@ -22,6 +22,7 @@ public record Upload(List<Detail> largest, int flows, CaptureNotes notes, String
 
     private static final long MAX_UNPACKED_BYTES = 256L << 20;
     private static final int MAX_OPEN_FLOWS = 50_000;
+    private static final int FRAMES_A_BATCH = 256;
     private static final int LISTED = 100;
     private static final int SAMPLES = 200;
     private static final Comparator<Detail> BY_BYTES =
@@ -48,11 +49,13 @@ public record Upload(List<Detail> largest, int flows, CaptureNotes notes, String
             Batch batch = new Batch();
             boolean more = true;
             while (more && diagnosis.openFlows() < MAX_OPEN_FLOWS) {
-                more = capture.next();
-                if (more && capture.requireTcp()) {
-                    batch.add(capture);
-                    diagnosis.accept(batch);
+                for (int read = 0; more && read < FRAMES_A_BATCH; read++) {
+                    more = capture.next();
+                    if (more && capture.requireTcp()) {
+                        batch.add(capture);
+                    }
                 }
+                diagnosis.accept(batch);
             }
             diagnosis.finish();
             String incomplete = more || reader.wasStopped()
