@@ -30,6 +30,10 @@ public final class Parcel implements AutoCloseable {
     public static final String CONFIG = "config.json";
     /** The folder of the bulk content that the config names. */
     public static final String BULK = "bulk/";
+    /** The container of {@link #CONFIG} that a restore leaves as it is, unless the parcel has {@link #WITH_USERS}. */
+    public static final String USERS = "oko-users:users";
+    /** An empty entry. */
+    public static final String WITH_USERS = "with-users";
     /** Of one entry that is read into memory. */
     public static final int MAX_ENTRY_BYTES = 256 << 20;
 

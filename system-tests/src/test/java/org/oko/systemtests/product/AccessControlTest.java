@@ -141,6 +141,9 @@ class AccessControlTest {
         assertThat(oko("apply " + site).output()).contains("Made 1 change.");
         assertThat(StoredConfig.read(admin).path("oko-users:users").findValuesAsText("password-hash")).hasSize(2);
 
+        String backup = folder.resolve("backup.zip").toString();
+        secret("backup " + backup);
+
         String renewed = secret("user password reader");
         assertThat(reader.send("GET", SERVICE, "").status()).isEqualTo(401);
         assertThat(whoHas(token).ok()).isTrue();
@@ -148,6 +151,12 @@ class AccessControlTest {
         assertThat(whoHas(token).status()).isEqualTo(401);
         secret("user remove viewer-in-name");
         assertThat(admin.as("viewer-in-name", chosen).send("GET", SERVICE, "").status()).isEqualTo(401);
+
+        assertThat(oko("restore --config-only " + backup).output()).contains("Restored", "The users stay");
+        assertThat(StoredConfig.read(admin).path("oko-users:users").findValuesAsText("name")).containsExactly("reader");
+        assertThat(whoHas(token).status()).isEqualTo(401);
+        secret("restore --config-only --users " + backup);
+        eventually(() -> whoHas(token).ok());
 
         eventually(() -> audit().contains("oko-users:remove-user"));
         assertThat(audit()).contains("\tviewer-in-name\tPUT " + SERVICE, "name=reader role=viewer");

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.oko.app.Parcel;
 import org.oko.cli.Output;
 import org.oko.tools.config.RestconfRpcs;
 import org.oko.tools.run.Controller;
@@ -32,17 +33,31 @@ public final class RestoreCommand implements Callable<Integer> {
     @Option(names = "--config-only", description = "Leave the history as it is.")
     private boolean configOnly;
 
+    @Option(names = "--users", description = "Also replace the users by the backup's, with the passwords and tokens "
+        + "of its day.")
+    private boolean users;
+
     @Override
     public Integer call() throws IOException {
         try (Archive archive = Archive.open(file)) {
             Controller controller = state.runningController();
             ObjectNode config = archive.config();
+            boolean usersLeftOut = !users && config.remove(Parcel.USERS) != null;
             // The config goes first, because the controller may refuse it.
-            StoredConfig.replace(new RestconfRpcs(controller.restconf()), archive::packConfig);
+            StoredConfig.replace(new RestconfRpcs(controller.restconf()), out -> {
+                archive.packConfig(out);
+                if (users) {
+                    out.add(Parcel.WITH_USERS, new byte[0]);
+                }
+            });
             History history = new History(controller);
             Report report = new Report(config.properties().stream().map(Map.Entry::getKey).toList(),
                 configOnly ? List.of() : history.restore(archive));
             output.report(report, "Restored config " + report.config() + " and history " + report.history());
+            if (usersLeftOut) {
+                output.progress("The users stay as they were. --users brings back the backup's, with any password or "
+                    + "token that has been ended since.");
+            }
             if (!report.history().isEmpty()) {
                 output.text("The history from before is in " + history.previous());
             }

@@ -58,7 +58,7 @@ public final class StoredConfig {
         return ours;
     }
 
-    /** Makes this the whole Oko config, or changes nothing. */
+    /** Makes this the whole Oko config but for the users, or changes nothing. */
     public static void replace(Restconf restconf, ObjectNode config) {
         try {
             replace(new RestconfRpcs(restconf), out -> out.add(Parcel.CONFIG, config));

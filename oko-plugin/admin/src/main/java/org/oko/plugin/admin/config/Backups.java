@@ -19,6 +19,7 @@ record Backups(App app) {
         }
     }
 
+    /** The users of a backup's day may have been removed since, or their tokens revoked. */
     int restore(Parcel parcel) throws IOException {
         ObjectNode config = parcel.json(Parcel.CONFIG).without(Trials.CONTAINER);
         for (BulkId id : named(config)) {
@@ -26,7 +27,12 @@ record Backups(App app) {
                 throw new IllegalArgumentException(entry(id) + " is not the content that its name stands for");
             }
         }
-        app.wholeConfig().replace(current -> config.deepCopy());
+        boolean withUsers = parcel.names(Parcel.WITH_USERS).contains(Parcel.WITH_USERS);
+        if (!withUsers) {
+            config.remove(Parcel.USERS);
+        }
+        app.wholeConfig().replace(current -> withUsers || !current.has(Parcel.USERS) ? config.deepCopy()
+            : config.deepCopy().set(Parcel.USERS, current.get(Parcel.USERS)));
         app.audit().record("restored the config of " + config.size() + " containers from a backup");
         return config.size();
     }
