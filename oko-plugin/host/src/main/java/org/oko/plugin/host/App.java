@@ -131,14 +131,6 @@ public final class App implements AutoCloseable {
         return host.accessControl();
     }
 
-    /** Reports on {@link #thread} whether access control is enforced: at the start, and when that may have changed. */
-    public void followAccessControl(Consumer<Boolean> listener) {
-        Runnable report = () -> thread.execute(() -> listener.accept(accessControl().enforced()));
-        host.accessControlWatchers.add(report);
-        onClose(() -> host.accessControlWatchers.remove(report));
-        report.run();
-    }
-
     /** Declares the app's kinds of event. When it closes, its alarms stand until some node says more of them. */
     public Events events(Event.Kind... kinds) {
         List.of(kinds).forEach(kind -> own(host.events.declare(kind)));

@@ -4,11 +4,9 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.karaf.shell.api.console.Registry;
@@ -56,7 +54,6 @@ public final class AppHost {
     final Map<QName, FolderForm> folderForms = new ConcurrentHashMap<>();
     final Map<String, App> apps = new ConcurrentHashMap<>();
     final ConfigStorage storage;
-    final List<Runnable> accessControlWatchers = new CopyOnWriteArrayList<>();
 
     private final SetDirectory sets = new SetDirectory();
     private final Registration followingBulk;
@@ -109,12 +106,10 @@ public final class AppHost {
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     public void setAccessControl(AccessControlState state) {
         accessControl.set(state);
-        accessControlWatchers.forEach(Runnable::run);
     }
 
     public void unsetAccessControl(AccessControlState state) {
         accessControl.compareAndSet(state, AccessControlState.OFF);
-        accessControlWatchers.forEach(Runnable::run);
     }
 
     public AccessControlState accessControl() {
