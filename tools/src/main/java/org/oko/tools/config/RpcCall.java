@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.cli.BadInputException;
@@ -21,10 +22,16 @@ public abstract class RpcCall implements Callable<Integer> {
     private final ControllerOptions controller = new ControllerOptions();
 
     private final String module;
+    private final Duration patience;
     private @Nullable Restconf restconf;
 
     protected RpcCall(String module) {
+        this(module, Restconf.PATIENCE);
+    }
+
+    protected RpcCall(String module, Duration patience) {
         this.module = module;
+        this.patience = patience;
     }
 
     protected abstract void run() throws IOException;
@@ -42,7 +49,8 @@ public abstract class RpcCall implements Callable<Integer> {
     /** Returns what is inside "output". Leaves that are null are not sent. */
     protected JsonNode rpc(String name, ObjectNode input) throws IOException {
         restconf = restconf == null ? controller.restconf() : restconf;
-        Restconf.Answer answer = restconf.tryRpc(module + ":" + name, input.deepCopy().removeNulls().toString());
+        Restconf.Answer answer =
+            restconf.tryRpc(module + ":" + name, input.deepCopy().removeNulls().toString(), patience);
         if (answer.status() == 401) {
             throw new FailedException("the controller does not take "
                 + (restconf.user().isEmpty() ? "" : "the password of ") + restconf);
@@ -50,6 +58,9 @@ public abstract class RpcCall implements Callable<Integer> {
         JsonNode body = answer.body().startsWith("{") ? answer.json() : input();
         if (!answer.ok()) {
             String why = body.findPath("error-message").asText("HTTP status " + answer.status());
+            if (why.contains("module with name '" + module + "'")) {
+                throw new FailedException("this controller lacks the feature that serves " + module);
+            }
             throw answer.status() == 400 ? new BadInputException(why) : new FailedException(why);
         }
         return body.has(module + ":output") ? body.get(module + ":output") : input();

@@ -1,10 +1,8 @@
 package org.oko.tools.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,30 +21,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.oko.cli.BadInputException;
-import org.oko.cli.FailedException;
-import org.oko.cli.Output;
-import org.oko.tools.config.ControllerOptions;
-import org.oko.tools.run.Restconf;
+import org.oko.tools.config.RpcCall;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(description = "Write one HTML file on the slow connections, attacks and denials of some addresses in a "
     + "period.")
-public final class ReportCommand implements Callable<Integer> {
-    /** A search reads all of the period's history, twice for each prefix. */
+public final class ReportCommand extends RpcCall {
+    /** A search reads all of the period's history, several times for each prefix. */
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder().parseCaseInsensitive()
         .append(DateTimeFormatter.ISO_LOCAL_DATE).optionalStart().appendLiteral('T')
         .append(DateTimeFormatter.ISO_LOCAL_TIME).optionalStart().appendOffsetId().toFormatter(Locale.ROOT)
         .withResolverStyle(ResolverStyle.STRICT);
-
-    @Mixin
-    private final Output output = new Output();
-    @Mixin
-    private final ControllerOptions controller = new ControllerOptions();
 
     @Option(names = "--address", paramLabel = "PREFIX", required = true, arity = "1..*", split = ",",
         description = "The customer's addresses or prefixes, up to 32.")
@@ -65,17 +53,20 @@ public final class ReportCommand implements Callable<Integer> {
     @Option(names = {"-o", "--out"}, paramLabel = "FILE", required = true, description = "Where to write it.")
     private Path file = Path.of("");
 
+    public ReportCommand() {
+        super("oko-dapper", PATIENCE);
+    }
+
     @Override
-    public Integer call() throws IOException {
-        ObjectNode input = JsonNodeFactory.instance.objectNode();
+    protected void run() throws IOException {
+        ObjectNode input = input();
         ArrayNode prefixes = input.putArray("address");
         addresses.stream().map(String::strip).filter(address -> !address.isEmpty()).distinct().forEach(prefixes::add);
         from.ifPresent(text -> input.put("from", time("--from", text, LocalTime.MIN).toString()));
         to.ifPresent(text -> input.put("to", time("--to", text, LocalTime.MAX).toString()));
         customer.ifPresent(name -> input.put("customer", name));
-        Files.writeString(file, fetch(controller.restconf(), input));
+        Files.writeString(file, rpc("get-report", input).path("content").asText());
         output.report(Map.of("file", file.toString(), "bytes", Files.size(file)), file.toString());
-        return 0;
     }
 
     private static Instant time(String option, String text, LocalTime ofDay) {
@@ -88,26 +79,7 @@ public final class ReportCommand implements Callable<Integer> {
             };
         } catch (DateTimeParseException e) {
             throw new BadInputException(option + " takes a time such as 2026-03-01 or 2026-03-01T14:00Z, unlike '"
-                + text
-                + "'", e);
+                + text + "'", e);
         }
-    }
-
-    private static String fetch(Restconf restconf, ObjectNode input) {
-        Restconf.Answer answer = restconf.send(restconf.request("/rests/operations/oko-dapper:get-report")
-            .timeout(PATIENCE).header("Content-Type", "application/yang-data+json")
-            .POST(HttpRequest.BodyPublishers.ofString("{\"input\":" + input + "}")).build());
-        if (answer.ok()) {
-            return answer.json().findPath("content").asText();
-        }
-        if (answer.status() == 401) {
-            throw new FailedException("the controller does not take the password of " + restconf);
-        }
-        String why = answer.body().startsWith("{") ? answer.json().findPath("error-message").asText(answer.body())
-            : "HTTP status " + answer.status();
-        if (why.contains("module with name 'oko-dapper'")) {
-            throw new FailedException("reports are made by Dapper, and this controller has no odl-oko-dapper");
-        }
-        throw answer.status() == 400 ? new BadInputException(why) : new FailedException(why);
     }
 }

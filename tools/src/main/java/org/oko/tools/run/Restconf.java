@@ -19,6 +19,8 @@ import org.oko.cli.FailedException;
  * {@code oko-firewall:firewall}. Every method but {@link #send} fails unless the answer is 2xx.
  */
 public record Restconf(HttpClient client, String baseUrl, String user, String password) {
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** An HTTP answer of any status. */
@@ -65,12 +67,21 @@ public record Restconf(HttpClient client, String baseUrl, String user, String pa
     }
 
     public Answer tryRpc(String name, String input) {
-        return send("POST", "/rests/operations/" + name, "{\"input\":" + input + "}");
+        return tryRpc(name, input, PATIENCE);
+    }
+
+    /** For an RPC that may take longer than others. */
+    public Answer tryRpc(String name, String input, Duration patience) {
+        return send("POST", "/rests/operations/" + name, "{\"input\":" + input + "}", patience);
     }
 
     /** Sends a request to any path of the server. An empty body means none. */
     public Answer send(String method, String path, String body) {
-        HttpRequest.Builder request = request(path).timeout(Duration.ofMinutes(2));
+        return send(method, path, body, PATIENCE);
+    }
+
+    private Answer send(String method, String path, String body, Duration patience) {
+        HttpRequest.Builder request = request(path).timeout(patience);
         if (body.isEmpty()) {
             return send(request.method(method, HttpRequest.BodyPublishers.noBody()).build());
         }
