@@ -161,12 +161,15 @@ class CookiesTest extends AntiDdosTestBase {
 
     /** The client's SACK blocks, and the router's ICMP errors, name the server's bytes by the cookie's numbers. */
     private static void assertLossAndASmallerMtuAreMended(Internet net, Socket behindNat) throws IOException {
+        // A client reports the byte of each greeting as a duplicate. The server never sent it, so it finds that
+        // dubious, and counts a discard too if the report comes late and meets data in flight.
+        long discarded = counter(net.server, "TcpExtTCPSACKDiscard");
+        assertThat(discarded).isLessThanOrEqualTo(counter(net.server, "TcpExtTCPDSACKIgnoredDubious"));
         net.client.check("nft", "add rule ip home strict ip saddr 10.0.0.2 meta length > 1000 numgen inc mod 23 0 "
             + "drop");
         assertThat(Internet.echoes(behindNat, 2_000_000)).isTrue();
         assertThat(counter(net.server, "TcpExtTCPSackRecovery")).isPositive();
-        // A busy machine shows a stray one now and then. With wrong numbers the server would discard every block.
-        assertThat(counter(net.server, "TcpExtTCPSACKDiscard")).isLessThan(3);
+        assertThat(counter(net.server, "TcpExtTCPSACKDiscard")).isEqualTo(discarded);
         // Linux also counts an ACK here that another core has overtaken. A wrong timestamp would fail thousands.
         assertThat(counter(net.server, "TcpExtPAWSEstab")).isLessThan(10);
         net.client.check("sh", "-ec",
