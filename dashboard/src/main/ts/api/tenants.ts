@@ -21,6 +21,7 @@ export interface Account {
   prefix?: string[];
   vlan?: number[];
   port?: string[];
+  'absent-port'?: string[];
   quota: Quota[];
   switch?: Standing[];
   incomplete?: boolean;

@@ -7,8 +7,9 @@ export const INCOMPLETE = 'A controller node did not answer, so its switches are
 
 const percent = (value: string) => `${count(value)}%`;
 
-export function owns({ prefix = [], vlan = [], port = [] }: Account): string {
-  return [...prefix, ...vlan.map((id) => `VLAN ${id}`), ...port.map((name) => `port ${name}`)].join(', ');
+export function owns({ prefix = [], vlan = [], port = [], 'absent-port': absent = [] }: Account): string {
+  const ports = port.map((name) => `port ${name}${absent.includes(name) ? ' (on no connected switch)' : ''}`);
+  return [...prefix, ...vlan.map((id) => `VLAN ${id}`), ...ports].join(', ');
 }
 
 export function limitOf({ quota }: Account, name: string): string {

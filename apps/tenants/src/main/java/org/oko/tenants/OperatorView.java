@@ -46,12 +46,12 @@ final class OperatorView {
     }
 
     void serve(TenantFleet fleet) {
-        app.rpc("list-tenants", () -> Leaves.of("tenant", accounts()));
+        app.rpc("list-tenants", () -> Leaves.of("tenant", accounts(standings.of(null))));
         app.command("tenants:usage", "Show what each tenant uses of each switch.").runs(this::usage);
         app.command("tenants:quotas", "Show each tenant's quotas, and how much of them is in use.").runs(call ->
-            call.table("Tenant, Programs, Instructions, Map bytes, Rules, Events/s, Sent bytes/s, CPU % at least, At "
-                + "most",
-                accounts(), account -> Stream.concat(Stream.of(account.name()), account.quotas().stream()
+            call.table("Tenant, Programs, Instructions, Map bytes, Rules, Events/s, Sent bytes/s, CPU % at least, "
+                + "At most", accounts(standings.of(null)), account -> Stream.concat(Stream.of(account.name()),
+                    account.quotas().stream()
                     .map(line -> (line.used() == null ? "" : line.used() + " of ")
                         + line.limit().stripTrailingZeros().toPlainString())).toList()));
         Meters<Row> meters = app.<Row>meters("oko_tenant_", "tenant", Row::tenant)
@@ -104,14 +104,15 @@ final class OperatorView {
             Optional.ofNullable(one.reason()).ifPresent(reason -> call.say(place + reason));
             one.notEnforced().forEach(what -> call.say(place + "not enforced: " + what));
         }
+        accounts(report).forEach(account -> account.absentPorts().forEach(port ->
+            call.say(account.name() + ": no connected switch has the port " + port)));
         if (report.incomplete()) {
             call.say("A node did not answer, so its switches are missing.");
         }
     }
 
-    private List<Account> accounts() {
+    private List<Account> accounts(Standings.Report report) {
         Tenants config = holdings.config();
-        Standings.Report report = standings.of(null);
         return config.tenants().stream().map(tenant -> Account.of(tenant, config.holding(tenant.name()), report))
             .toList();
     }

@@ -46,8 +46,7 @@ public final class TenantsApp extends HostedApp {
         config.follow((before, after) -> {
             if (!after.tenants().isEmpty() && !host.accessControl().enforced()) {
                 throw new IllegalArgumentException("tenants need Oko's access control, which is off here: set "
-                    + "'secrets' "
-                    + "in etc/org.oko.security.cfg");
+                    + "'secrets' in etc/org.oko.security.cfg");
             }
             TenantsCheck.check(after);
         }, stored -> {

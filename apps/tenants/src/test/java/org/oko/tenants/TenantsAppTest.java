@@ -28,9 +28,11 @@ import org.oko.compiler.core.CSource;
 import org.oko.compiler.core.CompileException;
 import org.oko.compiler.core.Compiler;
 import org.oko.packet.PacketBuilder;
+import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.StageDefinition;
 import org.oko.plugin.admin.Administration;
 import org.oko.plugin.api.AccessControlState;
+import org.oko.plugin.api.SwitchPort;
 import org.oko.plugin.host.Edit;
 import org.oko.plugin.testkit.OfflineSwitch;
 import org.oko.plugin.testkit.TestCluster;
@@ -153,6 +155,29 @@ class TenantsAppTest {
         assertThat(passes(53)).isTrue();
         assertThatThrownBy(() -> call("list-map-entries", map + ",'switch':'openflow:2'"))
             .hasMessageContaining("are [openflow:1]");
+    }
+
+    @Test
+    void aChangeOfAMapGoesToTheSwitchesThatRunItsProgram() throws Exception {
+        configure("");
+        node.switches.attach(new OfflineSwitch(2, Capabilities.UPSTREAM));
+        await().until(() -> call("get-usage", "").path("switch").size() == 2);
+        load("list", "OKO_HASH(blocked, u32, u32, 8); OKO_QUEUE(log, u64, 64);",
+            "u32 k = 1; oko_add(log, &length); return oko_lookup(blocked, &k) != 0;");
+        call("update-map-entries", "'program':'list','map':'blocked','entry':[{'key':'1','value':'7'}]");
+        assertThat(passes(53)).isFalse();
+        assertThat(call("list-map-entries", "'program':'list','map':'blocked'").path("entry")).hasSize(1);
+    }
+
+    @Test
+    void aPortThatNoSwitchHasIsNamed() {
+        device.ports.addAll(List.of(new SwitchPort(1, "tap0", true), new SwitchPort(2, "tap1", false)));
+        node.switches.attach(2).ports.add(new SwitchPort(9, "tap9", true));
+        cluster.put(CONFIG,
+            "{'tenant':[" + ACME.formatted(",'port':['tap0','2','tap9','tpa3','openflow:2/tap1']") + "]}");
+        await().untilAsserted(() -> assertThat(call("get-usage", "").path("absent-port")).map(JsonNode::asText)
+            .containsExactly("openflow:2/tap1", "tpa3"));
+        assertThat(node.console("tenants:usage")).contains("acme: no connected switch has the port tpa3");
     }
 
     @Test

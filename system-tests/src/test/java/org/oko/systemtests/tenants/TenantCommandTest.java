@@ -54,7 +54,8 @@ class TenantCommandTest extends TenantTestBase {
             }
             """, StandardCharsets.UTF_16);
         assertThat(oko("load", "block", source.toString()).output()).contains("block.c:2:");
-        assertThat(succeed("load", "block", source.toString(), "-DSIZE=10")).contains("in force on 1 of 1");
+        assertThat(succeed("load", "block", source.toString(), "-DSIZE=10", "-DSISE=20"))
+            .contains("in force on 1 of 1", "does not use the macro SISE").doesNotContain("macro SIZE");
         succeed("map", "update", "block", "blocked", "198.51.100.1", "1");
         assertThat(List.of(passes("198.51.100.1", 53), passes("198.51.100.2", 53))).containsExactly(false, true);
         assertThat(succeed("map", "dump", "block", "blocked")).isEqualTo("198.51.100.1: 1\n");

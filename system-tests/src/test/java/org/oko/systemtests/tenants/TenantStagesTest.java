@@ -84,6 +84,25 @@ class TenantStagesTest extends TenantTestBase {
     }
 
     @Test
+    void aSwitchWithUpstreamsLimitsForgetsATenantThatWentWhileItWasAway(@TempDir Path state) {
+        try (EmbeddedSwitch device = start(630_003).upstreamLimits(true).state(state).start()) {
+            configure(device.id(), BOTH);
+            load("acme", "count", COUNTER.formatted("OKO_MATCH"), "inbound", "drop");
+            call("blue", "set-rules", "'rule':[{'name':'all','action':'deny'}]");
+        }
+        try (EmbeddedSwitch alone = EmbeddedSwitch.builder(630_003).ports(3).upstreamLimits(true).state(state)
+                .start()) {
+            assertThat(passes(alone, 1, OUTSIDE, "10.0.1.5", 53)).isFalse();
+        }
+        restconf.delete(CONFIG + "/tenant=acme");
+        eventually(() -> restconf.get(CONFIG).toString().contains("orphaned"));
+        try (EmbeddedSwitch device = start(630_003).upstreamLimits(true).state(state).start()) {
+            eventually(() -> passes(device, 1, OUTSIDE, "10.0.1.5", 53));
+            assertThat(passes(device, 1, OUTSIDE, "10.0.2.5", 53)).isFalse();
+        }
+    }
+
+    @Test
     void aSwitchWithUpstreamsLimitsRunsInboundProgramsAndSaysWhatItDoesNot() {
         try (EmbeddedSwitch device = start(630_002).upstreamLimits(true).start()) {
             configure(device.id(), BOTH);

@@ -9,10 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.cli.BadInputException;
 import org.oko.compiler.core.CSource;
 import org.oko.compiler.core.CompileException;
+import org.oko.compiler.core.Headers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -68,11 +71,19 @@ final class ProgramCommands {
             if (Arrays.equals(Arrays.copyOf(bytes, ELF.length), ELF)) {
                 request.put("elf", bytes);
             } else {
-                request.put("source", source());
+                String source = source();
+                request.put("source", source);
+                defines.keySet().stream().filter(macro -> Stream.concat(Stream.of(source),
+                        Headers.all().values().stream()).noneMatch(text -> mentions(text, macro)))
+                    .forEach(macro -> output.progress("warning: " + file + " does not use the macro " + macro));
             }
             defines.forEach((macro, value) -> request.withArray("define").addObject().put("name", macro)
                 .put("value", value));
             changed(rpc("load-program", request), "Loaded " + name);
+        }
+
+        private static boolean mentions(String text, String macro) {
+            return Pattern.compile("\\b" + Pattern.quote(macro) + "\\b").matcher(text).find();
         }
 
         private String source() throws IOException {

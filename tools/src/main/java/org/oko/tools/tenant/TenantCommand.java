@@ -38,6 +38,8 @@ public final class TenantCommand {
                 output.text("");
                 table(account.path("switch"), List.of("id", "status", "cpu-percent", "usage/packets",
                     "usage/over-share", "usage/sent-bytes", "usage/over-send-rate", "usage/out-of-bounds"));
+                account.path("absent-port").forEach(port ->
+                    output.progress("warning: no connected switch has the port " + port.asText()));
                 caveats(account);
             }
         }
@@ -133,8 +135,7 @@ public final class TenantCommand {
         @Override
         protected void run() throws IOException {
             show("list-slow-connections", "connection", "first-seen", "src", "sport", "dst", "dport", "bytes",
-                "slow-ms",
-                "verdict", "verdict-evidence");
+                "slow-ms", "verdict", "verdict-evidence");
         }
     }
 }

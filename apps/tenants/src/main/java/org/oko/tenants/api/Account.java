@@ -10,16 +10,22 @@ import org.oko.tenants.model.Tenant;
 import org.oko.tenants.stage.Standing;
 import org.oko.tenants.stage.Standings;
 
-/** What a tenant owns, may use and uses. */
+/**
+ * What a tenant owns, may use and uses.
+ *
+ * @param absentPorts those that no connected switch has, as after a slip in the config. Empty unless all have said
+ */
 public record Account(String name, @JsonProperty("prefix") List<IpPrefix> prefixes,
         @JsonProperty("vlan") List<Integer> vlans, @JsonProperty("port") List<String> ports,
+        @JsonProperty("absent-port") List<String> absentPorts,
         @JsonProperty("quota") List<Quota.Line> quotas, @JsonProperty("switch") List<Leaves> switches,
         boolean incomplete) {
     /** The report may be of other tenants too. */
     public static Account of(Tenant tenant, Holding holding, Standings.Report report) {
-        return new Account(tenant.name(), tenant.prefixes(), tenant.vlans(), tenant.ports(),
-            tenant.quota().lines(holding),
-            report.switches().stream().filter(one -> one.tenant().equals(tenant.name())).map(Standing::leaves).toList(),
-                report.incomplete());
+        List<Standing> own = report.switches().stream().filter(one -> one.tenant().equals(tenant.name())).toList();
+        boolean known = !own.isEmpty() && !report.incomplete();
+        return new Account(tenant.name(), tenant.prefixes(), tenant.vlans(), tenant.ports(), tenant.ports().stream()
+                .filter(port -> known && own.stream().allMatch(one -> one.lackedPorts().contains(port))).toList(),
+            tenant.quota().lines(holding), own.stream().map(Standing::leaves).toList(), report.incomplete());
     }
 }

@@ -6,8 +6,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -30,7 +28,8 @@ public final class Holdings {
 
     private final App app;
     private final ConfigTree<Tenants> config;
-    private final Set<String> changing = ConcurrentHashMap.newKeySet();
+    private final OneAtATime changing =
+        new OneAtATime("another change of this tenant's is under way; try again when it is done");
     private final Allowance changes = new Allowance(Duration.ofMinutes(1), System::nanoTime);
     private final Allowance stored = new Allowance(BulkStore.GRACE, System::nanoTime);
     private final Cache<String, byte[]> contents = CacheBuilder.newBuilder().maximumWeight(CACHED_BYTES)
@@ -66,11 +65,7 @@ public final class Holdings {
     /** A tenant makes one change at a time, so it takes at most one of the compiler's workers. */
     Holding change(String name, Function<Tenant, Change> prepare) {
         Tenant tenant = config().tenant(name);
-        if (!changing.add(name)) {
-            throw new IllegalArgumentException("another change of this tenant's is under way; try again when it is "
-                + "done");
-        }
-        try {
+        return changing.run(name, () -> {
             if (changes.take(name, 1, CHANGES_A_MINUTE / 60.0, true) == 0) {
                 throw new IllegalArgumentException("a tenant may make " + CHANGES_A_MINUTE + " changes a minute");
             }
@@ -82,9 +77,7 @@ public final class Holdings {
                 transaction.write(config, List.of(Edit.put(next, "holding", name)));
                 return next;
             });
-        } finally {
-            changing.remove(name);
-        }
+        });
     }
 
     /** Retires the holdings of tenants that are gone, and notes when a tenant has got a prefix. */

@@ -4,9 +4,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Futures;
 import org.oko.app.Json;
@@ -22,6 +19,7 @@ import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.ClusterQuery;
 import org.oko.tenants.model.Tenant;
+import org.oko.tenants.model.TenantProgram;
 import org.oko.tenants.stage.Standing;
 import org.oko.tenants.stage.Standings;
 
@@ -49,7 +47,8 @@ final class MapApi {
     private final Maps maps;
     private final Allowance events = new Allowance(EVENTS_SAVED_UP, System::nanoTime);
     private final ClusterQuery<Request, Taken> taking;
-    private final Set<String> dumping = ConcurrentHashMap.newKeySet();
+    /** A node makes few dumps at once, so a tenant gets one of them. */
+    private final OneAtATime dumping = new OneAtATime("a tenant reads one whole map at a time; try again");
 
     MapApi(App app, Holdings holdings, Standings standings, Maps maps) {
         this.app = app;
@@ -61,7 +60,7 @@ final class MapApi {
 
     Maps.Page list(Request request) {
         String device = onlySwitch(request);
-        return alone(request, () -> maps.list(request.on(device)));
+        return dumping.run(request.tenant(), () -> maps.list(request.on(device)));
     }
 
     Maps.Found get(Request request) {
@@ -77,7 +76,7 @@ final class MapApi {
     }
 
     Taken take(Request request) {
-        List<Taken> all = alone(request, () -> switches(request, true).stream().map(device ->
+        List<Taken> all = dumping.run(request.tenant(), () -> switches(request, true).stream().map(device ->
             taking.askOwner(SwitchId.parse(device), new Request(request.tenant(), request.program(), request.map(),
                 device, null, null, List.of(), List.of()))).toList());
         return new Taken(all.stream().flatMap(one -> one.entries().stream()).toList(),
@@ -85,7 +84,7 @@ final class MapApi {
     }
 
     private Taken takeHere(Request request) {
-        MapDef map = definition(request);
+        MapDef map = definition(program(request), request);
         List<MapEntry> records = Futures.await(app.oko().find(SwitchId.parse(request.switchId()))
             .orElseThrow(() -> new NoSuchElementException(request.switchId() + " is not connected"))
             .stage(Tenant.stageOf(request.tenant())).map(request.program(), request.map()).drain());
@@ -95,21 +94,12 @@ final class MapApi {
             records.size() - allowed);
     }
 
-    /** A node makes few dumps at once, so a tenant gets one of them. */
-    private <T> T alone(Request request, Supplier<T> dump) {
-        if (!dumping.add(request.tenant())) {
-            throw new IllegalArgumentException("a tenant reads one whole map at a time; try again");
-        }
-        try {
-            return dump.get();
-        } finally {
-            dumping.remove(request.tenant());
-        }
+    private TenantProgram program(Request request) {
+        return holdings.of(request.tenant()).program(request.program());
     }
 
-    private MapDef definition(Request request) {
-        BpfObject object =
-            BpfObject.parse(holdings.content(holdings.of(request.tenant()).program(request.program()).object()));
+    private MapDef definition(TenantProgram program, Request request) {
+        BpfObject object = BpfObject.parse(holdings.content(program.object()));
         return object.findMap(request.map())
             .orElseThrow(() -> new NoSuchElementException("program '" + request.program()
             + "' has no map '" + request.map() + "'; it has " + object.maps().stream().map(MapDef::name).toList()));
@@ -124,17 +114,19 @@ final class MapApi {
     }
 
     private List<String> switches(Request request, boolean queue) {
-        if (queue != (definition(request).type() == MapType.QUEUE)) {
+        TenantProgram program = program(request);
+        if (queue != (definition(program, request).type() == MapType.QUEUE)) {
             throw new IllegalArgumentException("map '" + request.map()
                 + (queue ? "' is no queue" : "' is a queue, whose records take-events gives"));
         }
         Standings.Report report = standings.of(request.tenant());
-        List<String> all = report.switches().stream().map(Standing::id).toList();
+        List<String> all = report.switches().stream().filter(one -> program.objectFor(one.target()).isPresent())
+            .map(Standing::id).toList();
         if (request.switchId() != null && all.contains(request.switchId())) {
             return List.of(request.switchId());
         }
         if (request.switchId() != null || all.isEmpty() || report.incomplete()) {
-            throw new NoSuchElementException("the tenant's switches that can be reached are " + all
+            throw new NoSuchElementException("the switches that can be reached and run the program are " + all
                 + (report.incomplete() ? ", and there may be more; give 'switch'" : ""));
         }
         return all;

@@ -12,6 +12,7 @@ import org.oko.plugin.api.AccessControlState;
 import org.oko.plugin.api.SwitchException;
 import org.oko.plugin.host.App;
 import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.Tenants;
 import org.oko.tenants.stage.Standings;
 import org.oko.tenants.views.Search;
 import org.oko.tenants.views.Views;
@@ -31,8 +32,11 @@ public final class TenantApi {
     }
 
     public void serve(Holdings holdings, Standings standings, CompilerClient compiler, Maps allMaps) {
-        rpc("get-usage", Caller.class, caller -> Account.of(holdings.config().tenant(caller.tenant()),
-            holdings.of(caller.tenant()), standings.of(caller.tenant()).forTenant()));
+        rpc("get-usage", Caller.class, caller -> {
+            Tenants config = holdings.config();
+            return Account.of(config.tenant(caller.tenant()), config.holding(caller.tenant()),
+                standings.of(caller.tenant()).forTenant());
+        });
 
         Function<Holding, Leaves> inForce = holding -> standings.await(holding).forTenant().leaves();
         ProgramApi programs = new ProgramApi(holdings, standings, new Admission(compiler));

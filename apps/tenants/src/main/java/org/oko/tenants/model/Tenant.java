@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.oko.packet.IpAddress;
 import org.oko.packet.IpPrefix;
 import org.oko.pipeline.Match;
@@ -58,8 +59,17 @@ public record Tenant(String name, @JsonProperty("prefix") List<IpPrefix> prefixe
     }
 
     private static List<String> on(String switchId, List<String> ports) {
-        return ports.stream().filter(port -> !port.contains("/") || port.startsWith(switchId + "/"))
-            .map(Tenant::portName).distinct().sorted().toList();
+        return ports.stream().filter(port -> mayBeOn(switchId, port)).map(Tenant::portName).distinct().sorted()
+            .toList();
+    }
+
+    private static boolean mayBeOn(String switchId, String port) {
+        return !port.contains("/") || port.startsWith(switchId + "/");
+    }
+
+    /** Its ports, as they are configured, that a switch with these names and numbers of ports does not have. */
+    public List<String> portsLacked(String switchId, Set<String> present) {
+        return ports.stream().filter(port -> !mayBeOn(switchId, port) || !present.contains(portName(port))).toList();
     }
 
     /** Without the switch. */

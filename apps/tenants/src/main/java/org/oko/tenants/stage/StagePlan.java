@@ -55,7 +55,7 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
         List<ProgramInstance> instances = new ArrayList<>();
         List<Rule> programs = new ArrayList<>();
         for (TenantProgram program : holding.programs()) {
-            Optional<byte[]> elf = program.objectFor(confined ? Target.EXTENDED : Target.UPSTREAM).map(contents);
+            Optional<byte[]> elf = program.objectFor(targetOf(can)).map(contents);
             elf.ifPresentOrElse(object -> {
                 instances.add(ProgramInstance.of(program.name(), object).carryingOver(
                     BpfObject.parse(object).maps().stream().map(MapDef::name).toArray(String[]::new)));
@@ -71,6 +71,10 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
             confined ? NO_THIRD_TAG : List.<Rule>of(),
             List.of(Rule.named(OWN).priority(1).then(afterSource)), rules, programs).flatMap(List::stream).toList()),
             notEnforced);
+    }
+
+    static Target targetOf(Capabilities can) {
+        return can.has(Capabilities.Feature.TENANTS) ? Target.EXTENDED : Target.UPSTREAM;
     }
 
     public static String nameOf(TenantRule rule) {
@@ -111,7 +115,7 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
             rules.add(own(Rule.MAX_PRIORITY, Match.ANY.ipv6().icmpType(type), allowed)));
         // Later fragments show no ports, and are of no use without a first one, which the rules do judge.
         IP.forEach(ip -> rules.add(own(Rule.MAX_PRIORITY - 1, ip.laterFragment(), allowed)));
-        // So would a packet with more extension headers than a switch reads.
+        // A packet with more extension headers than a switch reads hides its ports too.
         EXTENSION_HEADERS.forEach(header ->
             rules.add(own(Rule.MAX_PRIORITY - 2, Match.ANY.ipv6().protocol(header), Next.DROP)));
         int priority = Rule.MAX_PRIORITY - 2;

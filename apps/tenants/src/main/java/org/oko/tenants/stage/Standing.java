@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Leaves;
 import org.oko.app.stage.Progress;
+import org.oko.bpf.Target;
 import org.oko.pipeline.TenantUsage;
 
 /**
@@ -15,10 +16,12 @@ import org.oko.pipeline.TenantUsage;
  *
  * @param reason in the operator's words, which may tell of others
  * @param revision of the holding that the status is about
+ * @param target which object of a program the switch runs
+ * @param lackedPorts the tenant's ports that the switch is known not to have
  * @param usage null where the switch does not say
  */
 public record Standing(String tenant, String id, Progress status, @Nullable String reason, String revision,
-        List<String> notEnforced,
+        Target target, List<String> lackedPorts, List<String> notEnforced,
         @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable BigDecimal cpuPercent, @Nullable TenantUsage usage) {
     /** The one refusal that a tenant meets often, and that tells of nothing but its own program. */
     private static final Pattern ABOUT_THE_STACK =
@@ -36,8 +39,11 @@ public record Standing(String tenant, String id, Progress status, @Nullable Stri
             return this;
         }
         Matcher stack = ABOUT_THE_STACK.matcher(reason);
-        return new Standing(tenant, id, status, stack.find() ? stack.group() : "the switch has not taken the last "
-            + "change, as when its kernel refuses a program or has no room for its maps; the operator can see why",
-            revision, notEnforced, cpuPercent, usage);
+        return as(status, stack.find() ? stack.group() : "the switch has not taken the last change, as when its "
+            + "kernel refuses a program or has no room for its maps; the operator can see why");
+    }
+
+    Standing as(Progress progress, @Nullable String why) {
+        return new Standing(tenant, id, progress, why, revision, target, lackedPorts, notEnforced, cpuPercent, usage);
     }
 }

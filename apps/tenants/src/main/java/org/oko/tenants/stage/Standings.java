@@ -69,9 +69,8 @@ public final class Standings {
         String revision = holding.revision();
         while (true) {
             Report report = of(holding.tenant());
-            List<Standing> now = report.switches().stream().map(one -> one.revision().equals(revision) ? one
-                : new Standing(one.tenant(), one.id(), Progress.PENDING, null, one.revision(), one.notEnforced(),
-                    one.cpuPercent(), one.usage())).toList();
+            List<Standing> now = report.switches().stream()
+                .map(one -> one.revision().equals(revision) ? one : one.as(Progress.PENDING, null)).toList();
             if (now.stream().noneMatch(one -> one.status() == Progress.PENDING) || System.nanoTime() - deadline > 0) {
                 return new Report(now, report.incomplete());
             }

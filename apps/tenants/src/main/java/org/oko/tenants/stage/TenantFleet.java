@@ -1,6 +1,7 @@
 package org.oko.tenants.stage;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 import org.oko.app.Names;
 import org.oko.app.stage.Progress;
 import org.oko.app.stage.StageKeepers;
+import org.oko.pipeline.Capabilities;
 import org.oko.pipeline.StageDefinition;
 import org.oko.pipeline.StageId;
 import org.oko.pipeline.StageSpec;
@@ -19,6 +21,7 @@ import org.oko.plugin.api.OkoSwitch;
 import org.oko.plugin.api.SwitchListener;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.HostedStage;
+import org.oko.tenants.model.Holding;
 import org.oko.tenants.model.Tenant;
 import org.oko.tenants.model.Tenants;
 
@@ -30,9 +33,12 @@ public final class TenantFleet implements SwitchListener {
     private final Map<String, StageKeepers<TenantKeeper>> keepers = new TreeMap<>();
     private final Runnable replan;
     private Optional<Map<String, TenantKeeper.Goal>> goals = Optional.empty();
+    /** Those of tenants, and of deleted ones whose holdings are still kept. */
+    private Set<String> names = Set.of();
     private boolean fairCpu;
 
-    private record Attached(OkoSwitch device, UsageWatch usage) { }
+    /** The tenants whose stages have been emptied on this connection are {@code cleared}. */
+    private record Attached(OkoSwitch device, UsageWatch usage, PortWatch ports, Set<String> cleared) { }
 
     /** The contents are those of the bulk store, by id. */
     public TenantFleet(App app, Function<String, byte[]> contents) {
@@ -50,6 +56,8 @@ public final class TenantFleet implements SwitchListener {
 
     public void configure(Tenants config) {
         fairCpu = config.fairCpu();
+        names = Stream.concat(config.tenants().stream().map(Tenant::name),
+            config.holdings().stream().map(Holding::tenant)).collect(Collectors.toSet());
         goals = Optional.of(config.tenants().stream().collect(Collectors.toMap(Tenant::name,
             tenant -> new TenantKeeper.Goal(tenant, config.holding(tenant.name())))));
         replan();
@@ -60,7 +68,8 @@ public final class TenantFleet implements SwitchListener {
         app.thread().execute(() -> {
             String id = device.id().toString();
             keepers.values().forEach(ofTenant -> ofTenant.detach(id));
-            switches.put(id, new Attached(device, new UsageWatch(device, app.thread())));
+            switches.put(id, new Attached(device, new UsageWatch(device, app.thread()),
+                new PortWatch(device, app.thread()), new HashSet<>()));
             replan();
         });
     }
@@ -88,10 +97,13 @@ public final class TenantFleet implements SwitchListener {
     }
 
     private Standing standing(String tenant, TenantKeeper keeper) {
-        UsageWatch watch = switches.get(keeper.id()).usage();
+        Attached attached = switches.get(keeper.id());
+        UsageWatch watch = attached.usage();
         StageId stage = Tenant.stageOf(tenant);
         return new Standing(tenant, keeper.id(), keeper.progress(),
             keeper.progress() == Progress.FAILED ? keeper.detail().orElse(null) : null, keeper.revision(),
+            StagePlan.targetOf(attached.device().capabilities()),
+            goalOn(attached.device(), tenant).map(goal -> attached.ports().lackedOf(goal.tenant())).orElse(List.of()),
             Stream.of(keeper.notEnforced().stream(),
                 Stream.of("shares of the CPU, which the operator has turned off").filter(text -> !fairCpu),
                 Stream.of("rules and programs, which the operator has bypassed").filter(text -> keeper.isBypassed()))
@@ -101,6 +113,9 @@ public final class TenantFleet implements SwitchListener {
 
     private void tick() {
         keepers.values().forEach(StageKeepers::tick);
+        if (goals.stream().flatMap(all -> all.values().stream()).anyMatch(goal -> !goal.tenant().ports().isEmpty())) {
+            switches.values().forEach(one -> one.ports().readIfDue());
+        }
         goals.ifPresent(wanted -> switches.values().stream().filter(one -> !wanted.isEmpty() || !one.usage().isIdle())
             .forEach(one -> one.usage().read(held -> clearStrays(one.device(), held))));
     }
@@ -111,6 +126,17 @@ public final class TenantFleet implements SwitchListener {
             .forEach(stage -> device.stage(stage).declare(StageSpec.EMPTY));
     }
 
+    /** A switch without tenants of its own does not say whose stages it holds, so each that it may hold is emptied. */
+    private void clearUnlisted(Attached one) {
+        for (String name : one.device().capabilities().has(Capabilities.Feature.TENANTS) ? Set.<String>of() : names) {
+            if (goalOn(one.device(), name).isPresent()) {
+                one.cleared().remove(name);
+            } else if (one.cleared().add(name)) {
+                one.device().stage(Tenant.stageOf(name)).declare(StageSpec.EMPTY);
+            }
+        }
+    }
+
     private Optional<TenantKeeper.Goal> goalOn(OkoSwitch device, String tenant) {
         return goals.map(all -> all.get(tenant)).filter(goal -> goal.tenant().isOn(device.id().toString()));
     }
@@ -119,10 +145,10 @@ public final class TenantFleet implements SwitchListener {
         Set<String> wanted = goals.map(Map::keySet).orElse(Set.of());
         wanted.forEach(name -> keepers.computeIfAbsent(name,
             absent -> new StageKeepers<>(System::currentTimeMillis, app.thread(), () -> { })));
-        if (keepers.isEmpty()) {
-            return;
+        if (!keepers.isEmpty()) {
+            switches.values().forEach(one -> replan(one.device()));
         }
-        switches.values().forEach(one -> replan(one.device()));
+        switches.values().forEach(this::clearUnlisted);
         keepers.keySet().retainAll(wanted);
         keepers.values().forEach(StageKeepers::replan);
     }

@@ -127,6 +127,16 @@ class ViewsTest {
     }
 
     @Test
+    void aConnectionThatNeverOpenedIsListedAndOnlyOnceIfItIsSlowToo() {
+        String flow = "{'first-seen':'1970-01-01T00:04:10Z','src':'10.0.1.5','dst':'192.0.2.1','dport':%d}";
+        configured = List.of(FIRST);
+        apps.put("dapper", new Canned(new Leaves(), input -> leaves("{'flow':[" + flow.formatted(80) + ","
+            + flow.formatted(input.has("unopened-only") ? 23 : 443) + "]}")));
+        assertThat(views.slowConnections(ALL).rows("connection")).map(row -> row.number("dport"))
+            .containsExactlyInAnyOrder(80L, 443L, 23L);
+    }
+
+    @Test
     void theNoteSaysWhatIsOffOrSilentInWordsThatNameNothingOfTheOperators() {
         assertThat(views.denials(ALL).text("note")).contains("firewall is not running");
         Stream.of("firewall", "dapper").forEach(name -> apps.put(name, new Canned(new Leaves(), input ->
