@@ -18,6 +18,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.oko.cli.Cleanup;
 import org.oko.packet.Headers;
@@ -71,6 +72,16 @@ class PlainKarafTest {
         return Stream.of(dynamicTest("firewall", PlainKarafTest::firewall),
             dynamicTest("anti-DDoS", PlainKarafTest::antiDdos), dynamicTest("Dapper", PlainKarafTest::dapper))
             .limit(LONG ? 3 : 1);
+    }
+
+    /** Leaves AAA as its race at start does: with a running configurator and no service. */
+    @Test
+    void restconfComesBackWhenAaaLosesItsEncryptionService() {
+        awaitRestconf();
+        console("((($.context getAllServiceReferences org.opendaylight.aaa.encrypt.AAAEncryptionService null) 0) "
+            + "getRegistration) unregister");
+        assertThat(restconf.send("GET", "/rests/yang-library-version", "").status()).isEqualTo(404);
+        awaitRestconf();
     }
 
     private static void antiDdos() {
