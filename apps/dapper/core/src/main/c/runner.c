@@ -60,18 +60,32 @@ INLINE int is_alive(MAP, uint32_t slot)
     return *(u64 *)value_at(SAME_MAP, slot) > machine->now;
 }
 
+INLINE u64 word_of(const struct shape shape, const u8 *key, uint32_t at)
+{
+    u64 word = 0;
+    memcpy(&word, key + at, shape.key_size - at < 8 ? shape.key_size - at : 8);
+    return word;
+}
+
+INLINE int differs(const struct shape shape, const u8 *one, const u8 *other)
+{
+    u64 bits = 0;
+    for (uint32_t at = 0; at < shape.key_size; at += 8) {
+        bits |= word_of(shape, one, at) ^ word_of(shape, other, at);
+    }
+    return bits != 0;
+}
+
 /* What points to the key's slot, or the end of its bucket's chain. */
 INLINE uint32_t *link_to(MAP, const u8 *key)
 {
     u64 hash = machine->secret;
     for (uint32_t at = 0; at < shape.key_size; at += 8) {
-        u64 word = 0;
-        memcpy(&word, key + at, shape.key_size - at < 8 ? shape.key_size - at : 8);
-        __uint128_t product = (__uint128_t)(hash ^ word) * 0x9e3779b97f4a7c15;
+        __uint128_t product = (__uint128_t)(hash ^ word_of(shape, key, at)) * 0x9e3779b97f4a7c15;
         hash = product ^ product >> 64;
     }
     uint32_t *link = &map->buckets[hash % shape.capacity];
-    while (*link && memcmp(key_at(SAME_MAP, *link), key, shape.key_size)) {
+    while (*link && differs(shape, key_at(SAME_MAP, *link), key)) {
         link = &map->next[*link];
     }
     return link;

@@ -97,7 +97,12 @@ public final class BpfObject implements Contents {
     }
 
     public int mapId(String name) {
-        return maps.indexOf(map(name));
+        MapDef wanted = map(name);
+        int id = 0;
+        while (maps.get(id) != wanted) {
+            id++;
+        }
+        return id;
     }
 
     @Override

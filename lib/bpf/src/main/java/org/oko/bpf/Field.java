@@ -1,5 +1,8 @@
 package org.oko.bpf;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -11,6 +14,8 @@ import java.util.TreeMap;
  * @param names the names of an enum's values; empty for other fields
  */
 public record Field(String name, int offset, int size, Kind kind, Map<Long, String> names) {
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     /** How the bytes are read and shown. */
     public enum Kind {
         UNSIGNED, SIGNED, BIG_ENDIAN, IPV4, IPV6,
@@ -48,11 +53,14 @@ public record Field(String name, int offset, int size, Kind kind, Map<Long, Stri
 
     /** The same, for a key or value that starts at {@code base}. */
     public long get(byte[] data, int base) {
+        int unused = Long.SIZE - size * Byte.SIZE;
+        if (kind == Kind.UNSIGNED && base + offset <= data.length - Long.BYTES) {
+            return (long) WORD.get(data, base + offset) & -1L >>> unused;
+        }
         long value = 0;
         for (int i = size - 1; i >= 0; i--) {
             value = value << 8 | data[base + position(i)] & 0xff;
         }
-        int unused = Long.SIZE - size * Byte.SIZE;
         return kind == Kind.SIGNED ? value << unused >> unused : value;
     }
 

@@ -91,9 +91,10 @@ final class Frame {
         }
         int transport = headers.transportOffset();
         boolean isTcp = headers.protocol() == Headers.TCP && transport >= 0;
-        if (headers.isUdp() || isTcp && transport + 4 <= offset + length) {
-            from ^= headers.sourcePort();
-            to ^= headers.destinationPort();
+        if (isTcp && transport + 4 <= offset + length || headers.isUdp()) {
+            int ports = Bytes.i32(buffer, transport);
+            from ^= ports >>> 16;
+            to ^= ports & 0xffff;
         }
         fromLowerEnd = from < to;
         connection = mix(mix(headers.protocol(), Math.min(from, to)), Math.max(from, to));
@@ -123,12 +124,17 @@ final class Frame {
     }
 
     private void hash(byte[] buffer, int start, int end) {
-        int at = start;
-        for (; at + 4 <= end; at += 4) {
-            content = mix(content, Bytes.i32(buffer, at));
-        }
-        for (; at < end; at++) {
-            content = mix(content, buffer[at]);
+        int size = end - start;
+        if (size >= Long.BYTES) {
+            // The last word may overlap the one before it. TCP's time stamps then need no loop.
+            content = mix(mix(content, Bytes.i64(buffer, start)), Bytes.i64(buffer, end - Long.BYTES));
+            for (int at = start + Long.BYTES; at < end - Long.BYTES; at += Long.BYTES) {
+                content = mix(content, Bytes.i64(buffer, at));
+            }
+        } else {
+            for (int at = start; at < end; at++) {
+                content = mix(content, buffer[at]);
+            }
         }
     }
 

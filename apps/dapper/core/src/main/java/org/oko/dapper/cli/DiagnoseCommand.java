@@ -48,7 +48,7 @@ public final class DiagnoseCommand implements Callable<Integer> {
     private final CaptureReport report = new CaptureReport();
     private long flows;
 
-    public DiagnoseCommand() {
+    static {
         // Loading the program takes as long as parsing the command line, so they run side by side.
         Thread.ofPlatform().daemon().start(ParallelDiagnosis::prepare);
     }
