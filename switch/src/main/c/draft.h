@@ -35,6 +35,16 @@ static long move_word(u32 word, struct span *span)
     return 0;
 }
 
+static long move_line(u32 line, struct span *span)
+{
+    u64 offset = within_scratch(line * SCRATCH_LINE), *to = (u64 *)(span->to + offset);
+    const u64 *from = (const u64 *)(span->from + offset);
+    for (int word = 0; word < SCRATCH_LINE / 8; word++) {
+        SHARED(to[word]) = from[word];
+    }
+    return 0;
+}
+
 static long sum_word(u32 word, struct span *span)
 {
     u64 offset = within_scratch(word * 8), bytes = *(const u64 *)(span->from + offset) & used_bits(span, offset);

@@ -4,13 +4,19 @@
 #include "draft.h"
 #include "key.h"
 
+/* Nothing reads what lies behind a frame, so whole lines are moved. Returns the length, after any padding. */
 FUNCTION take_frame(u8 *to, const u8 *from, u64 size)
 {
+    if (hide(size) >= MIN_FRAME) {
+        struct span span = { to, from };
+        bpf_loop((size + SCRATCH_LINE - 1) / SCRATCH_LINE, move_line, &span, 0);
+        return hide(size);
+    }
     for (int word = 0; word < MIN_FRAME / 4; word++) {
         SHARED(((u32 *)to)[word]) = 0;
     }
     move(to, from, size);
-    return hide(size < MIN_FRAME ? MIN_FRAME : size);
+    return hide(MIN_FRAME);
 }
 
 INLINE u64 sum_of_addresses(const struct scratch *cpu)
