@@ -3,7 +3,8 @@
  * has a secret. Without one it gives no cookies, and still translates the connections that have had one.
  *
  *     ./oko tenant load syn-proxy syn-proxy.c --direction both --on-match pass -D PORT=443
- *     ./oko tenant map update syn-proxy secret 0 "first=0x$(openssl rand -hex 8) second=0x$(openssl rand -hex 8)"
+ *     ./oko tenant map update --keep syn-proxy secret 0 \
+ *         "first=0x$(openssl rand -hex 8) second=0x$(openssl rand -hex 8)"
  */
 #include "oko_proxy.h"
 

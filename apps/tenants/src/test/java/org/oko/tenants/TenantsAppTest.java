@@ -158,6 +158,43 @@ class TenantsAppTest {
     }
 
     @Test
+    void aKeptEntryReachesLaterSwitchesAndProgramsUntilItIsDeleted() throws Exception {
+        configure("");
+        String body = "u32 k = 1; u32 *v = oko_lookup(blocked, &k); return v && *v == 7;";
+        load("list", "OKO_HASH(blocked, u32, u32, 8);", body);
+        String map = "'program':'list','map':'blocked'";
+        assertThat(call("update-map-entries", map + ",'keep':true,'entry':[{'key':'1','value':'6'}]").toString())
+            .contains("kept", "active");
+        call("update-map-entries", map + ",'entry':[{'key':'1','value':'7'},{'key':'2','value':'9'}]");
+        load("list", "OKO_HASH(blocked, u32, u32, 16);", body);
+        device = node.switches.attach(2);
+        await().until(() -> !passes(53));
+        assertThat(call("list-map-entries", map + ",'switch':'openflow:2'").path("entry")).hasSize(1);
+        assertThat(call("list-programs", "").at("/program/0/kept-entries").asInt()).isOne();
+
+        call("delete-map-entries", map + ",'key':['1']");
+        assertThat(passes(53)).isTrue();
+        assertThat(call("list-programs", "").at("/program/0/kept-entries").asInt()).isZero();
+    }
+
+    @Test
+    void keptEntriesMustFitTheirMapAndGoWithItsShape() throws Exception {
+        configure("");
+        String body = "u64 k = 0; return oko_lookup(table, &k) != 0;";
+        load("list", "OKO_ARRAY(table, u32, 4);", body);
+        String keep = "'program':'list','map':'table','keep':true,'entry':[{'key':'%d','value':'1'}]";
+        assertThatThrownBy(() -> call("update-map-entries", keep.formatted(4)))
+            .hasMessageContaining("map 'table': has the keys 0 to 3, not 4");
+        assertThatThrownBy(() -> call("update-map-entries", keep.formatted(3) + ",'switch':'openflow:1'"))
+            .hasMessageContaining("the same on all switches");
+        call("update-map-entries", keep.formatted(3));
+        assertThatThrownBy(() -> load("list", "OKO_ARRAY(table, u32, 2);", body))
+            .hasMessageContaining("the kept entries of map 'table'");
+        load("list", "OKO_ARRAY(table, u64, 2);", body);
+        assertThat(call("list-programs", "").at("/program/0/kept-entries").asInt()).isZero();
+    }
+
+    @Test
     void aChangeOfAMapGoesToTheSwitchesThatRunItsProgram() throws Exception {
         configure("");
         node.switches.attach(new OfflineSwitch(2, Capabilities.UPSTREAM));

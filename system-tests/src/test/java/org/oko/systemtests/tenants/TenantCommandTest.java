@@ -1,6 +1,7 @@
 package org.oko.systemtests.tenants;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.oko.lab.Eventually.eventually;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -59,7 +60,14 @@ class TenantCommandTest extends TenantTestBase {
         succeed("map", "update", "block", "blocked", "198.51.100.1", "1");
         assertThat(List.of(passes("198.51.100.1", 53), passes("198.51.100.2", 53))).containsExactly(false, true);
         assertThat(succeed("map", "dump", "block", "blocked")).isEqualTo("198.51.100.1: 1\n");
-        assertThat(succeed("programs")).containsPattern("block +inbound +drop +\\d+ +880 +1 +blocked");
+        assertThat(succeed("programs")).containsPattern("block +inbound +drop +\\d+ +880 +0 +1 +blocked");
+        succeed("map", "update", "block", "blocked", "198.51.100.3", "1");
+        assertThat(succeed("map", "update", "--keep", "block", "blocked", "198.51.100.1", "1"))
+            .contains("Kept the entry; in force on 1 of 1");
+        device.close();
+        device = EmbeddedSwitch.builder(631_000).controller(controller.okoPort()).start();
+        eventually(() -> passes("198.51.100.3", 53));
+        assertThat(passes("198.51.100.1", 53)).as("on a switch that has lost its maps").isFalse();
         succeed("map", "delete", "block", "blocked", "198.51.100.1");
         assertThat(oko("map", "lookup", "block", "blocked", "198.51.100.1").status()).isOne();
 

@@ -32,6 +32,12 @@ final class MapCommands {
             return input().put("program", program).put("map", map).put("switch", device.orElse(null));
         }
 
+        final void tellIfKept(JsonNode answer, String done) {
+            if (answer.path("kept").asBoolean()) {
+                changed(answer, done);
+            }
+        }
+
         final void print(JsonNode answer) {
             answer.path("entry").forEach(entry -> output.report(entry,
                 (entry.path("key").asText().isEmpty() ? "" : entry.get("key").asText() + ": ") + entry.path("value")
@@ -83,11 +89,14 @@ final class MapCommands {
         @Parameters(index = "3", paramLabel = "VALUE", description = "In the same form.")
         private String value = "";
 
+        @Option(names = "--keep", description = "Also store it, for switches that restart or connect later.")
+        private boolean keep;
+
         @Override
         protected void run() throws IOException {
-            ObjectNode request = address();
+            ObjectNode request = address().put("keep", keep);
             request.withArray("entry").addObject().put("key", key).put("value", value);
-            rpc("update-map-entries", request);
+            tellIfKept(rpc("update-map-entries", request), "Kept the entry");
         }
     }
 
@@ -95,7 +104,7 @@ final class MapCommands {
     static final class Delete extends OfKeys {
         @Override
         protected void run() throws IOException {
-            rpc("delete-map-entries", withKeys());
+            tellIfKept(rpc("delete-map-entries", withKeys()), "Deleted what was kept");
         }
     }
 

@@ -127,7 +127,8 @@ final class ProgramCommands {
         @Override
         protected void run() throws IOException {
             table(rpc("list-programs", input()).path("program"),
-                List.of("name", "direction", "on-match", "instructions", "map-bytes", "matched", "map"));
+                List.of("name", "direction", "on-match", "instructions", "map-bytes", "kept-entries", "matched",
+                    "map"));
         }
     }
 }

@@ -2,16 +2,12 @@ package org.oko.deployments.rules;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.oko.app.Names;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.Layout;
 import org.oko.bpf.MapDef;
@@ -22,6 +18,7 @@ import org.oko.deployments.model.Deployment;
 import org.oko.deployments.model.RuleConfig;
 import org.oko.pipeline.Action;
 import org.oko.pipeline.Capabilities;
+import org.oko.pipeline.ConfiguredEntries;
 import org.oko.pipeline.MapEntry;
 import org.oko.pipeline.ProgramInstance;
 import org.oko.pipeline.Rule;
@@ -141,22 +138,9 @@ public final class Specs {
         if (map.type() == MapType.PREFIX) {
             throw new IllegalArgumentException("a prefix map takes a 'set', and no entries");
         }
-        if (map.type().isSketch() || map.type() == MapType.QUEUE) {
-            throw new IllegalArgumentException("a " + Names.of(map.type()) + " map takes no configured entries");
-        }
-        if (config.entries().size() > map.maxEntries()) {
-            throw new IllegalArgumentException(
-                "has room for " + map.maxEntries() + " entries, not " + config.entries().size());
-        }
+        ConfiguredEntries.requireTakenBy(map);
         List<MapEntry> entries = new MapText(map.key(), map.value()).entries(config.entries());
-        for (MapEntry entry : map.type() == MapType.ARRAY ? entries : List.<MapEntry>of()) {
-            long index = ByteBuffer.wrap(Arrays.copyOf(entry.key(), Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN)
-                .getLong();
-            if (Long.compareUnsigned(index, map.maxEntries()) >= 0) {
-                throw new IllegalArgumentException(
-                    "has the keys 0 to " + (map.maxEntries() - 1) + ", not " + Long.toUnsignedString(index));
-            }
-        }
+        ConfiguredEntries.requireRoom(map, entries);
         return entries;
     }
 }

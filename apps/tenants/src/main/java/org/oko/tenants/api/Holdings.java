@@ -15,7 +15,9 @@ import org.oko.plugin.host.App;
 import org.oko.plugin.host.ConfigTree;
 import org.oko.plugin.host.Edit;
 import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.KeptEntries;
 import org.oko.tenants.model.Tenant;
+import org.oko.tenants.model.TenantProgram;
 import org.oko.tenants.model.Tenants;
 
 /** Reads and changes what tenants have stored, within their quotas and at a pace that leaves room for the others. */
@@ -25,18 +27,29 @@ public final class Holdings {
     private static final int BYTES_IN_GRACE = 8 << 20;
     private static final Duration KEPT = Duration.ofDays(1);
     private static final int CACHED_BYTES = 32 << 20;
+    private static final String BUSY = "another change of this tenant's is under way; try again when it is done";
 
     private final App app;
     private final ConfigTree<Tenants> config;
-    private final OneAtATime changing =
-        new OneAtATime("another change of this tenant's is under way; try again when it is done");
+    private final OneAtATime changing = new OneAtATime(BUSY);
     private final Allowance changes = new Allowance(Duration.ofMinutes(1), System::nanoTime);
     private final Allowance stored = new Allowance(BulkStore.GRACE, System::nanoTime);
     private final Cache<String, byte[]> contents = CacheBuilder.newBuilder().maximumWeight(CACHED_BYTES)
         .weigher((String id, byte[] content) -> content.length).build();
 
     /** A change of a holding, and the content that it names. */
-    record Change(UnaryOperator<Holding> edit, List<byte[]> contents) { }
+    record Change(UnaryOperator<Holding> edit, List<byte[]> contents) {
+        /** Stores a program that was made from {@code read}, unless another node has changed that since. */
+        static Change of(Optional<TenantProgram> read, TenantProgram next, KeptEntries kept, List<byte[]> objects) {
+            Optional<byte[]> entries = kept.content();
+            return new Change(holding -> {
+                if (!holding.findProgram(next.name()).equals(read)) {
+                    throw new IllegalArgumentException(BUSY);
+                }
+                return holding.with(next.keeping(entries.map(content -> BulkId.of(content).text()).orElse(null)));
+            }, Stream.concat(objects.stream(), entries.stream()).toList());
+        }
+    }
 
     public Holdings(App app, ConfigTree<Tenants> config) {
         this.app = app;

@@ -4,9 +4,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Futures;
 import org.oko.app.Json;
+import org.oko.app.Leaves;
+import org.oko.app.stage.Progress;
 import org.oko.bpf.BpfObject;
 import org.oko.bpf.MapDef;
 import org.oko.bpf.MapType;
@@ -31,7 +35,7 @@ final class MapApi {
     /** The input of each. */
     record Request(String tenant, String program, String map, @JsonProperty("switch") @Nullable String switchId,
             @Nullable Integer limit, @Nullable String cursor, @JsonProperty("key") List<String> keys,
-            @JsonProperty("entry") List<Entry> entries) {
+            @JsonProperty("entry") List<Entry> entries, boolean keep) {
         MapRequest on(String device) {
             return new MapRequest(device, null, Tenant.stageOf(tenant).name(), null, program, map, limit, cursor, keys,
                 entries);
@@ -67,24 +71,51 @@ final class MapApi {
         return maps.get(request.on(onlySwitch(request)));
     }
 
-    void update(Request request) {
-        switches(request, false).forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
+    /** A key that is kept stays so, or its old value would come back with the next switch. */
+    Leaves update(Request request) {
+        TenantProgram program = program(request);
+        MapDef map = definition(program, request, false);
+        Keeping keeping = new Keeping(holdings, request, program, map);
+        List<MapEntry> kept = new MapText(map.key(), map.value()).entries(request.entries()).stream()
+            .filter(entry -> request.keep() || keeping.has(entry.key())).toList();
+        Optional<Standings.Report> stored = kept.isEmpty() ? Optional.empty()
+            : Optional.of(standings.await(keeping.put(kept)));
+        // The kept ones too, since the program may have changed a value that was kept already.
+        stored.filter(report -> kept.size() == request.entries().size())
+            .map(report -> running(program, report.switches().stream().filter(one -> one.status() == Progress.ACTIVE)))
+            .orElseGet(() -> switches(request, false))
+            .forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
+        return answer(stored);
     }
 
-    void delete(Request request) {
-        switches(request, false).forEach(device -> maps.delete(request.on(device), app.audit().ofTenants()));
+    Leaves delete(Request request) {
+        TenantProgram program = program(request);
+        MapDef map = definition(program, request, false);
+        Keeping keeping = new Keeping(holdings, request, program, map);
+        MapText text = new MapText(map.key(), map.value());
+        List<byte[]> kept = request.keys().stream().map(text::parseKey).filter(keeping::has).toList();
+        Optional<Standings.Report> stored = kept.isEmpty() ? Optional.empty()
+            : Optional.of(standings.await(keeping.remove(kept)));
+        if (kept.isEmpty() || kept.size() < request.keys().size()) {
+            switches(request, false).forEach(device -> maps.delete(request.on(device), app.audit().ofTenants()));
+        }
+        return answer(stored);
+    }
+
+    private static Leaves answer(Optional<Standings.Report> stored) {
+        return stored.map(report -> report.forTenant().leaves().with("kept", true)).orElseGet(Leaves::new);
     }
 
     Taken take(Request request) {
         List<Taken> all = dumping.run(request.tenant(), () -> switches(request, true).stream().map(device ->
             taking.askOwner(SwitchId.parse(device), new Request(request.tenant(), request.program(), request.map(),
-                device, null, null, List.of(), List.of()))).toList());
+                device, null, null, List.of(), List.of(), false))).toList());
         return new Taken(all.stream().flatMap(one -> one.entries().stream()).toList(),
             all.stream().mapToLong(Taken::discarded).sum());
     }
 
     private Taken takeHere(Request request) {
-        MapDef map = definition(program(request), request);
+        MapDef map = definition(program(request), request, true);
         List<MapEntry> records = Futures.await(app.oko().find(SwitchId.parse(request.switchId()))
             .orElseThrow(() -> new NoSuchElementException(request.switchId() + " is not connected"))
             .stage(Tenant.stageOf(request.tenant())).map(request.program(), request.map()).drain());
@@ -98,11 +129,16 @@ final class MapApi {
         return holdings.of(request.tenant()).program(request.program());
     }
 
-    private MapDef definition(TenantProgram program, Request request) {
+    private MapDef definition(TenantProgram program, Request request, boolean queue) {
         BpfObject object = BpfObject.parse(holdings.content(program.object()));
-        return object.findMap(request.map())
-            .orElseThrow(() -> new NoSuchElementException("program '" + request.program()
-            + "' has no map '" + request.map() + "'; it has " + object.maps().stream().map(MapDef::name).toList()));
+        MapDef map = object.findMap(request.map()).orElseThrow(() -> new NoSuchElementException("program '"
+            + request.program() + "' has no map '" + request.map() + "'; it has "
+            + object.maps().stream().map(MapDef::name).toList()));
+        if (queue != (map.type() == MapType.QUEUE)) {
+            throw new IllegalArgumentException("map '" + request.map()
+                + (queue ? "' is no queue" : "' is a queue, whose records take-events gives"));
+        }
+        return map;
     }
 
     private String onlySwitch(Request request) {
@@ -115,13 +151,9 @@ final class MapApi {
 
     private List<String> switches(Request request, boolean queue) {
         TenantProgram program = program(request);
-        if (queue != (definition(program, request).type() == MapType.QUEUE)) {
-            throw new IllegalArgumentException("map '" + request.map()
-                + (queue ? "' is no queue" : "' is a queue, whose records take-events gives"));
-        }
+        definition(program, request, queue);
         Standings.Report report = standings.of(request.tenant());
-        List<String> all = report.switches().stream().filter(one -> program.objectFor(one.target()).isPresent())
-            .map(Standing::id).toList();
+        List<String> all = running(program, report.switches().stream());
         if (request.switchId() != null && all.contains(request.switchId())) {
             return List.of(request.switchId());
         }
@@ -130,5 +162,9 @@ final class MapApi {
                 + (report.incomplete() ? ", and there may be more; give 'switch'" : ""));
         }
         return all;
+    }
+
+    private static List<String> running(TenantProgram program, Stream<Standing> switches) {
+        return switches.filter(one -> program.objectFor(one.target()).isPresent()).map(Standing::id).toList();
     }
 }

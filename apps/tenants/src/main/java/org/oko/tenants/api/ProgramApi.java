@@ -3,6 +3,7 @@ package org.oko.tenants.api;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Leaves;
@@ -11,6 +12,7 @@ import org.oko.plugin.admin.maps.MapDescription;
 import org.oko.plugin.api.BulkId;
 import org.oko.tenants.model.Direction;
 import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.KeptEntries;
 import org.oko.tenants.model.TenantProgram;
 import org.oko.tenants.stage.StagePlan;
 import org.oko.tenants.stage.Standings;
@@ -41,10 +43,12 @@ final class ProgramApi {
             TenantProgram fresh = new TenantProgram(request.name(), Direction.INBOUND, TenantProgram.Verdict.DROP,
                 BulkId.of(admitted.object()).text(),
                 admitted.upstreamObject().map(elf -> BulkId.of(elf).text()).orElse(null), admitted.instructions(),
-                admitted.mapBytes());
-            return new Holdings.Change(holding -> holding.with(holding.findProgram(request.name())
-                    .map(old -> fresh.attached(old.direction(), old.onMatch())).orElse(fresh)
-                    .attached(request.direction(), request.onMatch())),
+                admitted.mapBytes(), null);
+            Optional<TenantProgram> old = holdings.of(request.tenant()).findProgram(request.name());
+            return Holdings.Change.of(old, old.map(was -> fresh.attached(was.direction(), was.onMatch())).orElse(fresh)
+                    .attached(request.direction(), request.onMatch()),
+                old.map(was -> KeptEntries.of(was, holdings::content)).orElse(KeptEntries.NONE)
+                    .carriedTo(BpfObject.parse(admitted.object())),
                 Stream.concat(Stream.of(admitted.object()), admitted.upstreamObject().stream()).toList());
         });
     }
@@ -65,6 +69,7 @@ final class ProgramApi {
         return Leaves.of("program", holding.programs().stream().map(program -> Leaves.of("name", program.name())
             .with("direction", program.direction()).with("on-match", program.onMatch())
             .with("instructions", program.instructions()).with("map-bytes", program.mapBytes())
+            .with("kept-entries", KeptEntries.of(program, holdings::content).size())
             .with("matched", matched.get(StagePlan.nameOf(program)))
             .with("map", MapDescription.of(BpfObject.parse(holdings.content(program.object()))))).toList());
     }

@@ -2,7 +2,6 @@ package org.oko.tenants.api;
 
 import java.time.Duration;
 import java.util.NoSuchElementException;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.oko.app.Leaves;
@@ -53,8 +52,8 @@ public final class TenantApi {
         rpc("list-map-entries", MapApi.Request.class, maps::list);
         rpc("get-map-entries", MapApi.Request.class, maps::get);
         rpc("take-events", MapApi.Request.class, maps::take);
-        action("update-map-entries", MapApi.Request.class, maps::update);
-        action("delete-map-entries", MapApi.Request.class, maps::delete);
+        rpc("update-map-entries", MapApi.Request.class, maps::update);
+        rpc("delete-map-entries", MapApi.Request.class, maps::delete);
 
         Views views = Views.of(app, holdings::config, tenant -> standings.of(tenant).incomplete());
         search("list-attacks", views::attacks);
@@ -69,13 +68,6 @@ public final class TenantApi {
                 throw new IllegalArgumentException("a tenant may make " + SEARCHES_A_MINUTE + " searches a minute");
             }
             return view.apply(search);
-        });
-    }
-
-    private <I> void action(String name, Class<I> input, Consumer<I> action) {
-        rpc(name, input, given -> {
-            action.accept(given);
-            return new Leaves();
         });
     }
 

@@ -2,6 +2,7 @@ package org.oko.tenants.stage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ import org.oko.pipeline.StageSpec;
 import org.oko.pipeline.Tenancy;
 import org.oko.tenants.model.Direction;
 import org.oko.tenants.model.Holding;
+import org.oko.tenants.model.KeptEntries;
 import org.oko.tenants.model.RuleList;
 import org.oko.tenants.model.Tenant;
 import org.oko.tenants.model.TenantProgram;
@@ -57,8 +59,10 @@ public record StagePlan(StageSpec spec, List<String> notEnforced) {
         for (TenantProgram program : holding.programs()) {
             Optional<byte[]> elf = program.objectFor(targetOf(can)).map(contents);
             elf.ifPresentOrElse(object -> {
-                instances.add(ProgramInstance.of(program.name(), object).carryingOver(
-                    BpfObject.parse(object).maps().stream().map(MapDef::name).toArray(String[]::new)));
+                BpfObject parsed = BpfObject.parse(object);
+                instances.add(new ProgramInstance(program.name(), object,
+                    KeptEntries.of(program, contents).forObject(parsed), Map.of())
+                    .carryingOver(parsed.maps().stream().map(MapDef::name).toArray(String[]::new)));
                 programs.addAll(attach(program, Rule.MAX_PRIORITY - instances.size(), confined));
             }, () -> notEnforced.add("program '" + program.name()
                 + "', which answers or needs more than upstream Oko has"));
