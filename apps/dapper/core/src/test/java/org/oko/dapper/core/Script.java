@@ -76,6 +76,13 @@ final class Script {
             .ack(start + 1 + acked).window(1000));
     }
 
+    /** As {@link #up}, and it returns the time stamp that the server gave that long ago. */
+    PacketBuilder echoing(long acked, long ageMillis) {
+        long stamp = now / 1_000_000;
+        return up(acked)
+            .options(new TcpOptions().nop().nop().timestamps(stamp & 0xffffffffL, stamp - ageMillis & 0xffffffffL));
+    }
+
     private PacketBuilder stamped(PacketBuilder packet) {
         return nextId == 0 ? packet
             : packet.options(new TcpOptions().nop().nop().timestamps(now / 1_000_000 & 0xffffffffL, 0));
@@ -99,6 +106,14 @@ final class Script {
     Script handshake(int mss) {
         syn(mss).after(2);
         add(down(-1).flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460).windowScale(2))).after(40);
+        return ack(0).after(2);
+    }
+
+    /** As {@link #likeLinux} and {@link #handshake}, with a server whose clock can be followed from its SYN on. */
+    Script stampedHandshake() {
+        likeLinux().syn(MSS).after(2);
+        add(down(-1).flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460).windowScale(2)
+            .timestamps(now / 1_000_000 & 0xffffffffL, 0))).after(40);
         return ack(0).after(2);
     }
 

@@ -7,9 +7,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.oko.dapper.core.diagnosis.Cause;
 import org.oko.dapper.core.diagnosis.Detail;
 import org.oko.dapper.core.diagnosis.Limit;
+import org.oko.dapper.core.diagnosis.Sample;
 import org.oko.dapper.core.diagnosis.Tally;
 import org.oko.dapper.core.diagnosis.Verdict;
 import org.oko.dapper.core.query.Export;
@@ -50,6 +53,25 @@ class VerdictTest {
                 .after(2);
         }
         assertThat(verdict(script).cause()).isEqualTo(Cause.SMALL_WINDOW);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSmallWindowWhoseOneAckComesLateIsNoQueue(boolean stamps) {
+        Script script = stamps ? new Script().stampedHandshake() : new Script().handshake();
+        for (int next = 0; next < 300; next += 6) {
+            long acked = (next + 6L) * MSS;
+            script.data(next, next + 1, next + 2, next + 3, next + 4, next + 5).after(200)
+                .add((stamps ? script.echoing(acked, 200) : script.up(acked)).window(47)).after(2);
+        }
+        assertThat(verdict(script).cause()).isEqualTo(Cause.SMALL_WINDOW);
+    }
+
+    @Test
+    void aLateFinAddsNothingToTheTimeline() {
+        List<Sample> open = new Script().handshake().rounds(0, 10, 0).diagnose().getFirst().samples();
+        assertThat(new Script().handshake().rounds(0, 10, 0).after(2000).ack(40).after(180_000).close(40).diagnose()
+            .getFirst().samples()).map(Sample::goodputBytes).doesNotContain(1L).hasSameSizeAs(open);
     }
 
     @Test

@@ -16,6 +16,7 @@ public final class Flow {
     private static final long LARGEST_REAL_SEGMENT = 9216;
     /** A new verdict replaces the current one once it has lasted this long, or half as long as that one. */
     private static final long CONVINCING = 900_000;
+    private static final long PROMPT_CLOSE = 500_000;
     private static final List<Stat> GROWING =
         List.of(Stat.BYTES, Stat.RETRANSMISSIONS, Stat.ZERO_WINDOWS, Stat.HAS_ACKED, Stat.FIN, Stat.CLOSED);
 
@@ -90,7 +91,7 @@ public final class Flow {
         clockOffsetMillis = offsetMillis;
         long active = interval.active();
         ifSilent = Standstill.of(interval);
-        if (active == 0 && interval.count(Stat.BYTES) == 0 && !snapshot.is(Stat.REFUSED)) {
+        if ((active == 0 || onlyCloses(interval)) && interval.count(Stat.BYTES) == 0 && !snapshot.is(Stat.REFUSED)) {
             slow = false;
             silence = ifSilent == null ? null : silence;
             return isClosed() ? endSilence() : Optional.empty();
@@ -106,6 +107,12 @@ public final class Flow {
             slow = sample.slow();
         }
         return Optional.of(sample);
+    }
+
+    /** A FIN takes a sequence number and a round trip, and is no data. */
+    private static boolean onlyCloses(Interval interval) {
+        return interval.end().is(Stat.FIN) && interval.goodputBytes() == 1 && interval.count(Stat.RETRANSMISSIONS) == 0
+            && interval.active() < PROMPT_CLOSE;
     }
 
     private Sample measure(Interval interval, long active, long slowBelowBps) {

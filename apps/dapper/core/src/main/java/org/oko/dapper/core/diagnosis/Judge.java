@@ -184,10 +184,16 @@ public final class Judge {
         // A window that only caps the length of a standing queue costs no goodput. But a link spreads the ACKs
         // out, and a receiver that holds them back sends few for each window.
         boolean linkIsFull = queuedSegments(interval) >= 4 && interval.rtt() > 1.5 * interval.rttFloor()
-            && queuedShare(interval) >= 0.75
+            && queuedShare(interval) >= 0.75 && !acksWholeWindows(interval)
             && ackStep(interval) < Math.max(interval.window() / 4.0, 8 * interval.segmentSize());
         return linkIsFull || !isWindowFull(interval) ? null
             : new Verdict(Cause.SMALL_WINDOW, interval.window(), Math.max(interval.rtt(), interval.rttFloor()));
+    }
+
+    /** Without time stamps only the largest step is known, which the end of a loss makes large too. */
+    private static boolean acksWholeWindows(Interval interval) {
+        boolean byLargest = interval.count(Stat.ECHO_SAMPLES) == 0 && !interval.end().is(Stat.RETRANSMISSIONS);
+        return (byLargest ? interval.end().get(Stat.LARGEST_ACKED) : ackStep(interval)) >= 0.75 * interval.window();
     }
 
     private static @Nullable Verdict starvedSender(Interval interval) {
