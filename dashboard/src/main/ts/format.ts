@@ -72,7 +72,13 @@ export function asPrefix(address: string): string {
   return address.includes('/') ? address : `${address}/${address.includes(':') ? 128 : 32}`;
 }
 
-export const stageName = (name: string) => name === 'anti-ddos' ? 'Anti-DDoS' : words(name);
+const STAGES = new Map([
+  ['anti-ddos', 'Anti-DDoS'],
+  ['syn-arrived', 'Dapper’s watch before the firewall'],
+  ['syn-passed', 'Dapper’s watch behind the firewall'],
+]);
+
+export const stageName = (name: string) => STAGES.get(name) ?? words(name);
 
 /** The first few names, and how many more there are. */
 export function some(names: string[], total = names.length): string {
