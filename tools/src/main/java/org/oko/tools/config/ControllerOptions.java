@@ -98,8 +98,8 @@ public final class ControllerOptions {
         }
         String password = passwordFile != null ? ConfigFile.text(passwordFile).strip()
             : Installation.environment("OKO_PASSWORD").orElseThrow(() ->
-                new BadInputException("a URL needs a login: give --password-file, or set OKO_PASSWORD or "
-                    + "OKO_TOKEN"));
+                new BadInputException("a URL, by --url or OKO_URL, needs a login: give --password-file, or set "
+                    + "OKO_PASSWORD or OKO_TOKEN"));
         return new Restconf(client.build(), base.toString(), user, password);
     }
 

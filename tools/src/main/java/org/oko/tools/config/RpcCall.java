@@ -46,14 +46,19 @@ public abstract class RpcCall implements Callable<Integer> {
         return JsonNodeFactory.instance.objectNode();
     }
 
+    protected final Restconf restconf() throws IOException {
+        restconf = restconf == null ? controller.restconf() : restconf;
+        return restconf;
+    }
+
     /** Returns what is inside "output". Leaves that are null are not sent. */
     protected JsonNode rpc(String name, ObjectNode input) throws IOException {
-        restconf = restconf == null ? controller.restconf() : restconf;
+        Restconf client = restconf();
         Restconf.Answer answer =
-            restconf.tryRpc(module + ":" + name, input.deepCopy().removeNulls().toString(), patience);
+            client.tryRpc(module + ":" + name, input.deepCopy().removeNulls().toString(), patience);
         if (answer.status() == 401) {
             throw new FailedException("the controller does not take "
-                + (restconf.user().isEmpty() ? "" : "the password of ") + restconf);
+                + (client.user().isEmpty() ? "" : "the password of ") + client);
         }
         JsonNode body = answer.body().startsWith("{") ? answer.json() : input();
         if (!answer.ok()) {

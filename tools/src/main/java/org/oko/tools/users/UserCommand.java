@@ -2,6 +2,7 @@ package org.oko.tools.users;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,6 +66,10 @@ public final class UserCommand {
             report(name, rpc("add-user", input().put("name", name).put("role", role)
                 .put("tenant", tenant.orElse(null)).put("password", password.read().orElse(null))),
                 "Added " + name + ".");
+            if (tenant.isPresent() && !restconf().send("GET", "/rests/data/oko-tenants:tenants/tenant="
+                    + URLEncoder.encode(tenant.get(), StandardCharsets.UTF_8) + "?content=config", "").ok()) {
+                output.progress("warning: there is no tenant '" + tenant.get() + "' yet");
+            }
         }
     }
 
