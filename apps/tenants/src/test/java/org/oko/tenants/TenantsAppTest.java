@@ -190,7 +190,8 @@ class TenantsAppTest {
         call("update-map-entries", keep.formatted(3));
         assertThatThrownBy(() -> load("list", "OKO_ARRAY(table, u32, 2);", body))
             .hasMessageContaining("the kept entries of map 'table'");
-        load("list", "OKO_ARRAY(table, u64, 2);", body);
+        assertThatThrownBy(() -> load("list", "OKO_ARRAY(table, u64, 2);", body)).hasMessageContaining("'drop-kept'");
+        call("load-program", program("list", "OKO_ARRAY(table, u64, 2);", body) + ",'drop-kept':true");
         assertThat(call("list-programs", "").at("/program/0/kept-entries").asInt()).isZero();
     }
 
@@ -278,10 +279,14 @@ class TenantsAppTest {
     }
 
     private JsonNode load(String name, String maps, String body) throws CompileException {
+        return call("load-program", program(name, maps, body));
+    }
+
+    private static String program(String name, String maps, String body) throws CompileException {
         String source = "#include \"oko.h\"\n" + maps + "\nu64 entry(void *frame, u64 length) {" + body + "}\n";
         byte[] elf = new Compiler().compile(new CSource(name + ".c", source, Map.of(), Map.of()), Map.of(),
             Target.EXTENDED).object().elf();
-        return call("load-program", "'name':'" + name + "','elf':'" + Base64.getEncoder().encodeToString(elf) + "'");
+        return "'name':'" + name + "','elf':'" + Base64.getEncoder().encodeToString(elf) + "'";
     }
 
     private boolean passes(int port) {

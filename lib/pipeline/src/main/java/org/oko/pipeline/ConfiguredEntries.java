@@ -19,9 +19,6 @@ public final class ConfiguredEntries {
     }
 
     public static void requireRoom(MapDef map, List<MapEntry> entries) {
-        if (entries.size() > map.maxEntries()) {
-            throw new IllegalArgumentException("has room for " + map.maxEntries() + " entries, not " + entries.size());
-        }
         for (MapEntry entry : map.type() == MapType.ARRAY ? entries : List.<MapEntry>of()) {
             long index = ByteBuffer.wrap(Arrays.copyOf(entry.key(), Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN)
                 .getLong();
@@ -29,6 +26,9 @@ public final class ConfiguredEntries {
                 throw new IllegalArgumentException(
                     "has the keys 0 to " + (map.maxEntries() - 1) + ", not " + Long.toUnsignedString(index));
             }
+        }
+        if (entries.size() > map.maxEntries()) {
+            throw new IllegalArgumentException("has room for " + map.maxEntries() + " entries, not " + entries.size());
         }
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,6 +44,16 @@ class TenantCommandTest extends TenantTestBase {
     }
 
     @Test
+    void aUserOfAMistypedTenantGetsAWarning() {
+        for (String tenant : List.of("acme", "acmee")) {
+            String said = OkoCommand.run("user", "add", "bob", "--role", "tenant", "--tenant", tenant, "--state",
+                controller.state().toString()).output();
+            restconf.rpc("oko-users:remove-user", json("{'name':'bob'}"));
+            assertThat(said.contains("there is no tenant")).as(said).isEqualTo(tenant.equals("acmee"));
+        }
+    }
+
+    @Test
     void aTenantKeepsAProgramItsMapsAndItsRules() throws IOException {
         Path source = Files.writeString(folder.resolve("block.c"), """
             #include "oko.h"
@@ -61,7 +72,9 @@ class TenantCommandTest extends TenantTestBase {
         assertThat(List.of(passes("198.51.100.1", 53), passes("198.51.100.2", 53))).containsExactly(false, true);
         assertThat(succeed("map", "dump", "block", "blocked")).isEqualTo("198.51.100.1: 1\n");
         assertThat(succeed("programs")).containsPattern("block +inbound +drop +\\d+ +880 +0 +1 +blocked");
-        succeed("map", "update", "block", "blocked", "198.51.100.3", "1");
+        IntStream.range(3, 12).forEach(host -> succeed("map", "update", "block", "blocked", "198.51.100." + host, "1"));
+        assertThat(oko("map", "update", "--keep", "block", "blocked", "198.51.100.99", "1").output())
+            .contains("no room", "'blocked'").doesNotContain("Kept");
         assertThat(succeed("map", "update", "--keep", "block", "blocked", "198.51.100.1", "1"))
             .contains("Kept the entry; in force on 1 of 1");
         device.close();

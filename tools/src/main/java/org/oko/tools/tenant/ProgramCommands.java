@@ -61,12 +61,15 @@ final class ProgramCommands {
         @Option(names = "-D", paramLabel = "NAME=VALUE", mapFallbackValue = "1", description = "Define a macro.")
         private Map<String, String> defines = new TreeMap<>();
 
+        @Option(names = "--drop-kept", description = "Let kept entries go whose map the new program lacks.")
+        private boolean dropKept;
+
         @Override
         protected void run() throws IOException {
             if (Files.isDirectory(file) || Files.size(file) > MAX_FILE) {
                 throw new BadInputException(file + " is no file of at most " + (MAX_FILE >> 20) + " MiB");
             }
-            ObjectNode request = attachment();
+            ObjectNode request = attachment().put("drop-kept", dropKept);
             byte[] bytes = Files.readAllBytes(file);
             if (Arrays.equals(Arrays.copyOf(bytes, ELF.length), ELF)) {
                 request.put("elf", bytes);

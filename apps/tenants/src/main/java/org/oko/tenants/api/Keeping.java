@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import org.oko.bpf.MapDef;
 import org.oko.pipeline.MapEntry;
 import org.oko.tenants.model.Holding;
@@ -33,19 +33,20 @@ final class Keeping {
         return keys.contains(ByteBuffer.wrap(key));
     }
 
-    Holding put(List<MapEntry> entries) {
-        return store(kept -> kept.with(map, entries));
+    /** Checks the change, and returns what stores it. */
+    Supplier<Holding> putting(List<MapEntry> entries) {
+        return storing(before.with(map, entries));
     }
 
     Holding remove(List<byte[]> gone) {
-        return store(kept -> kept.without(map, gone));
+        return storing(before.without(map, gone)).get();
     }
 
-    private Holding store(UnaryOperator<KeptEntries> edit) {
+    private Supplier<Holding> storing(KeptEntries next) {
         if (request.switchId() != null) {
             throw new IllegalArgumentException("a kept entry is the same on all switches, so leave 'switch' out");
         }
-        return holdings.change(request.tenant(), tenant ->
-            Holdings.Change.of(Optional.of(program), program, edit.apply(before), List.of()));
+        return () -> holdings.change(request.tenant(), tenant ->
+            Holdings.Change.of(Optional.of(program), program, next, List.of()));
     }
 }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.eclipse.jdt.annotation.Nullable;
 import org.oko.app.Futures;
@@ -22,6 +23,7 @@ import org.oko.plugin.admin.maps.Maps;
 import org.oko.plugin.api.SwitchId;
 import org.oko.plugin.host.App;
 import org.oko.plugin.host.ClusterQuery;
+import org.oko.tenants.model.Holding;
 import org.oko.tenants.model.Tenant;
 import org.oko.tenants.model.TenantProgram;
 import org.oko.tenants.stage.Standing;
@@ -78,14 +80,13 @@ final class MapApi {
         Keeping keeping = new Keeping(holdings, request, program, map);
         List<MapEntry> kept = new MapText(map.key(), map.value()).entries(request.entries()).stream()
             .filter(entry -> request.keep() || keeping.has(entry.key())).toList();
-        Optional<Standings.Report> stored = kept.isEmpty() ? Optional.empty()
-            : Optional.of(standings.await(keeping.put(kept)));
-        // The kept ones too, since the program may have changed a value that was kept already.
-        stored.filter(report -> kept.size() == request.entries().size())
-            .map(report -> running(program, report.switches().stream().filter(one -> one.status() == Progress.ACTIVE)))
-            .orElseGet(() -> switches(request, false))
-            .forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
-        return answer(stored);
+        Optional<Supplier<Holding>> store = kept.isEmpty() ? Optional.empty() : Optional.of(keeping.putting(kept));
+        // The switches come first, so that nothing is kept that a full map refuses.
+        List<String> devices = kept.isEmpty() || kept.size() < request.entries().size() ? switches(request, false)
+            : running(program, standings.of(request.tenant()).switches().stream()
+                .filter(one -> one.status() == Progress.ACTIVE));
+        devices.forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
+        return answer(store.map(Supplier::get).map(standings::await));
     }
 
     Leaves delete(Request request) {
@@ -157,7 +158,10 @@ final class MapApi {
         if (request.switchId() != null && all.contains(request.switchId())) {
             return List.of(request.switchId());
         }
-        if (request.switchId() != null || all.isEmpty() || report.incomplete()) {
+        if (all.isEmpty() && !report.incomplete()) {
+            throw new NoSuchElementException("no switch that runs the program is connected");
+        }
+        if (request.switchId() != null || report.incomplete()) {
             throw new NoSuchElementException("the switches that can be reached and run the program are " + all
                 + (report.incomplete() ? ", and there may be more; give 'switch'" : ""));
         }

@@ -25,7 +25,7 @@ final class ProgramApi {
     /** The input of each RPC that changes a program. */
     record Load(String tenant, String name, @Nullable String source, byte @Nullable [] elf,
             @JsonProperty("define") List<Define> defines, @Nullable Direction direction,
-            TenantProgram.@Nullable Verdict onMatch) { }
+            TenantProgram.@Nullable Verdict onMatch, boolean dropKept) { }
 
     private final Holdings holdings;
     private final Standings standings;
@@ -48,7 +48,7 @@ final class ProgramApi {
             return Holdings.Change.of(old, old.map(was -> fresh.attached(was.direction(), was.onMatch())).orElse(fresh)
                     .attached(request.direction(), request.onMatch()),
                 old.map(was -> KeptEntries.of(was, holdings::content)).orElse(KeptEntries.NONE)
-                    .carriedTo(BpfObject.parse(admitted.object())),
+                    .carriedTo(BpfObject.parse(admitted.object()), request.dropKept()),
                 Stream.concat(Stream.of(admitted.object()), admitted.upstreamObject().stream()).toList());
         });
     }

@@ -58,10 +58,18 @@ public record KeptEntries(Map<String, OfMap> maps) {
             .collect(Collectors.toMap(MapDef::name, this::in));
     }
 
-    /** Those that go on to a new object. Refuses one that has no room for them. */
-    public KeptEntries carriedTo(BpfObject object) {
+    /** Those that go on to a new object. Refuses one that has no room for them, or would lose some unasked. */
+    public KeptEntries carriedTo(BpfObject object, boolean mayDrop) {
+        Map<String, List<MapEntry>> fitting = forObject(object);
+        maps.forEach((name, kept) -> {
+            if (!mayDrop && !fitting.containsKey(name)) {
+                throw new IllegalArgumentException("map '" + name + "' has kept entries (" + kept.entries().size()
+                    + "), and the new program has no map of that name, type and size of key and value; give "
+                    + "'drop-kept' to load it without them");
+            }
+        });
         KeptEntries carried = NONE;
-        for (Map.Entry<String, List<MapEntry>> kept : forObject(object).entrySet()) {
+        for (Map.Entry<String, List<MapEntry>> kept : fitting.entrySet()) {
             carried = carried.replacing(object.map(kept.getKey()), kept.getValue());
         }
         return carried;

@@ -38,8 +38,9 @@ public record Quota(int programs, long instructions, long mapBytes, int rules, l
             long now = Objects.requireNonNullElse(earlier.next().used(), 0L);
             long wanted = Objects.requireNonNullElse(line.used(), 0L);
             if (wanted > line.limit().longValue() && wanted > now) {
-                throw new IllegalArgumentException("the quota '%s' is %d; %d are in use, and this change needs %d"
-                    .formatted(line.name(), line.limit().longValue(), now, wanted));
+                throw new IllegalArgumentException("the quota '%s' is %d; %d are in use, and this change needs %d%s"
+                    .formatted(line.name(), line.limit().longValue(), now, wanted, line.name().equals("rules")
+                        ? ", since a rule counts once for each IP version and each aligned block of ports" : ""));
             }
         }
     }

@@ -39,8 +39,9 @@ public record Standing(String tenant, String id, Progress status, @Nullable Stri
             return this;
         }
         Matcher stack = ABOUT_THE_STACK.matcher(reason);
-        return as(status, stack.find() ? stack.group() : "the switch has not taken the last change, as when its "
-            + "kernel refuses a program or has no room for its maps; the operator can see why");
+        return as(status, stack.find() ? stack.group() : "the switch has not taken all of the last change, as when "
+            + "its kernel refuses a program or a map is too full for the kept entries. New rules may be in force all "
+            + "the same. The operator can see why");
     }
 
     Standing as(Progress progress, @Nullable String why) {
