@@ -153,8 +153,9 @@ class PortsTest {
                 sending.get();
                 System.out.println(way + ": " + sent + " frames during the changes");
                 assertThat(sent).hasValueGreaterThan(100);
-                Sandbox.soon().untilAsserted(() -> assertThat(received)
-                    .as("%s, %s", datapath.portCounters(1), datapath.portCounters(2)).hasValue(sent.get() + 1));
+                // Linux's count at the interface, since a packet socket behind it can lose frames of its own accord.
+                Sandbox.soon().untilAsserted(() -> assertThat(Sandbox.arrivedAt("h2"))
+                    .as("%s, %s", datapath.portCounters(1), datapath.portCounters(2)).isEqualTo(sent.get() + 1));
             }
         });
     }

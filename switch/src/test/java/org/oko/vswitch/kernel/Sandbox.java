@@ -40,6 +40,8 @@ final class Sandbox {
             Posix.leaveNetwork();
             shell("echo 1 > /proc/sys/net/ipv6/conf/default/disable_ipv6; for n in 1 2 3; do "
                 + "ip link add p$n up type veth peer name h$n && ip link set h$n up || exit 1; done");
+            // Until Linux has taken note of the carrier, a port swallows frames and reports them sent.
+            shell("for n in 1 2 3; do until ip link show p$n | grep -q 'state UP'; do sleep 0.01; done; done");
             body.run();
             return null;
         });
@@ -76,6 +78,10 @@ final class Sandbox {
     /** Collects what arrives at a far end. */
     static Cable listen(String name, Consumer<byte[]> listener) throws IOException {
         return new Cable(Path.of("/proc/thread-self/ns/net"), name, listener);
+    }
+
+    static long arrivedAt(String name) throws IOException, InterruptedException {
+        return Long.parseLong(shell("ip -json -s link show " + name + " | jq '.[0].stats64.rx.packets'").strip());
     }
 
     /** Waits on this thread, which is the one in the namespace. */
