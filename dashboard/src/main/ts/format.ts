@@ -74,8 +74,8 @@ export function asPrefix(address: string): string {
 
 const STAGES = new Map([
   ['anti-ddos', 'Anti-DDoS'],
-  ['syn-arrived', 'Dapper’s watch before the firewall'],
-  ['syn-passed', 'Dapper’s watch behind the firewall'],
+  ['syn-arrived', 'Dapper’s SYNs in'],
+  ['syn-passed', 'Dapper’s SYNs out'],
 ]);
 
 export const stageName = (name: string) => STAGES.get(name) ?? words(name);
