@@ -82,7 +82,7 @@ final class MapApi {
             .filter(entry -> request.keep() || keeping.has(entry.key())).toList();
         Optional<Supplier<Holding>> store = kept.isEmpty() ? Optional.empty() : Optional.of(keeping.putting(kept));
         // The switches come first, so that nothing is kept that a full map refuses.
-        List<String> devices = kept.isEmpty() || kept.size() < request.entries().size() ? switches(request, false)
+        List<String> devices = kept.isEmpty() || kept.size() < request.entries().size() ? switches(request, program)
             : running(program, standings.of(request.tenant()).switches().stream()
                 .filter(one -> one.status() == Progress.ACTIVE));
         devices.forEach(device -> maps.update(request.on(device), app.audit().ofTenants()));
@@ -98,7 +98,7 @@ final class MapApi {
         Optional<Standings.Report> stored = kept.isEmpty() ? Optional.empty()
             : Optional.of(standings.await(keeping.remove(kept)));
         if (kept.isEmpty() || kept.size() < request.keys().size()) {
-            switches(request, false).forEach(device -> maps.delete(request.on(device), app.audit().ofTenants()));
+            switches(request, program).forEach(device -> maps.delete(request.on(device), app.audit().ofTenants()));
         }
         return answer(stored);
     }
@@ -153,6 +153,10 @@ final class MapApi {
     private List<String> switches(Request request, boolean queue) {
         TenantProgram program = program(request);
         definition(program, request, queue);
+        return switches(request, program);
+    }
+
+    private List<String> switches(Request request, TenantProgram program) {
         Standings.Report report = standings.of(request.tenant());
         List<String> all = running(program, report.switches().stream());
         if (request.switchId() != null && all.contains(request.switchId())) {

@@ -91,10 +91,9 @@ final class Frame {
         }
         int transport = headers.transportOffset();
         boolean isTcp = headers.protocol() == Headers.TCP && transport >= 0;
-        if (isTcp && transport + 4 <= offset + length || headers.isUdp()) {
-            int ports = Bytes.i32(buffer, transport);
-            from ^= ports >>> 16;
-            to ^= ports & 0xffff;
+        if (headers.isUdp() || isTcp && transport + 4 <= offset + length) {
+            from ^= headers.sourcePort();
+            to ^= headers.destinationPort();
         }
         fromLowerEnd = from < to;
         connection = mix(mix(headers.protocol(), Math.min(from, to)), Math.max(from, to));

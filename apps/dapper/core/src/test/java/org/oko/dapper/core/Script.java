@@ -104,17 +104,21 @@ final class Script {
     }
 
     Script handshake(int mss) {
-        syn(mss).after(2);
-        add(down(-1).flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460).windowScale(2))).after(40);
-        return ack(0).after(2);
+        return syn(mss).after(2).accept(serverOptions());
     }
 
     /** As {@link #likeLinux} and {@link #handshake}, with a server whose clock can be followed from its SYN on. */
     Script stampedHandshake() {
         likeLinux().syn(MSS).after(2);
-        add(down(-1).flags(Headers.SYN | Headers.ACK).options(new TcpOptions().mss(1460).windowScale(2)
-            .timestamps(now / 1_000_000 & 0xffffffffL, 0))).after(40);
-        return ack(0).after(2);
+        return accept(serverOptions().timestamps(now / 1_000_000 & 0xffffffffL, 0));
+    }
+
+    private static TcpOptions serverOptions() {
+        return new TcpOptions().mss(1460).windowScale(2);
+    }
+
+    private Script accept(TcpOptions options) {
+        return add(down(-1).flags(Headers.SYN | Headers.ACK).options(options)).after(40).ack(0).after(2);
     }
 
     Script reopen(long initialSequence) {
